@@ -1,0 +1,81 @@
+# What runs during a capture, so that every documented family appears.
+#
+# fixturegen knows five pods by name, and pins all pods to one node. On a cluster that is not its own, it
+# replaces the word "fixturegen" with a unique name.
+apiVersion: v1
+kind: List
+items:
+  - {apiVersion: v1, kind: Namespace, metadata: {name: fixturegen-workload}}
+  - {apiVersion: v1, kind: ServiceAccount, metadata: {name: workload, namespace: fixturegen-workload}}
+
+  # The two lowest priorities there are, so that the preemptor can evict no pod but these.
+  - apiVersion: scheduling.k8s.io/v1
+    kind: PriorityClass
+    metadata: {name: fixturegen-low}
+    value: -2147483648
+    preemptionPolicy: Never
+  - apiVersion: scheduling.k8s.io/v1
+    kind: PriorityClass
+    metadata: {name: fixturegen-high}
+    value: -2147483647
+
+  # Its limit is the reference that the kubelet's CPU figures are held against.
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: spinner, namespace: fixturegen-workload, labels: {app: spinner}}
+    spec:
+      <<: &pod
+        serviceAccountName: workload
+        automountServiceAccountToken: false
+        priorityClassName: fixturegen-low
+        terminationGracePeriodSeconds: 0
+        tolerations: [{operator: Exists}]
+        securityContext: {runAsNonRoot: true, runAsUser: 65534, seccompProfile: {type: RuntimeDefault}}
+      containers:
+        - <<: &container
+            name: main
+            image: registry.k8s.io/e2e-test-images/busybox:1.36.1-1
+            command: [sleep, "86400"]
+            securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+          command: [sh, -c, "while :; do :; done"]
+          resources: {limits: {cpu: 200m}}
+
+  # Its endpoints change when the spinner starts, which kube-proxy measures.
+  - apiVersion: v1
+    kind: Service
+    metadata: {name: spinner, namespace: fixturegen-workload}
+    spec: {selector: {app: spinner}, ports: [{port: 80}]}
+
+  # The node is given one slot. The victim takes it, and the preemptor is created once it has.
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: victim, namespace: fixturegen-workload}
+    spec:
+      <<: *pod
+      containers: [{<<: *container, resources: {limits: {fixturegen.example/slot: 1}}}]
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: preemptor, namespace: fixturegen-workload}
+    spec:
+      <<: *pod
+      priorityClassName: fixturegen-high
+      containers: [{<<: *container, resources: {limits: {fixturegen.example/slot: 1}}}]
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: unschedulable, namespace: fixturegen-workload}
+    spec:
+      <<: *pod
+      containers: [{<<: *container, resources: {limits: {fixturegen.example/slot: 2}}}]
+
+  # It is created when a series of Summaries begins. It works, exits once, and then works on.
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: restarter, namespace: fixturegen-workload}
+    spec:
+      <<: *pod
+      volumes: [{name: state, emptyDir: {}}]
+      containers:
+        - <<: *container
+          command: [sh, -c, "(while :; do :; done) & [ -e /state/ran ] && wait; : > /state/ran; sleep 4; exit 1"]
+          resources: {limits: {cpu: 100m}}
+          volumeMounts: [{name: state, mountPath: /state}]

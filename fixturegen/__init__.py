@@ -1,0 +1,1 @@
+"""Capture and guard Metricbeat-style test fixtures from real Kubernetes clusters."""

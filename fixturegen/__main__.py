@@ -1,0 +1,3 @@
+from fixturegen.cli import main
+
+main(prog_name="fixturegen")

@@ -1,0 +1,1 @@
+"""Pure functions over what was read: drift, CPU rates and latency."""

@@ -1,0 +1,44 @@
+"""Making a folder into a root, and adding built-in modules to one."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from fixturegen.golden import store
+from fixturegen.golden.root import Root
+from fixturegen.mapping.builtin import BUILTIN, builtin_modules
+
+STARTER_MODULES = ("scheduler", "kubelet")
+PLUGIN_SETTING = "addopts = -p fixturegen.plugin"
+
+_PYTEST_SETTINGS = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
+
+
+def lay_out(folder: Path, root: Root | None, modules: Iterable[str]) -> list[str]:
+    """Add the built-in modules that are missing, overwrite nothing, and return what to tell the user."""
+    notes = []
+    files = {}
+    new = [name for name in modules if name in builtin_modules() and not (root and name in root.modules)]
+    for name in [] if root and root.borrowed else new:
+        for file in ("shared.yml", f"{name}/module.yml", f"{name}/README.md"):
+            files[folder / "modules" / file] = (BUILTIN / "modules" / file).read_bytes()
+    if root is None:
+        files[folder / ".gitattributes"] = b"**/_meta/test/* -text\n"
+        # A pytest.ini would override whatever settings the folder has.
+        if own := next((name for name in _PYTEST_SETTINGS if _configures_pytest(folder / name)), None):
+            notes.append(
+                f"To check the fixtures with pytest, add this to its settings in {own}: {PLUGIN_SETTING}"
+            )
+        else:
+            files[folder / "pytest.ini"] = f"[pytest]\n{PLUGIN_SETTING}\n".encode()
+    if files:
+        store.require_writable(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        with store.writing(folder):
+            files = {path: content for path, content in files.items() if not path.exists()}
+            store.commit(folder, files)
+        notes.insert(0, f"Laid out {', '.join(str(path.relative_to(folder)) for path in files)} in {folder}")
+    return notes
+
+
+def _configures_pytest(path: Path) -> bool:
+    return path.is_file() and (path.stem == "pytest" or b"pytest" in path.read_bytes())

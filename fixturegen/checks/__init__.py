@@ -1,0 +1,1 @@
+"""One function per check, and the suite that every front runs."""

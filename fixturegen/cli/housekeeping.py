@@ -1,0 +1,75 @@
+"""The commands that look at this machine, and tidy it."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from fixturegen.cli import options
+from fixturegen.errors import Failure
+
+
+@click.command()
+def doctor() -> None:
+    """Say what can run here, and what is missing."""
+    import shutil
+
+    from fixturegen.cluster import cache
+    from fixturegen.cluster.engine import engine_obstacle
+    from fixturegen.cluster.local.host import component_obstacle
+    from fixturegen.cluster.local.provider import COMPONENTS
+
+    def say(obstacle: str | None, subject: str, fine: str) -> None:
+        mark = click.style("✗", fg="red") if obstacle else click.style("✓", fg="green")
+        click.echo(f"{mark} {subject}: {obstacle or fine}")
+
+    no_kind = engine_obstacle()
+    say(no_kind, "kind provider", "a Docker engine answers")
+    obstacles = {component: component_obstacle(component) for component in COMPONENTS}
+    say(None, "local provider", "runs " + ", ".join(one for one in COMPONENTS if not obstacles[one]))
+    for obstacle in filter(None, obstacles.values()):
+        say(obstacle, "local provider", "")
+    click.echo(f"`--provider auto` picks {'local' if no_kind else 'kind'}.")
+    for program in ("kind", "kubectl"):
+        path = shutil.which(program)
+        click.echo(f"{program}: " + (f"{path}, if its version fits" if path else "fetched when it is needed"))
+    cached = ", ".join(sorted(path.name for path in cache.cache_folder().glob("tools/*")))
+    click.echo(f"Cached in {cache.cache_folder()}: {cached or 'nothing yet'}")
+    for folder, state in cache.runs():
+        remedy = "" if state == "in use" else f" Remove it: fixturegen clean {folder.name}"
+        click.echo(f"{folder.name} is {state}.{remedy}")
+
+
+@click.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@options.root_option
+def clean(names: Sequence[str], folder: Path | None) -> None:
+    """Remove what killed runs left.
+
+    A cluster that --keep left is removed only by its NAME. A capture that is running is never touched.
+    """
+    from fixturegen.cluster import cache
+    from fixturegen.golden import store
+
+    unseen, lines, failed = set(names), [], False
+    for run, state in cache.runs():
+        if names and run.name not in names:
+            continue
+        unseen.discard(run.name)
+        if state == "in use" or (state == "kept" and not names):
+            remedy = f" Remove it: fixturegen clean {run.name}" if state == "kept" else ""
+            lines.append(f"{run.name} is {state}.{remedy}")
+            continue
+        try:
+            cache.dismantle(run, cache.journal_of(run))
+            lines.append(f"removed {run.name}")
+        except Failure as failure:
+            click.echo(failure, err=True)
+            failed = True
+    if (root := options.optional_root(folder)) and store.recover(root.path):
+        lines.append(f"settled an interrupted write in {root.path}")
+    click.echo("\n".join(lines) or "Nothing was removed.")
+    if unseen:
+        raise Failure(f"There is no cluster {min(unseen)!r}. `fixturegen doctor` lists them.")
+    sys.exit(2 if failed else 0)

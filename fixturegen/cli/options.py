@@ -1,0 +1,85 @@
+"""The options that several commands take."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fixturegen.errors import Failure
+
+if TYPE_CHECKING:
+    from fixturegen.golden.root import Root
+
+DEFAULT_TIMEOUT = 180
+
+FILE = click.Path(path_type=Path, dir_okay=False)
+
+
+def _root_or_the_groups(context: click.Context, _: click.Parameter, value: str | None) -> Path | None:
+    return Path(chosen).expanduser().resolve() if (chosen := value or context.obj) else None
+
+
+root_option = click.option(
+    "--root",
+    "folder",
+    metavar="DIR",
+    callback=_root_or_the_groups,
+    help="The folder that holds the modules. [default: the current one, or the nearest root above it]",
+)
+module_option = click.option(
+    "--module", "names", metavar="NAME", multiple=True, help="Only this module. May be repeated."
+)
+kubeconfig_option = click.option("--kubeconfig", type=FILE, help="The file that has --context.")
+
+
+def format_option(*forms: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option(
+        "--format", "form", type=click.Choice(["text", *forms]), default="text", show_default=True
+    )
+
+
+def optional_root(folder: Path | None) -> Root | None:
+    from fixturegen.golden.root import find_root
+
+    return find_root(folder or Path.cwd(), search_above=folder is None)
+
+
+def open_root(folder: Path | None) -> Root:
+    if root := optional_root(folder):
+        return root
+    raise Failure(
+        f"There is no module in {folder or 'this folder or above it'}. "
+        "Name a root with --root, or start one: fixturegen capture 1.34"
+    )
+
+
+def root_with(folder: Path | None, names: Iterable[str]) -> Root:
+    """The root, laid out first if there is none, and with those of these modules that are built in."""
+    from fixturegen.capture.layout import lay_out
+    from fixturegen.golden.root import Root
+
+    root = optional_root(folder)
+    path = root.path if root else folder or Path.cwd()
+    for note in lay_out(path, root, names):
+        click.echo(note, err=True)
+    return Root(path)
+
+
+def require_known(folder: Path | None, names: Iterable[str]) -> None:
+    """Refuse a mistyped module before anything is laid out for it."""
+    from fixturegen.mapping.builtin import builtin_modules
+
+    root = optional_root(folder)
+    known = sorted({*builtin_modules(), *(root.modules if root else ())})
+    for name in names:
+        if name not in known:
+            raise Failure(f"There is no module {name!r}. The modules are {', '.join(known)}.")
+
+
+def echo_json(document: object) -> None:
+    import msgspec
+
+    click.echo(msgspec.json.format(msgspec.json.encode(document), indent=2))

@@ -1,0 +1,60 @@
+"""The Docker engine: whether there is one, and the node image."""
+
+import re
+import shutil
+from contextlib import closing
+
+import docker
+from docker.errors import DockerException, ImageNotFound
+
+from fixturegen.cluster.run import Run
+from fixturegen.errors import Failure
+
+_REFERENCE = re.compile(r"[A-Za-z0-9][\w./:@-]*")
+
+
+def engine_obstacle() -> str | None:
+    """Why kind cannot run, if it cannot."""
+    try:
+        with closing(docker.from_env(timeout=10)) as client:
+            client.ping()
+    except (DockerException, OSError) as error:
+        if "Permission denied" in str(error):
+            return "this user may not use the Docker engine (join the group `docker`)"
+        return "no Docker engine answers"
+    return None if shutil.which("docker") else "the docker command, which kind calls, is not on PATH"
+
+
+def ensure_image(run: Run, reference: str) -> str:
+    """Pull the image unless the engine has it, and return its digest."""
+    if not _REFERENCE.fullmatch(reference):
+        raise Failure(f"{reference!r} is not an image. Write it as kindest/node:v1.34.3.")
+    try:
+        with closing(docker.from_env()) as client:
+            try:
+                image = client.images.get(reference)
+            except ImageNotFound:
+                with run.progress.step(f"Pulling {reference.partition('@')[0]}"):
+                    _pull(run, client, reference)
+                image = client.images.get(reference)
+    except (DockerException, OSError) as error:
+        raise Failure(
+            f"Could not get the image {reference}: {getattr(error, 'explanation', None) or error}\n"
+            "Check the network. kind's release notes list the images that exist: give one with --image."
+        ) from None
+    # An image that was built here, and never pushed, has only its id.
+    names = [reference] if "@" in reference else image.attrs.get("RepoDigests") or [image.id]
+    return str(names[0]).rpartition("@")[2]
+
+
+def _pull(run: Run, client: docker.DockerClient, reference: str) -> None:
+    layers: dict[str, tuple[int, int]] = {}
+    for event in client.api.pull(reference, stream=True, decode=True):
+        run.check()
+        if "error" in event:
+            raise DockerException(event["error"])
+        detail = event.get("progressDetail") or {}
+        if event.get("status") == "Downloading" and detail.get("total"):
+            layers[event["id"]] = detail.get("current", 0), detail["total"]
+            done, total = (sum(sizes) // 10**6 for sizes in zip(*layers.values(), strict=True))
+            run.progress.detail(f"{done} of {total} MB")

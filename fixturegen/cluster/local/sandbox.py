@@ -1,0 +1,101 @@
+"""Where the local provider's processes run: in private namespaces if possible, or else on loopback."""
+
+import ctypes
+import os
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
+
+import psutil
+
+from fixturegen.cluster import cgroups
+from fixturegen.cluster.cache import cache_folder
+from fixturegen.cluster.journal import Kill, RemoveCgroup
+from fixturegen.cluster.run import Argv, NotYet, Process, Run
+
+NAMESPACES = ("--net", "--mount", "--pid", "--uts", "--ipc", "--cgroup")
+
+# Joins the cgroups that stand before `--`, then becomes the command that follows it.
+_JOIN = 'while [ "$1" != -- ]; do echo $$ > "$1/cgroup.procs" || exit; shift; done; shift; exec "$@"'
+
+
+class Place(Protocol):
+    network: list[str]  # Put before a command, this lets it reach the servers.
+
+    def port(self, usual: int) -> int: ...
+
+    def spawn(self, name: str, argv: Argv) -> None: ...
+
+    def connect(self, usual_port: int) -> socket.socket: ...
+
+
+class Loopback:
+    """No namespace: each server gets a free port on the host's loopback."""
+
+    def __init__(self, run: Run) -> None:
+        self.network: list[str] = []
+        self._run = run
+        self._ports: dict[int, int] = {}
+
+    def port(self, usual: int) -> int:
+        while usual not in self._ports:
+            with socket.create_server(("127.0.0.1", 0)) as probe:
+                if (free := probe.getsockname()[1]) not in self._ports.values():
+                    self._ports[usual] = free
+        return self._ports[usual]
+
+    def spawn(self, name: str, argv: Argv) -> None:
+        self._run.spawn(name, argv)
+
+    def connect(self, usual_port: int) -> socket.socket:
+        return socket.create_connection(("127.0.0.1", self.port(usual_port)))
+
+
+class Sandbox:
+    """Namespaces and a cgroup of its own. Nothing in it reaches the network, and no port in it is taken."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        groups = cgroups.plan(run.name)
+        for group in groups:
+            run.journal.add(RemoveCgroup(str(group.path)))
+            cgroups.create(group)
+        mounts = [part for group in groups for part in (group.type, group.options, str(group.mount_point))]
+        unshare = ["unshare", *NAMESPACES, "--fork", "--kill-child", "--mount-proc"]
+        script: Argv = ["bash", Path(__file__).with_name("sandbox.sh"), run.folder, cache_folder(), *mounts]
+        holder = run.spawn("sandbox", [*_joining([group.path for group in groups]), *unshare, *script])
+        self._pid = run.wait("the sandbox", lambda: _first_process(holder))
+        run.journal.add(Kill.of(self._pid))
+        run.on_keep.append(lambda: holder.popen.stdin and holder.popen.stdin.write(b"keep\n"))
+        self.network = ["nsenter", f"--target={self._pid}", "--net"]
+        homes = [cgroups.make_room(group) for group in groups]
+        self.inside = [*_joining(homes), "nsenter", f"--target={self._pid}", *NAMESPACES]
+
+    def port(self, usual: int) -> int:
+        return usual
+
+    def spawn(self, name: str, argv: Argv) -> None:
+        # It ends with process 1. Killing its nsenter first would leave it with no parent to reap it.
+        self._run.spawn(name, [*self.inside, *argv], journal=False)
+
+    def connect(self, usual_port: int) -> socket.socket:
+        # A socket stays in the namespace where it was made, so a thread that then ends goes there to make it.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(self._connect_inside, usual_port).result()
+
+    def _connect_inside(self, port: int) -> socket.socket:
+        with Path(f"/proc/{self._pid}/ns/net").open("rb") as namespace:
+            if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), 0):
+                raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        return socket.create_connection(("127.0.0.1", port))
+
+
+def _joining(groups: list[Path]) -> list[str]:
+    return ["sh", "-c", _JOIN, "sh", *map(str, groups), "--"]
+
+
+def _first_process(holder: Process) -> int:
+    if b"sandbox ready" not in holder.log.read_bytes():
+        raise NotYet("Its mounts are not done.")
+    return psutil.Process(holder.popen.pid).children()[0].pid

@@ -1,0 +1,51 @@
+#!/bin/bash
+# sandbox.sh FOLDER CACHE [TYPE OPTIONS MOUNT_POINT]...
+# Process 1 of a sandbox. It hides what the kubelet and containerd would change on the host, then holds the
+# namespaces open. When it ends, the kernel ends everything else in them.
+set -eu
+folder=$1 cache=$2
+shift 2
+
+ip link set lo up
+
+# Mounted from in here, each hierarchy has the sandbox's own group for its root.
+umount --recursive /sys/fs/cgroup
+mount -t tmpfs cgroups /sys/fs/cgroup
+while (($#)); do
+  mkdir -p "$3"
+  mount -t "$1" -o "$2" cgroup "$3"
+  shift 3
+done
+
+# The cache may lie under a folder that is about to be hidden, as in /var/lib/jenkins.
+cd "$cache"
+mkdir "$folder/lib"
+mount --bind "$folder/lib" /var/lib
+mount -t tmpfs logs /var/log
+mount -t tmpfs run /run
+if [[ ! -d $folder ]]; then
+  mkdir -p "$cache"
+  mount --no-canonicalize --bind . "$cache"
+fi
+
+# These are not namespaced, and the kubelet sets each one that lacks the value it wants.
+pretend() {
+  local copy
+  copy=$(mktemp /run/sysctl.XXXXXX)
+  echo "$2" > "$copy"
+  mount --bind "$copy" "/proc/sys/$1"
+}
+pretend vm/overcommit_memory 1
+pretend vm/panic_on_oom 0
+pretend kernel/panic 10
+pretend kernel/panic_on_oops 1
+pretend kernel/keys/root_maxkeys 1000000
+pretend kernel/keys/root_maxbytes 25000000
+
+mount --make-rshared /
+echo "sandbox ready"
+
+# Standard input closes when fixturegen ends, however it ends. A line on it asks for the sandbox to be kept.
+if read -r _; then
+  while :; do sleep 86400; done
+fi

@@ -1,0 +1,72 @@
+"""Finding kind, kubectl and the servers: on PATH where that fits, or else from conda-forge, once."""
+
+import re
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from fixturegen.cluster.cache import cache_folder
+from fixturegen.cluster.run import NotYet, Run
+from fixturegen.errors import Failure
+from fixturegen.version import Release, Version
+
+
+def find_kubectl(run: Run, version: Version | None) -> Path:
+    """kubectl supports servers one minor older or newer than itself. With no version, any will do."""
+    path, found = _on_path(run, "kubectl", "version", "--client")
+    if path and (version is None or abs(found[1] - version.minor) <= 1):
+        return path
+    return fetch(run, f"kubernetes-client {version}.*" if version else "kubernetes-client", "kubectl")
+
+
+def find_kind(run: Run, version: Version) -> Path:
+    # Kubernetes 1.37 refuses the kubeadm configuration that kind wrote before 0.32.
+    oldest = (0, 32) if version >= (1, 37) else (0, 24)
+    path, found = _on_path(run, "kind", "version")
+    return path if path and found >= oldest else fetch(run, f"kubernetes-kind >=0.{oldest[1]}", "kind")
+
+
+def find_servers(run: Run, release: Release) -> Path:
+    """The folder that has kube-apiserver and the others."""
+    return fetch(run, f"kubernetes-server {release}.*", "kube-apiserver").parent
+
+
+def fetch(run: Run, spec: str, program: str) -> Path:
+    """A package appears in the cache by one rename, so it is never there in part."""
+    folder = cache_folder() / "tools" / re.sub(r"[ >=]+", "-", spec).removesuffix(".*")
+    path = folder / "bin" / program
+    if path.exists():
+        return path
+    with run.progress.step(f"Fetching {spec} from conda-forge"):
+        prefix = run.folder / folder.name
+        try:
+            run.call(
+                [sys.executable, "-m", "fixturegen.cluster.conda", prefix, spec], timeout=10 * run.timeout
+            )
+        except NotYet as error:
+            raise Failure(
+                f"Could not fetch {spec}.\n{str(error).partition(chr(10))[2]}\n{_remedy(error)}"
+            ) from None
+        if not (prefix / "bin" / program).exists():
+            raise Failure(f"The package {spec} has no {program} for this platform. Use --provider kind.")
+        folder.parent.mkdir(exist_ok=True)
+        if not path.exists():  # Another run may have been quicker.
+            shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):
+                prefix.rename(folder)
+    return path
+
+
+def _remedy(error: NotYet) -> str:
+    if "no such package" in str(error):
+        return "Choose another version, put the program on PATH (kind and kubectl), or use --provider kind."
+    return "Check the network and the disk, then try again. FIXTUREGEN_CHANNEL can name a mirror."
+
+
+def _on_path(run: Run, program: str, *arguments: str) -> tuple[Path | None, tuple[int, int]]:
+    if path := shutil.which(program):
+        with suppress(NotYet, OSError):
+            if match := re.search(rb"v(\d+)\.(\d+)", run.call([path, *arguments])):
+                return Path(path).absolute(), (int(match[1]), int(match[2]))
+    return None, (0, 0)

@@ -1,0 +1,32 @@
+"""Several files of one kubelet's replies, as one series."""
+
+from collections.abc import Iterable
+
+from fixturegen.errors import Failure
+from fixturegen.formats.exposition import Scrape
+from fixturegen.formats.summary import looks_like_json, only_node, parse_summary
+from fixturegen.formats.text import FormatError, naming
+from fixturegen.formats.usage import Snapshot, newest_time, resource_snapshot
+
+
+def read_samples(sources: Iterable[tuple[str, str]]) -> list[Snapshot]:
+    """From the name and the text of each. They may come in any order: a shell puts 10 before 2."""
+    files: list[list[Snapshot]] = []
+    nodes, formats = set(), set()
+    for name, text in sources:
+        formats.add(looks_like_json(text))
+        with naming(name):
+            if looks_like_json(text):
+                summary = parse_summary(text)
+                nodes.add(summary.node)
+                only_node(nodes)
+                files.append(summary.snapshots)
+            elif snapshot := resource_snapshot(Scrape(text)):
+                files.append([snapshot])
+            else:
+                raise FormatError("it has no CPU counter. Give /stats/summary or /metrics/resource replies.")
+        if len(formats) > 1:
+            raise Failure(
+                f"{name}: Summaries and /metrics/resource replies round time differently. Give one kind."
+            )
+    return [snapshot for file in sorted(files, key=lambda one: newest_time(one[0])) for snapshot in file]

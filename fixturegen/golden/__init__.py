@@ -1,0 +1,1 @@
+"""Where fixtures lie, and how their files are read, compared and written."""

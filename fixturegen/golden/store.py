@@ -1,0 +1,86 @@
+"""Writing files into a root, all together or not at all.
+
+The files are first written to a staging folder. Renaming that folder is the commit: a writer that dies
+before it has changed nothing, and the next writer finishes the work of one that dies after it.
+"""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from fixturegen.errors import Failure
+
+STAGING = ".fixturegen-staging"
+COMMITTED = ".fixturegen-committed"
+
+
+@contextmanager
+def writing(root: Path) -> Iterator[None]:
+    """Be the root's only writer. The lock is on the folder itself, so it leaves no file."""
+    descriptor = os.open(root, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        shutil.rmtree(root / STAGING, ignore_errors=True)
+        _finish(root)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def recover(root: Path) -> bool:
+    """Finish or discard what a killed writer left, and say whether there was anything."""
+    if not any((root / name).exists() for name in (STAGING, COMMITTED)):
+        return False
+    with writing(root):
+        return True
+
+
+def is_pending(root: Path, folder: Path) -> bool:
+    """Whether a commit that touches this folder is unfinished."""
+    return (root / COMMITTED / folder.relative_to(root)).exists()
+
+
+def require_writable(folder: Path) -> None:
+    nearest = next(one for one in (folder, *folder.parents) if one.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise Failure(
+            f"{nearest} is read-only, or no folder. Make it writable, or work on a copy with --root."
+        )
+
+
+def commit(root: Path, files: Mapping[Path, bytes]) -> None:
+    """Call this inside `writing`."""
+    if not files:
+        return
+    for path in files:
+        require_writable(path.parent)
+        if path.is_dir():
+            raise Failure(f"{path} is a folder, where a file belongs. Move it away.")
+    require_writable(root)
+    try:
+        for path, content in files.items():
+            staged = root / STAGING / path.relative_to(root)
+            staged.parent.mkdir(parents=True, exist_ok=True)
+            with staged.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        for path in files:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        (root / STAGING).rename(root / COMMITTED)
+    except OSError as error:
+        raise OSError(error.errno, f"{error.strerror}, so nothing was stored", str(root)) from None
+    finally:
+        shutil.rmtree(root / STAGING, ignore_errors=True)
+    _finish(root)
+
+
+def _finish(root: Path) -> None:
+    committed = root / COMMITTED
+    if committed.is_dir():
+        for staged in [path for path in committed.rglob("*") if path.is_file()]:
+            shutil.move(staged, root / staged.relative_to(committed))
+        shutil.rmtree(committed)

@@ -1,0 +1,1 @@
+"""The schema of module.yml, and families to events."""

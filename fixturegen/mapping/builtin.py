@@ -1,0 +1,14 @@
+"""The definitions and manifests that come with fixturegen, laid out as in a root."""
+
+from functools import cache
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent.parent
+
+# A wheel has copies inside the package. In a checkout, the repository's own files are the built-in ones.
+BUILTIN = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE.parent
+
+
+@cache
+def builtin_modules() -> dict[str, Path]:
+    return {path.parent.name: path for path in sorted(BUILTIN.glob("modules/*/module.yml"))}

@@ -1,0 +1,1 @@
+"""Results as documents: module docs, diffs, the report and the plot."""

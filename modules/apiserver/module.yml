@@ -1,0 +1,60 @@
+description: The Kubernetes API server
+endpoints:
+  metrics:
+    component: kube-apiserver
+    port: 6443
+    # Every component serves some apiserver_ families, so no wider pattern will do.
+    signature: [apiserver_request_total, apiserver_current_inflight_requests, etcd_request_duration_seconds]
+    labels:
+      client: {field: request.client}
+      code: {field: request.code}
+      component: {field: request.component}
+      contentType: {field: request.content_type}
+      dry_run: {field: request.dry_run}
+      group: {field: request.group}
+      handler: {field: request.handler}
+      host: {field: request.host}
+      kind: {field: watch.events.kind}
+      method: {field: request.method}
+      # Metricbeat knows only the old spelling, so its mutating and read-only counts collide.
+      requestKind: {field: request.kind}
+      request_kind: {field: request.kind, extension: true}
+      resource: {field: request.resource}
+      scope: {field: request.scope}
+      subresource: {field: request.subresource}
+      verb: {field: request.verb}
+      version: {field: request.version}
+      major: {field: major.version, key: false}
+      minor: {field: minor.version, key: false}
+    shared:
+      [process_cpu_seconds_total, process_*_memory_bytes, process_open_fds, process_start_time_seconds,
+       rest_client_requests_total]
+    families:
+      kubernetes_build_info: {type: info, stability: alpha, labels: [major, minor],
+        description: The version of the server}
+      apiserver_audit_event_total: {type: counter, stability: alpha,
+        field: audit.event.count, description: Audit events sent to the backend}
+      apiserver_audit_requests_rejected_total: {type: counter, stability: alpha,
+        field: audit.rejected.count, description: Requests refused because auditing failed}
+      apiserver_current_inflight_requests: {type: gauge, stability: stable, labels: [request_kind],
+        field: request.current.count, description: Most requests in flight during the last second}
+      apiserver_longrunning_gauge: {type: gauge, stability: alpha, until: 1.23,
+        labels: [component, group, resource, scope, subresource, verb, version],
+        field: request.longrunning.count, description: Open long-running requests such as watches}
+      apiserver_longrunning_requests: {type: gauge, stability: stable, since: 1.23, extension: true,
+        renamed_from: apiserver_longrunning_gauge,
+        labels: [component, group, resource, scope, subresource, verb, version],
+        field: request.longrunning.count, description: Open long-running requests such as watches}
+      apiserver_request_total: {type: counter, stability: stable,
+        labels: [code, component, dry_run, group, resource, scope, subresource, verb, version],
+        field: request.count, description: Requests served}
+      apiserver_request_duration_seconds: {type: histogram, stability: stable, scale: 1e6,
+        labels: [component, dry_run, group, resource, scope, subresource, verb, version],
+        field: request.duration.us, description: Time taken to serve a request}
+      apiserver_response_sizes: {type: histogram, stability: stable,
+        labels: [component, group, resource, scope, subresource, verb, version],
+        field: response.size.bytes, description: Size of replies}
+      apiserver_storage_objects: {type: gauge, stability: stable, labels: [resource],
+        field: etcd.object.count, description: Objects in storage}
+      apiserver_watch_events_sizes: {type: histogram, stability: alpha, labels: [group, version],
+        field: watch.events.size.bytes, description: Size of watch events}

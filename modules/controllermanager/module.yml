@@ -1,0 +1,17 @@
+description: The Kubernetes controller manager
+endpoints:
+  metrics:
+    component: kube-controller-manager
+    port: 10257
+    signature: [node_collector_*, running_managed_controllers, garbagecollector_controller_*]
+    labels: {code, host, method, name, verb, zone}
+    shared: [process_*, rest_client_*, workqueue_*, leader_election_master_status]
+    families:
+      node_collector_evictions_total: {type: counter, stability: stable, labels: [zone],
+        field: node.collector.eviction.count, description: Node evictions since the controller started}
+      node_collector_unhealthy_nodes_in_zone: {type: gauge, stability: alpha, labels: [zone],
+        field: node.collector.unhealthy.count, description: Nodes that are not ready}
+      node_collector_zone_health: {type: gauge, stability: alpha, labels: [zone],
+        field: node.collector.health.pct, description: Percentage of nodes that are healthy}
+      node_collector_zone_size: {type: gauge, stability: alpha, labels: [zone],
+        field: node.collector.count, description: Registered nodes}

@@ -1,0 +1,17 @@
+description: The Kubernetes scheduler
+endpoints:
+  metrics:
+    component: kube-scheduler
+    port: 10259
+    signature: [scheduler_*]
+    labels: {code, event, host, method, name, profile, queue, result, verb}
+    shared: [process_*, rest_client_*, workqueue_*, leader_election_master_status]
+    families:
+      scheduler_pending_pods: {type: gauge, stability: stable, labels: [queue],
+        field: scheduling.pending.pods.count, description: Pods that wait to be scheduled}
+      scheduler_preemption_victims: {type: histogram, stability: stable,
+        field: scheduling.preemption.victims, description: Pods evicted by each preemption}
+      scheduler_preemption_attempts_total: {type: counter, stability: stable,
+        field: scheduling.preemption.attempts.count, description: Attempts at preemption}
+      scheduler_scheduling_attempt_duration_seconds: {type: histogram, stability: stable, labels: [profile, result],
+        scale: 1e6, field: scheduling.attempts.duration.us, description: Time taken to choose a node and bind a pod}
