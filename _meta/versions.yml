@@ -1,7 +1,7 @@
 # The kind node image of each known minor. Tags get pushed again, so pin the digest where it is known.
 # A minor that is not listed uses kindest/node:v1.NN.0.
 images:
-  "1.25": kindest/node:v1.25.16
+  "1.25": kindest/node:v1.25.16@sha256:6110314339b3b44d10da7d27881849a87e092124afab5956f2e10ecdb463b025
   "1.29": kindest/node:v1.29.2@sha256:51a1434a5397193442f0be2a297b488b6c919ce8a3931be0ce822606ea5ca245
   "1.30": kindest/node:v1.30.2@sha256:ecfe5841b9bee4fe9690f49c118c33629fa345e3350a0c67a5a34482a99d6bba
   "1.31": kindest/node:v1.31.2@sha256:18fbefc20a7113353c7b75b5c869d7145a6abd6269154825872dc59c1329912e

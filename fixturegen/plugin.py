@@ -5,18 +5,19 @@ every project that has a --data of its own.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pytest
 
-from fixturegen.checks.suite import Outcome, Task, tasks
+from fixturegen.checks.suite import Outcome, Task, run_all, tasks
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import annotations, has_error, summary_line
 from fixturegen.golden.root import find_root
 
-_TASKS = pytest.StashKey[dict[Path, tuple[Path, dict[Path, Task]]]]()
+_TASKS = pytest.StashKey[dict[Path, tuple[Path, list[Task]]]]()
 _PROPERTY = "fixturegen"
 
 
@@ -44,36 +45,30 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     known = parent.config.stash.setdefault(_TASKS, {})
     if folder not in known:
         known[folder] = _module_tasks(folder, file_path)
-    root, by_path = known[folder]
-    if (task := by_path.get(file_path)) is None:
-        return None
-    return CheckedFile.from_parent(parent, path=file_path, task=task, root=root)
+    root, listed = known[folder]
+    here = [task for task in listed if task.path.name == file_path.name]
+    return CheckedFile.from_parent(parent, path=file_path, tasks=here, root=root) if here else None
 
 
-def _module_tasks(folder: Path, first_file: Path) -> tuple[Path, dict[Path, Task]]:
+def _module_tasks(folder: Path, first_file: Path) -> tuple[Path, list[Task]]:
     root = find_root(folder.parent, search_above=False)
     if root is None or (module := root.modules.get(folder.name)) is None:
-        return folder, {}
+        return folder, []
     try:
-        return root.path, {
-            folder / task.path.relative_to(module.folder): task for task in tasks(root, module)
-        }
-    except Failure as failure:
-        message = str(failure)
-
-        def fail(regenerate: bool) -> Outcome:
-            raise Failure(message)
-
-        return root.path, {first_file: Task(f"{module.name}/module.yml", first_file, fail)}
+        return root.path, list(tasks(root, module))
+    except Failure:
+        # One item loads the definition again, and so fails with all its mistakes.
+        return root.path, [Task(f"{module.name}/module.yml", first_file, partial(run_all, root, [module]))]
 
 
 class CheckedFile(pytest.File):
-    def __init__(self, *, task: Task, root: Path, **node: Any) -> None:
+    def __init__(self, *, tasks: list[Task], root: Path, **node: Any) -> None:
         super().__init__(**node)
-        self.task, self.root = task, root
+        self.tasks, self.root = tasks, root
 
     def collect(self) -> Iterator[pytest.Item]:
-        yield CheckItem.from_parent(self, name=self.task.id, task=self.task, root=self.root)
+        for task in self.tasks:
+            yield CheckItem.from_parent(self, name=task.id, task=task, root=self.root)
 
 
 class CheckItem(pytest.Item):

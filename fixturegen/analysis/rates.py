@@ -7,7 +7,7 @@ from msgspec import Struct
 from fixturegen.analysis.runs import Span, Track, tracks
 from fixturegen.formats.usage import Snapshot, Subject, newest_time
 
-# cAdvisor refreshes a running container within this many seconds. An exited one keeps its last sample.
+# cAdvisor refreshes a running container within this many seconds. An exited one may keep its last sample.
 _FROZEN_AFTER = 20
 
 

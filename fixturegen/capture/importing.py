@@ -37,7 +37,8 @@ def import_scrape(
     if version is None and need_version:
         raise Failure(f"{source} does not say which version it is from. Give it, as in --version 1.34.")
     # Go's parser refuses CRLF, a byte-order mark, blanks after a value, and a last line with no end.
-    content = "".join(f"{line.rstrip()}\n" for line in text.rstrip().split("\n")).encode()
+    lines = (line if line.startswith("# HELP") else line.rstrip() for line in text.rstrip().split("\n"))
+    content = "".join(f"{line}\n" for line in lines).encode()
     origin = Record(provider="import", server_version=reported, time=now())
     fixture = module.fixture(prefix, version or UNVERSIONED)
     return file_fixtures(

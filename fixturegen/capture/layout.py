@@ -36,7 +36,8 @@ def lay_out(folder: Path, root: Root | None, modules: Iterable[str]) -> list[str
         with store.writing(folder):
             files = {path: content for path, content in files.items() if not path.exists()}
             store.commit(folder, files)
-        notes.insert(0, f"Laid out {', '.join(str(path.relative_to(folder)) for path in files)} in {folder}")
+        made = {"/".join(path.relative_to(folder).parts[:2]): None for path in files}
+        notes.insert(0, f"Laid out in {folder}: {', '.join(made)}")
     return notes
 
 

@@ -80,8 +80,8 @@ def load_manifests(root: Root) -> Manifests:
         _ = manifests.images, manifests.slot, manifests.spinner_cores
     except (LookupError, StopIteration, TypeError, ValueError):
         raise Failure(
-            f"{workload} needs the pods {', '.join(ROLES)}, a CPU limit on the spinner and a made-up resource "
-            "on the victim. Delete the file to use the built-in one."
+            f"{workload} needs the pods {', '.join(ROLES)}, a CPU limit on the spinner and a made-up "
+            "resource on the victim. Or delete it: one is built in."
         ) from None
     return manifests
 

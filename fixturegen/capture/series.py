@@ -53,7 +53,7 @@ def sample_series(run: Run, scraper: Scraper, endpoint: Endpoint, workload: Work
             run.progress.note(f"Sampling again, as {problem}.")
     raise Failure(
         f"After {ATTEMPTS} series of Summaries, {problem}.\n"
-        "Either this kubelet's figures are wrong, or the machine is too busy: try again with nothing else running."
+        "Either this kubelet's figures are wrong or the machine is too busy. Try again when it is idle."
     )
 
 

@@ -36,11 +36,14 @@ def tasks(root: Root, module: Module) -> Iterator[Task]:
     for golden in module.goldens():
         if not golden.with_suffix("").is_file():
             yield Task(f"{module.name}/{golden.name}", golden, partial(_check_orphan, root, module, golden))
+    definition = module.folder / "module.yml"
+    if not module.fixtures():
+        yield Task(f"{module.name}/fixtures", definition, partial(_report_no_fixture, root, module))
     if not module.borrowed:
-        yield Task(f"{module.name}/docs", module.folder / "module.yml", partial(check_docs, root, module))
+        yield Task(f"{module.name}/docs", definition, partial(check_docs, root, module))
 
 
-def run_all(root: Root, modules: Iterable[Module], *, regenerate: bool) -> Outcome:
+def run_all(root: Root, modules: Iterable[Module], regenerate: bool) -> Outcome:
     outcomes = [task.run(regenerate) for module in modules for task in tasks(root, module)]
     return Outcome(
         [finding for outcome in outcomes for finding in outcome.findings],
@@ -75,6 +78,11 @@ def _check_fixture(root: Root, fixture: Fixture, regenerate: bool) -> Outcome:
             store.commit(root.path, {fixture.golden: golden_text(examined.events).encode()})
         return Outcome(findings, [root.relative(fixture.golden)])
     return Outcome(findings + at(fixture.golden, stale))
+
+
+def _report_no_fixture(root: Root, module: Module, regenerate: bool) -> Outcome:
+    message = f"there is no fixture to check.\nAdd one: fixturegen capture VERSION --module {module.name}"
+    return Outcome([Finding("coverage", "warning", message, module.name, root.relative(module.tests))])
 
 
 def _check_orphan(root: Root, module: Module, golden: Path, regenerate: bool) -> Outcome:

@@ -47,10 +47,10 @@ class Kind:
     def start(self, run: Run, release: Release | None, components: Collection[str]) -> Cluster:
         assert release, "only an existing cluster has a version of its own"
         image = self.image_for(release)
-        digest = ensure_image(run, image)
         kind = find_kind(run, release.version)
         kubeconfig = run.write("kubeconfig", "")
         kubectl = Kubectl(run, [find_kubectl(run, release.version)], kubeconfig)
+        digest = ensure_image(run, image)
         # Without --kubeconfig, both create and delete would edit the user's own.
         which = [f"--name={run.name}", f"--kubeconfig={kubeconfig}"]
         environment = {name: value for name, value in os.environ.items() if name in _ENGINE_SETTINGS}

@@ -17,7 +17,13 @@ def find_kubectl(run: Run, version: Version | None) -> Path:
     path, found = _on_path(run, "kubectl", "version", "--client")
     if path and (version is None or abs(found[1] - version.minor) <= 1):
         return path
-    return fetch(run, f"kubernetes-client {version}.*" if version else "kubernetes-client", "kubectl")
+    return fetch_kubectl(run, version)
+
+
+def fetch_kubectl(run: Run, version: Version | None) -> Path:
+    """The channel skips some minors and lags behind the newest, so this may be an older one."""
+    bound = f" <1.{version.minor + 1}" if version else ""
+    return fetch(run, f"kubernetes-client{bound}", "kubectl")
 
 
 def find_kind(run: Run, version: Version) -> Path:
@@ -27,6 +33,12 @@ def find_kind(run: Run, version: Version) -> Path:
     return path if path and found >= oldest else fetch(run, f"kubernetes-kind >=0.{oldest[1]}", "kind")
 
 
+def find_etcd(run: Run) -> Path:
+    """The channel has none for Apple silicon."""
+    path, found = _on_path(run, "etcd", "--version")
+    return path if path and found >= (3, 5) else fetch(run, "etcd", "etcd")
+
+
 def find_servers(run: Run, release: Release) -> Path:
     """The folder that has kube-apiserver and the others."""
     return fetch(run, f"kubernetes-server {release}.*", "kube-apiserver").parent
@@ -34,7 +46,7 @@ def find_servers(run: Run, release: Release) -> Path:
 
 def fetch(run: Run, spec: str, program: str) -> Path:
     """A package appears in the cache by one rename, so it is never there in part."""
-    folder = cache_folder() / "tools" / re.sub(r"[ >=]+", "-", spec).removesuffix(".*")
+    folder = cache_folder() / "tools" / _folder_name(spec)
     path = folder / "bin" / program
     if path.exists():
         return path
@@ -58,15 +70,19 @@ def fetch(run: Run, spec: str, program: str) -> Path:
     return path
 
 
+def _folder_name(spec: str) -> str:
+    return spec.replace("<", "before-").replace(">=", "from-").replace(" ", "-").removesuffix(".*")
+
+
 def _remedy(error: NotYet) -> str:
     if "no such package" in str(error):
-        return "Choose another version, put the program on PATH (kind and kubectl), or use --provider kind."
+        return "Put kind, kubectl or etcd on PATH. For servers that it lacks, use --provider kind."
     return "Check the network and the disk, then try again. FIXTUREGEN_CHANNEL can name a mirror."
 
 
 def _on_path(run: Run, program: str, *arguments: str) -> tuple[Path | None, tuple[int, int]]:
     if path := shutil.which(program):
         with suppress(NotYet, OSError):
-            if match := re.search(rb"v(\d+)\.(\d+)", run.call([path, *arguments])):
+            if match := re.search(rb"(\d+)\.(\d+)\.\d", run.call([path, *arguments])):
                 return Path(path).absolute(), (int(match[1]), int(match[2]))
     return None, (0, 0)

@@ -135,9 +135,7 @@ class Scrape(Mapping[str, Family]):
 
     def _bad_line(self, row: int) -> FormatError:
         line = self._lines[row]
-        hint = (
-            "Was a scrape appended to another?" if "# HELP" in line else "Was the file cut short or edited?"
-        )
+        hint = "Was a scrape appended to another?" if "# HELP" in line else "Was it cut short or edited?"
         return FormatError(f"line {row + 1} is not in the Prometheus text format: {excerpt(line)}. {hint}")
 
 

@@ -93,7 +93,7 @@ def _compare(old: list[_Flat], new: list[_Flat]) -> Iterator[str]:
     if not old:
         yield "missing from the golden"
     if len(old) > len(new):
-        yield "unexpected: the golden has it twice" if new else "unexpected: the raw file does not give it"
+        yield "unexpected: the golden has an event too many"
     for before, after in zip(old, new, strict=False):
         for path in sorted(before.keys() | after.keys()):
             if before.get(path) != after.get(path):

@@ -41,7 +41,7 @@ endpoints:
       apiserver_longrunning_gauge: {type: gauge, stability: alpha, until: 1.23,
         labels: [component, group, resource, scope, subresource, verb, version],
         field: request.longrunning.count, description: Open long-running requests such as watches}
-      apiserver_longrunning_requests: {type: gauge, stability: stable, since: 1.23, extension: true,
+      apiserver_longrunning_requests: {type: gauge, stability: stable, promoted: 1.25, since: 1.23, extension: true,
         renamed_from: apiserver_longrunning_gauge,
         labels: [component, group, resource, scope, subresource, verb, version],
         field: request.longrunning.count, description: Open long-running requests such as watches}

@@ -11,7 +11,7 @@ from fixturegen.cluster.local.keys import Keys
 from fixturegen.cluster.local.sandbox import Loopback, Place, Sandbox
 from fixturegen.cluster.provider import Cluster
 from fixturegen.cluster.run import Run
-from fixturegen.cluster.tools import fetch, find_kubectl, find_servers
+from fixturegen.cluster.tools import find_etcd, find_kubectl, find_servers
 from fixturegen.mapping.schema import Endpoint
 from fixturegen.version import Release
 
@@ -34,7 +34,7 @@ class Local:
     def start(self, run: Run, release: Release | None, components: Collection[str]) -> Cluster:
         assert release, "only an existing cluster has a version of its own"
         servers = find_servers(run, release)
-        etcd = fetch(run, "etcd", "etcd")
+        etcd = find_etcd(run)
         program = find_kubectl(run, release.version)
         with run.progress.step("Starting etcd and the API server"):
             sandbox = None if node_obstacle() else Sandbox(run)

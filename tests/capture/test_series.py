@@ -1,0 +1,44 @@
+"""A kubelet whose figures are wrong cannot be had for real, so these replies are made up."""
+
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+
+from fixturegen.capture.series import ATTEMPTS, sample_series
+from fixturegen.errors import Failure
+from fixturegen.formats.usage import Subject
+from tests.support import reply, usage
+
+
+def sample(rates):
+    """The spinner is limited to 0.2 cores, and is reported at the next of these rates in each attempt."""
+    state, notes, rates = {}, [], iter(rates)
+
+    def answer(endpoint):
+        time = next(state["clock"])
+        started = 0 if time < 3 else 3
+        restarter = usage(time, (time - started) / 10, started)
+        return reply(
+            usage(time, time), spinner=usage(time, time * state["rate"]), restarter=restarter
+        ).encode()
+
+    progress = SimpleNamespace(note=notes.append, detail=lambda text: None)
+    workload = SimpleNamespace(
+        manifests=SimpleNamespace(spinner_cores=0.2),
+        container_of=lambda name: Subject("demo", "web", name),
+        renew_restarter=lambda again: state.update(clock=count(), rate=next(rates)),
+    )
+    run = SimpleNamespace(timeout=60, progress=progress, pause=lambda seconds: None)
+    return sample_series(run, SimpleNamespace(reply=answer), "kubelet", workload), notes
+
+
+def test_a_series_that_is_far_off_is_sampled_again_for_longer():
+    series, (note,) = sample([0.1, 0.19])
+    assert "a ratio of 0.50" in note
+    assert series.count(b"\n") == 17
+
+
+def test_a_kubelet_that_stays_far_off_fails_with_the_ratio():
+    with pytest.raises(Failure, match=r"0\.02 cores for the spinner, whose limit is 0\.2: a ratio of 0\.10"):
+        sample([0.02] * ATTEMPTS)

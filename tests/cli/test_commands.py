@@ -1,0 +1,121 @@
+import resource
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import fixturegen, reply, shipped, usage
+
+
+@pytest.fixture(autouse=True)
+def _no_engine(monkeypatch, tmp_path):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no.sock")
+    monkeypatch.setenv("FIXTUREGEN_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "which version"),
+        (["../../1.34"], "not a Kubernetes version"),
+        (["1.34; true"], "not a Kubernetes version"),
+        (["1.3"], "older than 1.24"),
+        (["1.34", "v1.34.3"], "same files"),
+        (["all"], "no module"),
+        (["1.34", "--module=../x"], "no module '../x'"),
+        (["1.34", "--provider=kind"], "no Docker engine answers. Start Docker, or use --provider local"),
+        (["1.34", "--provider=local", "--image=x"], "--provider kind"),
+        (["1.33", "1.34", "--image=x"], "one version"),
+        (["--provider=existing"], "never uses an implied cluster"),
+        (["--provider=existing", "--context="], "never uses an implied cluster"),
+        (["1.34", "--context=production"], "Add --provider existing"),
+    ],
+)
+def test_a_capture_that_makes_no_sense_is_refused_before_anything_is_made(tmp_path, arguments, message):
+    result = fixturegen("capture", *arguments, root=tmp_path)
+    assert result.code == 2
+    assert message in result.err
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_doctor_says_what_auto_picks():
+    result = fixturegen("doctor")
+    assert result.code == 0
+    assert "no Docker engine answers" in result.out
+    assert "picks local" in result.out
+
+
+def test_root_may_stand_before_the_command(root):
+    assert fixturegen("--root", root, "verify").out.startswith("2 fixtures")
+
+
+def test_a_diff_with_a_version_that_is_not_there_lists_those_that_are(root):
+    result = fixturegen("diff", "1.20", "1.34", root=root)
+    assert (result.code, "scheduler has 1.33, 1.34" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["cpu"], "either files"),
+        (["cpu", "--node=n"], "both --context and --node"),
+        (["cpu", "x", "--request=1"], "all of --request"),
+        (["cpu", "x", "--window=0s"], "at least 1ms"),
+        (["cpu", "nowhere"], "nowhere: No such file"),
+        (["cpu", shipped("kubelet", "metrics.1.34")], "no CPU counter"),
+        (["cpu", shipped("kubelet", "resource.1.34"), shipped("kubelet", "summary.1.34")], "one kind"),
+        (["latency", shipped("scheduler", "metrics.1.34")], "none of the kubelet's latencies"),
+    ],
+)
+def test_bad_arguments_are_explained(arguments, message):
+    result = fixturegen(*arguments)
+    assert (result.code, message in result.err) == (2, True)
+
+
+def test_resource_replies_give_rates_in_any_order_and_a_new_start_breaks_the_run(tmp_path):
+    labels = '{container="app",namespace="demo",pod="web"}'
+    for number, (time, used, started) in {1: (0, 1, 5), 2: (10_000, 2, 9), 10: (12_500, 3, 9)}.items():
+        (tmp_path / str(number)).write_text(
+            f"node_cpu_usage_seconds_total {time / 1000} {1_700_000_000_000 + time}\n"
+            f"container_cpu_usage_seconds_total{labels} {used} {1_700_000_000_000 + time}\n"
+            f"container_start_time_seconds{labels} {started}\n"
+        )
+    rates = fixturegen("cpu", *sorted(tmp_path.iterdir()), "--format=json").json["rates"]
+    assert [(rate["scope"], rate["cores"], rate["window_seconds"]) for rate in rates] == [
+        ("node", 1, 12.5),
+        ("pod", 0.4, 2.5),
+        ("container", 0.4, 2.5),
+    ]
+    assert rates[0]["timestamp"] == "2023-11-14T22:13:32.500Z"
+
+
+def test_the_plot_has_a_line_for_each_window_and_the_target(tmp_path):
+    (tmp_path / "series").write_text("".join(reply(app=usage(time, time / 2)) for time in range(0, 400, 20)))
+    options = ["--window=1m", "--window=5m", "--request=500m", "--target=50", "--replicas=2"]
+    assert fixturegen("cpu", tmp_path / "series", *options, f"--plot={tmp_path / 'plot.svg'}").code == 0
+    drawn = (tmp_path / "plot.svg").read_text()
+    assert all(label in drawn for label in ("1m window: 4 replicas", "5m window: 4 replicas", "target: 0.25"))
+
+
+@pytest.mark.parametrize("version", ["1.25", "1.34"])
+def test_latency_reads_a_real_kubelet(version):
+    path = shipped("kubelet", f"metrics.{version}")
+    slow = fixturegen("latency", path, "--threshold=1ms")
+    assert (slow.code, "run_podsandbox" in slow.out, "interval" in slow.out) == (1, True, False)
+    assert fixturegen("latency", path, "--threshold=1h").code == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
+@pytest.mark.parametrize(
+    ("size", "message"), [(2**31, "limit of 100 MiB"), (99 * 2**20, "not enough memory")]
+)
+def test_a_refusal_is_clear_under_a_memory_cap(tmp_path, size, message):
+    with (tmp_path / "big").open("wb") as file:
+        file.truncate(size)
+    result = subprocess.run(
+        [sys.executable, "-m", "fixturegen", "events", "scheduler", tmp_path / "big"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (150 * 2**20,) * 2),
+        capture_output=True,
+        text=True,
+    )
+    assert (result.returncode, message in result.stderr, "Traceback" in result.stderr) == (2, True, False)

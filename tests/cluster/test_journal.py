@@ -1,0 +1,46 @@
+import subprocess
+
+import pytest
+
+from fixturegen.cluster.journal import Command, Journal, Kill
+from tests.rig.engine import quiet_run
+from tests.support import fixturegen
+
+
+@pytest.fixture
+def abandoned(monkeypatch, tmp_path):
+    monkeypatch.setenv("FIXTUREGEN_CACHE", str(tmp_path))
+    folder = tmp_path / "runs/fixturegen-0000"
+    folder.mkdir(parents=True)
+    return folder
+
+
+def test_clean_kills_our_process_and_spares_a_later_one_with_its_id(abandoned):
+    with subprocess.Popen(["sleep", "60"]) as ours, subprocess.Popen(["sleep", "60"]) as theirs:
+        journal = Journal(abandoned / "journal")
+        journal.add(Kill.of(ours.pid))
+        journal.add(Kill(theirs.pid, Kill.of(theirs.pid).started - 60))
+        with (abandoned / "journal").open("a") as file:
+            file.write('{"type": "Ki')
+        result = fixturegen("clean", root=abandoned)
+        codes = ours.poll(), theirs.poll()
+        theirs.kill()
+    assert (result.code, codes, abandoned.exists()) == (0, (-9, None), False)
+
+
+def test_clean_leaves_a_running_capture_and_a_stranger_alone(abandoned):
+    stranger = abandoned.with_name("something-else")
+    stranger.mkdir()
+    with quiet_run() as run:
+        assert f"{run.name} is in use" in fixturegen("clean", root=abandoned).out
+        assert set(abandoned.parent.iterdir()) == {run.folder, stranger}
+    assert fixturegen("clean", "../runs/something-else", root=stranger).code == 2
+    assert stranger.exists()
+
+
+def test_what_cannot_be_undone_yet_stays_on_record(abandoned, tmp_path):
+    Journal(abandoned / "journal").add(Command(["cat", str(tmp_path / "back")], {}))
+    result = fixturegen("clean", root=abandoned)
+    assert (result.code, "fixturegen clean fixturegen-0000" in result.err) == (2, True)
+    (tmp_path / "back").touch()
+    assert fixturegen("clean", root=abandoned).out == "removed fixturegen-0000\n"

@@ -1,0 +1,63 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from tests.support import SHARED, fixturegen, shipped
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("no_skips"):
+        report.outcome, report.longrepr = "failed", f"Skipped, which --no-skips forbids: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _plain_environment(monkeypatch):
+    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
+
+
+@pytest.fixture(scope="session")
+def _clean_root(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("root")
+    for version in ("1.33", "1.34"):
+        assert (
+            fixturegen("import", "scheduler", shipped("scheduler", f"metrics.{version}"), root=folder).code
+            == 0
+        )
+    return folder
+
+
+@pytest.fixture
+def root(_clean_root, tmp_path):
+    """A root with the scheduler's 1.33 and 1.34, in a folder whose name needs quoting."""
+    return shutil.copytree(_clean_root, tmp_path / "my root $x")
+
+
+@pytest.fixture
+def borrowed(root, tmp_path):
+    """The same fixtures, laid out as Beats has them, beside files that are none of our business."""
+    folder = tmp_path / "module/kubernetes"
+    shutil.copytree(root / "modules/scheduler/_meta/test", folder / "scheduler/_meta/test")
+    assert fixturegen("verify", "--data", root=folder).code == 0
+    (folder / "module.yml").write_text("dashboards: []\n")
+    (folder / "kubernetes.yml").write_text("not for fixturegen to apply\n")
+    (folder / "state_pod/_meta/test").mkdir(parents=True)
+    (folder / "state_pod/_meta/test/metrics.1.34.expected").write_text("[]")
+    return folder
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("other projects' files are not in ../shared")
+    return SHARED

@@ -1,0 +1,91 @@
+import pytest
+
+from fixturegen.errors import Failure
+from fixturegen.mapping.definition import load_definition
+
+GOOD = """\
+endpoints:
+  metrics:
+    component: thing
+    labels: {queue}
+    families:
+      a: {type: gauge, field: a.count, labels: [queue], since: 1.30, optional: yes}
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text):
+        path = tmp_path / "modules/thing/module.yml"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, newline="")
+        return load_definition(path)
+
+    return load
+
+
+def test_an_unquoted_1_30_is_not_1_3(load):
+    family = load(GOOD).endpoints["metrics"].families["a"]
+    assert (str(family.since), family.optional) == ("1.30", True)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "\ufeff" + GOOD.replace("\n", "\r\n"),
+        f"---\n# a comment\n\n{GOOD}...\n",
+        GOOD.replace("1.30", '"v1.30"').replace("yes", "True"),
+        GOOD.replace("[queue]", "queue").replace("{queue}", "\n      queue:"),
+    ],
+)
+def test_a_file_as_people_type_it_gives_the_clean_result(load, typed):
+    assert load(typed) == load(GOOD)
+
+
+def test_three_mistakes_are_all_reported_each_with_its_place(load, tmp_path):
+    text = GOOD.replace("component: thing", "component: thing\n    prot: 1").replace("gauge", "gaueg")
+    with pytest.raises(Failure) as raised:
+        load(text + "      b: {type: gauge, field: b, labels: [nope]}\n")
+    path = tmp_path / "modules/thing/module.yml"
+    assert str(raised.value).splitlines() == [
+        f"{path}:4: endpoints.metrics.prot: unknown key. Did you mean port?",
+        f"{path}:7: endpoints.metrics.families.a.type: expected one of counter, gauge, histogram, summary, "
+        "boolean, info, not 'gaueg'.",
+        f"{path}:8: endpoints.metrics.families.b.labels: add nope to the labels of the endpoint.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (GOOD + "      a: {type: gauge, field: b}\n", "families.a: repeated key, first given on line 6"),
+        (GOOD + "      b: {field: b}\n", "b.type: it is missing"),
+        (GOOD + "      b: {type: gauge}\n", "b.field: it is missing"),
+        (GOOD + "      b: gauge\n", "b: expected keys with values"),
+        (GOOD + "      b: {type: gauge, field: a}\n", "a.count lies inside a"),
+        (GOOD + "      b: {type: gauge, field: queue}\n", "also the field of the label queue"),
+        (GOOD + "      b: {type: gauge, field: b, scale: 0}\n", "a positive number"),
+        (GOOD + "      b: {type: gauge, field: b, since: 1.30, until: 1.9}\n", "1.9 is before since"),
+        (GOOD + "    shared: [nothing_*]\n", "no family in shared.yml matches"),
+        (GOOD + "schema: 2\n", "newer fixturegen"),
+        (GOOD.replace("metrics:", "../../x:"), "starts the names of files"),
+        (GOOD.replace("thing", "--thing"), "a lower-case name"),
+        (GOOD.replace("    component", "\tcomponent"), "spaces, not tabs"),
+        (GOOD + "---\n" + GOOD, "single document"),
+        ("", "must hold keys"),
+        ("endpoints: {}", "at least one endpoint"),
+        ("a: " + "[" * 65 + "]" * 65, "limit of 64 levels"),
+        ("#" * 2**21, "limit of 1 MiB"),
+    ],
+    ids=lambda value: value[-25:],
+)
+def test_a_mistake_is_named(load, text, message):
+    with pytest.raises(Failure, match=message):
+        load(text)
+
+
+def test_shared_families_come_from_the_roots_own_file_where_it_has_one(load, tmp_path):
+    text = GOOD + "    shared: [process_*]\n"
+    assert len(load(text).endpoints["metrics"].families) == 7
+    (tmp_path / "modules/shared.yml").write_text("families: {process_own: {type: gauge, field: own}}")
+    assert list(load(text).endpoints["metrics"].families) == ["process_own", "a"]
