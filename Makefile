@@ -23,7 +23,7 @@ check: $(ENV) .venv/actionlint
 	$(BIN)/lint-imports --no-logo
 	.venv/actionlint/bin/actionlint .github/workflows/*.yml
 
-bench: $(ENV)  ## The rows that start clusters need root
+bench: $(ENV) .venv/prometheus  ## The rows that start clusters need root
 	@scripts/system-packages rig
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -33,7 +33,7 @@ $(ENV): pyproject.toml
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@
 
-.venv/actionlint: | $(ENV)
+.venv/actionlint .venv/prometheus: | $(ENV)
 	rm -rf $@.part
-	$(BIN)/python -m fixturegen.cluster.conda $@.part actionlint
+	$(BIN)/python -m fixturegen.cluster.conda $@.part $(@F)
 	mv $@.part $@

@@ -22,7 +22,7 @@ items:
   # Its limit is the reference that the kubelet's CPU figures are held against.
   - apiVersion: v1
     kind: Pod
-    metadata: {name: spinner, namespace: fixturegen-workload, labels: {app: spinner}}
+    metadata: {name: spinner, namespace: fixturegen-workload}
     spec:
       <<: &pod
         serviceAccountName: workload
@@ -39,12 +39,6 @@ items:
             securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
           command: [sh, -c, "while :; do :; done"]
           resources: {limits: {cpu: 200m}}
-
-  # Its endpoints change when the spinner starts, which kube-proxy measures.
-  - apiVersion: v1
-    kind: Service
-    metadata: {name: spinner, namespace: fixturegen-workload}
-    spec: {selector: {app: spinner}, ports: [{port: 80}]}
 
   # The node is given one slot. The victim takes it, and the preemptor is created once it has.
   - apiVersion: v1
@@ -67,10 +61,11 @@ items:
       <<: *pod
       containers: [{<<: *container, resources: {limits: {fixturegen.example/slot: 2}}}]
 
-  # It is created when a series of Summaries begins. It works, exits once, and then works on.
+  # It works, exits once, and then works on. It is created anew for each series of Summaries, and while a
+  # documented family is awaited.
   - apiVersion: v1
     kind: Pod
-    metadata: {name: restarter, namespace: fixturegen-workload}
+    metadata: {name: restarter, namespace: fixturegen-workload, labels: {app: restarter}}
     spec:
       <<: *pod
       volumes: [{name: state, emptyDir: {}}]
@@ -79,3 +74,9 @@ items:
           command: [sh, -c, "(while :; do :; done) & [ -e /state/ran ] && wait; : > /state/ran; sleep 4; exit 1"]
           resources: {limits: {cpu: 100m}}
           volumeMounts: [{name: state, mountPath: /state}]
+
+  # Its endpoints come and go with the restarter, which kube-proxy measures.
+  - apiVersion: v1
+    kind: Service
+    metadata: {name: restarter, namespace: fixturegen-workload}
+    spec: {selector: {app: restarter}, ports: [{port: 80}]}

@@ -1,11 +1,13 @@
 """Getting a good reply from an endpoint, whatever passing trouble there is."""
 
+import math
 import time
+from collections.abc import Callable
 
 from fixturegen.checks.coverage import absent_families
 from fixturegen.cluster.provider import Cluster
 from fixturegen.cluster.request import Refused
-from fixturegen.cluster.run import NotYet, Run
+from fixturegen.cluster.run import Run
 from fixturegen.errors import Failure
 from fixturegen.formats.text import decode, naming
 from fixturegen.golden.reading import Reading
@@ -31,16 +33,20 @@ class Scraper:
 
         return self._run.wait(f"a reply from {endpoint}", attempt)
 
-    def complete_reply(self, fixture: Fixture, deadline: float) -> bytes:
-        """A reply with every documented family or, at the deadline, without: one may have been dropped."""
-        endpoint = fixture.endpoint
+    def complete_reply(self, fixture: Fixture, deadline: float, stir: Callable[[], None]) -> bytes:
+        """A reply with every documented family or, at the deadline, without: one may have been dropped.
 
-        def attempt() -> bytes:
-            body = self.reply(endpoint)
-            with naming(f"The reply of {endpoint}"):
-                absent = absent_families(fixture, Reading(endpoint, decode(body)).families)
-            if absent and time.monotonic() < deadline:
-                raise NotYet(f"It lacks {', '.join(absent)}.")
-            return body
-
-        return self._run.wait(f"the documented families of {fixture.id}", attempt)
+        A component that started late has missed what the workload did, so `stir` makes some of it happen again.
+        """
+        stirred = -math.inf
+        while True:
+            body = self.reply(fixture.endpoint)
+            with naming(f"The reply of {fixture.endpoint}"):
+                absent = absent_families(fixture, Reading(fixture.endpoint, decode(body)).families)
+            if not absent or time.monotonic() >= deadline:
+                return body
+            self._run.progress.detail(f"waiting for {', '.join(absent)}")
+            if time.monotonic() - stirred > self._run.timeout / 18:
+                stir()
+                stirred = time.monotonic()
+            self._run.pause(0.5)

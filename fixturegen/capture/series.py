@@ -38,7 +38,7 @@ def sample_series(run: Run, scraper: Scraper, endpoint: Endpoint, workload: Work
         )
 
     for attempt in range(1, ATTEMPTS + 1):
-        workload.renew_restarter(again=attempt > 1)
+        workload.renew_restarter()
         # A longer window thins out whatever held the spinner back the last time.
         series, found = _sample(run, scraper, endpoint, partial(lacking, seconds=attempt * _SECONDS))
         problem = lacking(found, _SECONDS)

@@ -104,8 +104,8 @@ def _scrape(run: Run, job: Job, cluster: Cluster, fixtures: list[Fixture]) -> di
     for fixture in (one for one in fixtures if one.endpoint.format == "summary"):
         with run.progress.step(f"Sampling {fixture.id}"):
             raw[fixture] = sample_series(run, scraper, fixture.endpoint, workload if job.workload else None)
-    deadline = time.monotonic() + (run.timeout / 6 if job.workload else 0)
+    deadline = time.monotonic() + run.timeout / 6 if job.workload else 0
     for fixture in (one for one in fixtures if one not in raw):
         with run.progress.step(f"Scraping {fixture.id}"):
-            raw[fixture] = scraper.complete_reply(fixture, deadline)
+            raw[fixture] = scraper.complete_reply(fixture, deadline, workload.renew_restarter)
     return {fixture: raw[fixture] for fixture in fixtures}

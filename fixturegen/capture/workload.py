@@ -14,6 +14,7 @@ class Workload:
     def __init__(self, run: Run, cluster: Cluster, manifests: Manifests) -> None:
         self._run, self._cluster, self._kubectl = run, cluster, cluster.kubectl
         self.manifests = manifests if cluster.disposable else manifests.as_guest(run.name)
+        self._has_restarter = False
 
     def announce(self, *, with_pods: bool) -> None:
         """On a cluster that is not ours, say what will be created and note how to undo it."""
@@ -51,10 +52,11 @@ class Workload:
         if self._cluster.runs_pods:
             self._await("Ready", "spinner")
 
-    def renew_restarter(self, *, again: bool) -> None:
-        if again:
+    def renew_restarter(self) -> None:
+        if self._has_restarter:
             self._kubectl("delete", "--filename=-", stdin=as_list([self.manifests.pods["restarter"]]))
         self._create("restarter")
+        self._has_restarter = True
 
     def container_of(self, name: str) -> Subject:
         pod = self.manifests.pods[name]

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from fixturegen.cluster.forward import Forwards
 from fixturegen.cluster.journal import Command
 from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.provider import Cluster, kubelet_settings
-from fixturegen.cluster.run import NotYet, Run
+from fixturegen.cluster.run import Argv, Run
 from fixturegen.cluster.tools import find_kind, find_kubectl
 from fixturegen.errors import Failure
 from fixturegen.formats.document import Document
@@ -59,9 +60,14 @@ class Kind:
         with run.progress.step(f"Creating the kind cluster {run.name}"):
             run.journal.add(Command([str(kind), "delete", "cluster", *which], environment))
             try:
-                create = [str(kind), "create", "cluster", *which, f"--image={image}", f"--config={config}"]
-                run.call(create, environment=environment, timeout=2 * run.timeout)
-            except NotYet as error:
+                options = [*which, f"--image={image}", f"--config={config}", "--retain"]
+                run.call(
+                    [kind, "create", "cluster", *options], environment=environment, timeout=2 * run.timeout
+                )
+            except Failure as error:
+                with suppress(Failure):
+                    export: Argv = [kind, "export", "logs", f"--name={run.name}", run.logs / "node"]
+                    run.call(export, environment=environment)
                 raise Failure(f"{error}{_INOTIFY if 'find a log line' in str(error) else ''}") from None
         node = f"{run.name}-control-plane"
         # The scheduler's pod is on the node's network, so a forward through it reaches every component.

@@ -62,7 +62,8 @@ def build(folder, programs, workload_images):
 def contents(name, programs):
     if name == "etcd":
         return {"usr/local/bin/etcd": HERE / "etcd.sh", "usr/local/bin/real-etcd": programs["etcd"]}
-    files = {f"usr/local/bin/{name}": programs[name]}
+    # The servers need the dynamic loader, though ldd says that they are static. `true` brings it along.
+    files = {f"usr/local/bin/{name}": programs[name], "bin/true": Path("/bin/true")}
     if name == "kube-proxy":
         for tool in ("iptables", "iptables-save", "iptables-restore"):
             files[f"usr/sbin/{tool}"] = Path(shutil.which(tool))

@@ -1,0 +1,58 @@
+"""Measuring two things side by side."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+BIN = Path(sys.executable).parent
+
+
+def command(*argv, **options):
+    """A function that runs the command and returns how long it took."""
+    return lambda: timed(lambda: _run(argv, **options))
+
+
+def _run(argv, *, cwd=None, environment=None, stdin=os.devnull, codes=(0,)):
+    with Path(stdin).open("rb") as source:
+        done = subprocess.run(
+            argv, cwd=cwd, env=os.environ | (environment or {}), stdin=source, capture_output=True
+        )
+    if done.returncode not in codes:
+        raise SystemExit(
+            f"{argv} exited with {done.returncode}:\n{done.stdout.decode()}{done.stderr.decode()}"
+        )
+
+
+def timed(action):
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def peak_megabytes(*argv):
+    # A child inherits the peak of its parent, so a small process in between starts it.
+    between = (
+        "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True); "
+    )
+    between += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    return int(subprocess.check_output([sys.executable, "-c", between, *argv])) * 1024 / 1e6
+
+
+def rounds(count, *measures):
+    """Each round takes every measure once, so that a slow moment of the machine touches them alike."""
+    return list(zip(*([measure() for measure in measures] for _ in range(count)), strict=True))
+
+
+def row(name, against, target, ours, theirs, unit="s"):
+    ratio = median(one / other for one, other in zip(ours, theirs, strict=True))
+    holds = "" if target is None else "yes" if ratio <= target else "NO"
+    figures = " | ".join(f"{median(values):.3g} {unit}" for values in (ours, theirs))
+    return f"| {name} | {against} | {figures} | {ratio:.2f} | {target or ''} | {holds} |"
+
+
+def compare(name, against, target, ours, theirs, count=15, unit="s"):
+    ours(), theirs()  # Fills the caches.
+    return row(name, against, target, *rounds(count, ours, theirs), unit)

@@ -1,0 +1,158 @@
+"""Faults put into real captures. After each, the old fixtures are whole and nothing is left."""
+
+import functools
+import hashlib
+import json
+import re
+import shutil
+import signal
+import socket
+import sys
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from tests.cluster.user import until
+from tests.support import REPOSITORY, edit, files_in, findings, fixturegen, shipped
+
+pytestmark = pytest.mark.cluster
+
+CAPTURE = ("capture", "1.34")
+SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
+
+
+@pytest.fixture
+def old(user):
+    for module in ("scheduler", "kubelet"):
+        fixturegen("import", module, shipped(module, "metrics.1.34"), root=user.root)
+    return files_in(user.root)
+
+
+def fails(user, *options):
+    before = files_in(user.root)
+    result = user.run(*CAPTURE, *options)
+    assert (result.code, "Traceback" in result.err) == (2, False), result.err
+    assert files_in(user.root) == before
+    return result.err
+
+
+@pytest.mark.parametrize("number", SIGNALS, ids=lambda number: number.name)
+@pytest.mark.parametrize("stage", ["fetch", "start", "apply", "workload", "sample", "store"])
+def test_a_signal_at_any_stage_leaves_whole_fixtures(user, old, stage, number):
+    if stage == "fetch":
+        shutil.rmtree(user.cache / "tools/kubernetes-server-1.34")
+    capture = user.start(*CAPTURE, *(["--module=scheduler"] if stage == "store" else []))
+    if word := {"fetch": "cluster.conda", "start": "kube-apiserver"}.get(stage):
+        capture.until(lambda: user.processes(word), word)
+    else:
+        last = {"apply": "Starting", "workload": "Applying", "sample": "Running", "store": "Scraping"}
+        capture.until_it_says(last[stage])
+    capture.signal(number)
+    code, output = capture.finish()
+    if number == signal.SIGKILL:
+        assert user.run("clean").code == 0
+        until(lambda: not user.processes(), "the last of them to die")
+    else:
+        assert (code, "Interrupted" in output, "Traceback" in output) == (128 + number, True, False), output
+    assert findings(user.root) == [] if stage == "store" else files_in(user.root) == old
+
+
+def test_a_component_that_crashes_shows_its_exit_code_and_log_and_the_logs_are_kept(user, old):
+    user.replace(user.server("kube-scheduler"), 'exec "$real" "$@" --no-such-flag')
+    said = fails(user)
+    assert "kube-scheduler exited with code 1" in said
+    assert "unknown flag: --no-such-flag" in said
+    logs = Path(re.search("The logs are in (.*)", said)[1])
+    assert (logs / "kube-apiserver.log").stat().st_size > 0
+
+
+def test_a_cluster_that_never_gets_ready_says_what_was_awaited(user, old):
+    user.replace(user.server("kubelet"), "exec sleep 600")
+    assert "waiting for the node node to be ready" in fails(user, "--timeout=15")
+
+
+def test_401(user, old):
+    user.replace(user.bin / "kubectl", '[[ $* == *"create token"* ]] && echo forged || exec "$real" "$@"')
+    assert re.search("answered 401.*\nIt did not accept the token", fails(user, "--timeout=30"))
+
+
+def test_403(user, old):
+    shutil.copy(REPOSITORY / "kubernetes.yml", user.root)
+    edit(user.root / "kubernetes.yml", "nonResourceURLs: [/metrics]", "nonResourceURLs: [/other]")
+    assert re.search("answered 403.*\n.*kubernetes.yml", fails(user, "--module=scheduler", "--timeout=30"))
+
+
+def test_a_server_of_another_version(user, old):
+    user.replace(user.server("kube-apiserver"), 'exec "${real/1.34/1.33}" "$@"')
+    assert re.search(r"The server is Kubernetes v1\.33\.\d+, not 1\.34", fails(user))
+
+
+def test_one_component_of_another_version_keeps_the_others_from_being_stored(user, old):
+    user.replace(user.server("kube-scheduler"), 'exec "${real/1.34/1.33}" "$@"')
+    assert "scheduler/metrics.1.34: this scrape is from Kubernetes v1.33" in fails(user)
+
+
+def test_another_component_on_the_port(user, old):
+    edit(user.root / "modules/scheduler/module.yml", "10259", "10250")
+    assert "a scrape of kubelet /metrics, not kube-scheduler" in fails(
+        user, "--module=scheduler", "--timeout=30"
+    )
+
+
+def test_no_network_on_first_use(user, old):
+    shutil.rmtree(user.cache / "tools")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        user.environment["FIXTUREGEN_CHANNEL"] = f"http://127.0.0.1:{closed.getsockname()[1]}/channel"
+        assert re.search("(?s)Could not fetch kubernetes-server.*Check the network", fails(user))
+
+
+def test_a_half_finished_download_is_never_used(user, old):
+    shutil.rmtree(user.cache / "tools/etcd")
+    name, whole = "etcd-3.4.16-0.tar.bz2", b"BZh9" + bytes(1000)
+    record = {"name": "etcd", "version": "3.4.16", "build": "0", "build_number": 0, "depends": []}
+    record |= {"subdir": "noarch", "size": len(whole), "sha256": hashlib.sha256(whole).hexdigest()}
+    (folder := user.folder / "channel/noarch").mkdir(parents=True)
+    (folder / "repodata.json").write_text(json.dumps({"packages": {name: record}}))
+    (folder / name).write_bytes(whole[:500])
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=folder.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        user.environment["FIXTUREGEN_CHANNEL"] = f"http://127.0.0.1:{server.server_port}"
+        try:
+            assert re.search("(?s)Could not fetch etcd.*etcd-3.4.16.*try again", fails(user))
+        finally:
+            server.shutdown()
+    del user.environment["FIXTUREGEN_CHANNEL"]
+    assert user.run(*CAPTURE, "--module=scheduler").code == 0
+
+
+def in_own_mounts(user, script):
+    """Run a script in which `capture` is the capture, where mounts are private."""
+    capture = f'capture() {{ "$0" -m fixturegen {" ".join(CAPTURE)} --module=scheduler "$@"; }}; '
+    return user.command("unshare", "--mount", "bash", "-c", capture + script, sys.executable)
+
+
+def test_a_read_only_root_is_refused_before_a_cluster_starts(user, old):
+    result = in_own_mounts(user, 'mount --bind -o ro "$PWD" "$PWD" && capture --root="$PWD"')
+    assert (result.code, "read-only" in result.err, "Starting" in result.err) == (2, True, False)
+
+
+def test_a_full_disk_under_the_root_leaves_the_old_fixtures(user, old):
+    script = """mkdir ../small && mount -t tmpfs -o size=2m small ../small && cp -r . ../small
+        cat /dev/zero > ../small/filler 2> /dev/null; truncate --size=-50K ../small/filler
+        capture --root=../small; echo "$?"; diff -r --exclude=filler . ../small"""
+    result = in_own_mounts(user, script)
+    assert (result.code, result.out) == (0, "2\n")
+    assert "No space left on device, so nothing was stored. Free some disk space" in result.err
+
+
+def test_a_full_disk_under_the_cache_leaves_nothing_running(user, old):
+    script = (
+        "runs=../cache/runs; mkdir $runs && mount -t tmpfs -o size=32k small $runs && capture; ls -A $runs"
+    )
+    result = in_own_mounts(user, script)
+    assert (result.out, "Free some disk space" in result.err) == ("", True), result.err
+    assert files_in(user.root) == old

@@ -1,0 +1,145 @@
+"""Captures through real kind, and the commands that take a cluster of the user's."""
+
+import json
+import re
+import shlex
+import signal
+
+import pytest
+
+from tests.cluster.test_local import ALL
+from tests.cluster.user import until
+from tests.support import files_in, findings, fixturegen, shipped
+
+pytestmark = pytest.mark.cluster
+
+
+def test_all_five_modules_come_through_a_port_forward_though_one_dies(kind_user, rig):
+    user = kind_user
+    (user.root / "_meta").mkdir()
+    (user.root / "_meta/versions.yml").write_text(f"images: {{1.34: '{rig.image}'}}")
+    capture = user.start("capture", "1.34", *ALL)
+    (forward,) = capture.until(lambda: user.processes("port-forward"), "a port-forward")
+    capture.until(
+        lambda: "Handling" in next(user.cache.glob("runs/*/logs/port-forward*")).read_text(), "its use"
+    )
+    forward.kill()
+    code, output = capture.finish()
+    assert code == 0, output
+    assert "Provider: kind, as a Docker engine answers" in output
+    assert fixturegen("verify", root=user.root).out == "7 fixtures checked: 0 errors, 0 warnings.\n"
+    record = json.loads((user.root / "_meta/captures/1.34.json").read_text())["files"][
+        "scheduler/metrics.1.34"
+    ]
+    assert (record["provider"], record["image_digest"]) == ("kind", rig.image.partition("@")[2])
+
+
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name
+)
+def test_a_signal_while_kind_creates_the_cluster_leaves_no_container(kind_user, rig, number):
+    capture = kind_user.start("capture", "1.34", f"--image={rig.image}")
+    capture.until(lambda: kind_user.command("docker", "ps", "--quiet").out, "the node")
+    capture.signal(number)
+    code, output = capture.finish()
+    if number == signal.SIGKILL:
+        assert "removed fixturegen-" in kind_user.run("clean").out
+    else:
+        assert code == 128 + number, output
+    assert list(kind_user.root.glob("**/metrics.*")) == []
+
+
+@pytest.mark.parametrize(
+    ("image", "cause"),
+    [("localhost:5000/node:v1.34.99", "manifest unknown"), ("--privileged", "is not an image")],
+)
+def test_no_such_image(kind_user, image, cause):
+    result = kind_user.run("capture", "1.34", f"--image={image}")
+    assert (result.code, cause in result.err) == (2, True), result.err
+
+
+class Theirs:
+    """A cluster that `--keep` left, with a pod of its owner's whose priority is very low."""
+
+    def __init__(self, user, *options):
+        self.user = user
+        said = user.run(
+            "capture", "1.34", "--module=scheduler", "--keep", f"--root={user.folder}/kept", *options
+        ).err
+        self.name = re.search(r"fixturegen clean (\S+)", said)[1]
+        self.command = shlex.split(re.search("Reach it: +(.*) get pods", said)[1])
+        self.options = [self.command[-1], f"--context={self.kubectl('config', 'current-context').strip()}"]
+        self.node = self.kubectl("get", "nodes", "--output=jsonpath={.items[0].metadata.name}")
+        self.kubectl(
+            "delete", "namespace/fixturegen-workload", "priorityclass/fixturegen-low", "--wait=false"
+        )
+        self.kubectl("create", "priorityclass", "humble", "--value=-1000000")
+        spec = {"priorityClassName": "humble", "automountServiceAccountToken": False}
+        pod = ["run", "bystander", "--image=registry.k8s.io/e2e-test-images/busybox:1.36.1-1"]
+        until(lambda: self.kubectl(*pod, f"--overrides={json.dumps({'spec': spec})}"), "the bystander")
+        self.kubectl("wait", "--for=delete", "namespace/fixturegen-workload", "--timeout=120s")
+
+    def kubectl(self, *arguments):
+        return self.user.command(*self.command, f"--cache-dir={self.user.folder}/kubectl", *arguments).out
+
+    def inventory(self):
+        kinds = "namespaces,clusterroles,clusterrolebindings,priorityclasses,pods,services"
+        resources = self.kubectl(
+            "get", "nodes", "--output=jsonpath={.items[0].status['capacity','allocatable']}"
+        )
+        return self.kubectl("get", kinds, "--all-namespaces", "--output=name"), resources
+
+
+def test_an_existing_cluster_is_captured_read_live_and_left_as_it_was(kind_user, rig):
+    user = kind_user
+    theirs = Theirs(user, f"--image={rig.image}")
+    try:
+        before = theirs.inventory()
+        assert "pod/bystander" in before[0]
+
+        result = user.run("capture", "--provider=existing", *theirs.options, "--workload")
+        assert result.code == 0, result.err
+        assert re.search(r"(?s)will be created.*Pod fixturegen-\w{8}-workload/preemptor.*slot", result.err)
+        assert fixturegen("verify", root=user.root).out == "4 fixtures checked: 0 errors, 0 warnings.\n"
+        assert theirs.inventory() == before
+
+        stored = files_in(user.root)
+        assert "not 1.33" in user.run("capture", "1.33", "--provider=existing", *theirs.options).err
+        killed = user.start("capture", "--provider=existing", *theirs.options, "--workload")
+        killed.until_it_says("Running the workload")
+        killed.signal(signal.SIGKILL)
+        killed.finish()
+        assert theirs.inventory() != before
+        assert user.run("clean").code == 0
+        assert files_in(user.root) == stored
+
+        live = [*theirs.options, f"--node={theirs.node}", "--format=json"]
+        node = user.run("cpu", *live, "--duration=6s").json["rates"][0]
+        assert (node["scope"], 0 < node["cores"] < 64, node["window_seconds"] >= 3) == ("node", True, True)
+        slow = user.run("latency", *live, "--threshold=1ms")
+        assert (slow.code, "run_podsandbox" in slow.out) == (1, True)
+        assert user.run("latency", *theirs.options, "--node=../../secrets").code == 2
+        assert theirs.inventory() == before
+    finally:
+        user.run("clean", theirs.name)
+
+
+def test_a_hidden_scheduler_is_explained_and_no_pod_is_made_unasked(user):
+    theirs = Theirs(user, "--provider=local")
+    try:
+        user.inside = theirs.command[:3]
+        before = theirs.inventory()
+        for module in ("scheduler", "kubelet"):
+            fixturegen("import", module, shipped(module, "metrics.1.33"), root=user.root)
+        result = user.run("capture", "--provider=existing", *theirs.options)
+        assert (
+            "Skipping scheduler: kube-system has no running kube-scheduler pod. A managed cluster"
+            in result.err
+        )
+        assert (result.code, "Pod " in result.err) == (0, False), result
+        assert findings(user.root) == []
+        assert user.run("capture", "--provider=existing", *theirs.options, "--module=scheduler").code == 2
+        assert theirs.inventory() == before
+    finally:
+        user.inside = []
+        user.run("clean", theirs.name)

@@ -1,0 +1,138 @@
+"""Captures from real processes."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+import pytest
+
+from fixturegen.cluster.cache import cache_folder
+from tests.cluster.user import User
+from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, shipped
+
+pytestmark = pytest.mark.cluster
+
+ALL = [f"--module={name}" for name in ("scheduler", "kubelet", "controllermanager", "apiserver", "proxy")]
+SECRET = re.compile(rb"PRIVATE KEY|eyJ[\w-]{20}")
+
+
+def test_all_five_modules_come_from_one_cluster_that_keeps_its_secrets(user):
+    capture = user.start("capture", "1.34", *ALL)
+    capture.until_it_says("Running the workload")
+    processes = user.processes()
+    assert not any(SECRET.search(" ".join(process.info["cmdline"]).encode()) for process in processes)
+    pids = {process.pid for process in processes}
+    assert [one for one in psutil.net_connections() if one.pid in pids] == []
+    (run,) = user.cache.glob("runs/*")
+    assert {path.stat().st_mode & 0o077 for path in (run, *run.glob("keys/*"))} == {0}
+    assert not any(map(SECRET.search, files_in(run / "logs").values()))
+    code, output = capture.finish()
+    assert code == 0, output
+    assert "Provider: local, as no Docker engine answers" in output
+    assert fixturegen("verify", root=user.root).out == "7 fixtures checked: 0 errors, 0 warnings.\n"
+    for content in files_in(user.root).values():
+        assert not SECRET.search(content)
+        assert str(user.folder).encode() not in content
+
+
+def test_versions_run_side_by_side_and_one_that_fails_costs_no_other(user):
+    result = user.run("capture", "1.33", "1.34", "1.99", "--jobs=3", "--module=scheduler")
+    assert result.code == 2
+    assert "1.99 failed: Could not fetch kubernetes-server 1.99" in result.err
+    assert "scheduler 1.33 to 1.34: " in result.out
+    assert sorted(path.name for path in user.root.glob("_meta/captures/*")) == ["1.33.json", "1.34.json"]
+    assert findings(user.root) == []
+
+
+def test_two_captures_at_once_keep_each_others_records(user):
+    for module in ("scheduler", "kubelet"):
+        fixturegen("import", module, shipped(module, "metrics.1.34"), root=user.root)
+    started = [user.start("capture", "all", f"--module={module}") for module in ("scheduler", "kubelet")]
+    started[0].until(lambda: len(user.runs()) == 2, "both")
+    assert user.run("clean").out.count("is in use") == 2
+    assert [one.finish()[0] for one in started] == [0, 0]
+    records = json.loads((user.root / "_meta/captures/1.34.json").read_text())["files"]
+    assert [record["provider"] for record in records.values()] == ["local"] * 4
+    assert findings(user.root) == []
+
+
+def test_a_dropped_family_is_reported_and_the_files_are_stored(user):
+    fixturegen("import", "scheduler", shipped("scheduler", "metrics.1.33"), root=user.root)
+    user.replace(user.server("kube-scheduler"), 'exec "$real" "$@" --disabled-metrics=scheduler_pending_pods')
+    result = user.run("capture", "1.34", "--timeout=30")
+    assert result.code == 1
+    assert "scheduler_pending_pods is documented but absent" in result.out
+    assert "BREAKS scheduler_pending_pods: removed" in result.out
+    assert (user.root / SCHEDULER / "metrics.1.34.expected").exists()
+
+
+def test_beats_folder_gains_two_files_and_nothing_else(user, borrowed):
+    for path in borrowed.glob("scheduler/_meta/test/*1.34*"):
+        path.unlink()
+    before = files_in(borrowed)
+    assert user.run("capture", "1.34", f"--root={borrowed}").code == 0
+    written = {name for name, _ in files_in(borrowed).items() ^ before.items()}
+    assert written == {"scheduler/_meta/test/metrics.1.34", "scheduler/_meta/test/metrics.1.34.expected"}
+    assert findings(borrowed) == []
+
+
+def test_a_user_who_is_not_root_gets_the_scheduler_and_is_told_about_the_kubelet(programs):
+    with tempfile.TemporaryDirectory() as folder:
+        user = User(Path(folder), cache_folder() / "tools", programs["kubectl"])
+        for path in (Path(folder), *Path(folder).rglob("*/")):
+            os.chown(path, 65534, 65534, follow_symlinks=False)
+        # The one capability lets it read a Python and a checkout that lie in root's home.
+        reader = [f"--{kind}-caps=+dac_read_search" for kind in ("inh", "ambient")]
+        user.inside = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", *reader]
+        capture = user.start("capture", "1.34")
+        capture.until_it_says("Applying")
+        pids = {process.pid for process in user.processes()}
+        listening = [one for one in psutil.net_connections() if one.pid in pids and one.status == "LISTEN"]
+        assert {one.laddr.ip for one in listening} == {"127.0.0.1"}
+        code, output = capture.finish()
+        assert (code, "Skipping kubelet: kubelet needs root" in output) == (0, True), output
+        assert findings(user.root, "--module=scheduler") == []
+        assert 'result="unschedulable"' in (user.root / SCHEDULER / "metrics.1.34").read_text()
+        assert user.run("capture", "1.34", "--module=kubelet").code == 2
+        assert user.leftovers() == []
+
+
+def test_a_kept_cluster_can_be_reached_drafted_from_and_removed_as_it_says(user):
+    kept = user.run("capture", "1.34", "--module=scheduler", "--keep").err
+    reach, remove = (shlex.split(re.search(f"{word} it: +(.*)", kept)[1]) for word in ("Reach", "Remove"))
+    assert "is kept" in user.run("clean").out
+    assert "spinner" in user.command(*reach, f"--cache-dir={user.folder}/kubectl").out
+
+    # A new module, from a real etcd.
+    fetch = "import urllib.request as r; print(r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:2381/metrics').read().decode())"
+    (user.folder / "etcd.txt").write_text(user.command(*reach[:3], sys.executable, "-c", fetch).out)
+    assert user.run(*remove[1:]).code == 0
+    options = ["--version=1.34", "--port=2381", "--scheme=http"]
+    assert user.run("new", "etcd", f"--from={user.folder / 'etcd.txt'}", *options).code == 0
+    assert findings(user.root, "--data") == []
+    assert user.run("capture", "1.33", "--module=etcd", "--timeout=30").code in (0, 1)
+    assert '"has"' in (user.root / "modules/etcd/_meta/test/metrics.1.33.expected").read_text()
+
+
+def test_the_wheel_captures_in_an_empty_folder_and_carries_no_fixture(user):
+    venv = user.folder / "venv"
+    for command in (
+        [sys.executable, "-m", "pip", "wheel", "--no-deps", f"--wheel-dir={user.folder}", REPOSITORY],
+        [sys.executable, "-m", "venv", venv],
+        ["sh", "-c", '"$0/venv/bin/pip" install --no-compile "$0"/fixturegen-*.whl', user.folder],
+    ):
+        assert user.command("env", f"HOME={Path.home()}", *command).code == 0
+    (package,) = venv.glob("lib/*/site-packages/fixturegen")
+    assert list(package.rglob("*.1.3*")) == []
+    assert user.command(venv / "bin/fixturegen", "capture", "1.34").code == 0
+    tested = user.command(venv / "bin/pytest")
+    assert (tested.code, "4 fixtures checked: 0 errors, 0 warnings." in tested.out) == (0, True)
+    edit(user.root / SCHEDULER / "metrics.1.34.expected", '"is_master": true', '"is_master": false')
+    assert user.command(venv / "bin/pytest").code == 1
+    shutil.rmtree(venv)
