@@ -41,7 +41,11 @@ def shipped(module, name):
 
 def files_in(folder):
     paths = (path for path in folder.rglob("*") if path.is_file())
-    return {str(path.relative_to(folder)): path.read_bytes() for path in paths if "_cache" not in str(path)}
+    return {
+        str(path.relative_to(folder)): path.read_bytes()
+        for path in paths
+        if ".pytest_cache" not in path.parts
+    }
 
 
 def edit(path, old, new, count=-1):

@@ -36,7 +36,7 @@ class Scraper:
     def complete_reply(self, fixture: Fixture, deadline: float, stir: Callable[[], None]) -> bytes:
         """A reply with every documented family or, at the deadline, without: one may have been dropped.
 
-        A component that started late has missed what the workload did, so `stir` makes some of it happen again.
+        A component that started late has missed what the workload did, so `stir` repeats some of it.
         """
         stirred = -math.inf
         while True:

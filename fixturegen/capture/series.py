@@ -72,7 +72,7 @@ def _sample(
         elapsed = time.monotonic() - start
         if (what := lacking(found)) is None or elapsed > run.timeout / 2:
             return b"".join(replies), found
-        run.progress.detail(what)
+        run.progress.detail(f"{len(replies)} replies; {what}")
         run.pause(max(1, elapsed / 10))  # Slowing down keeps the series of a slow kubelet short.
 
 
@@ -82,4 +82,4 @@ def _span(found: _Tracks, subject: Subject) -> Span | None:
 
 def _too_short(found: _Tracks, subject: Subject, seconds: float) -> str | None:
     span = _span(found, subject)
-    return None if span and span.seconds >= seconds else f"{subject} has no {seconds:g} s of samples"
+    return None if span and span.seconds >= seconds else f"{subject} has under {seconds:g} s of samples"

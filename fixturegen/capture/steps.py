@@ -42,10 +42,12 @@ def capture(run: Run, job: Job) -> Captured:
     if job.keep:
         components.add("kube-controller-manager")  # No one could use the cluster without it.
     cluster = job.provider.start(run, job.release, components)
+    run.last_step = "Removing the cluster" if cluster.disposable else "Removing what was created"
     if job.keep:
         run.keep = True
         run.progress.note(
-            f"The cluster will be kept.\n  Reach it:  {cluster.kubectl} get pods --all-namespaces\n"
+            f"{'The cluster' if cluster.disposable else 'What is created'} will be kept.\n"
+            f"  Reach it:  {cluster.kubectl} get pods --all-namespaces\n"
             f"  Remove it: fixturegen clean {run.name}"
         )
     server_version = run.wait("the API server's version", cluster.kubectl.server_version)

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from fixturegen.cli import options
-from fixturegen.errors import Failure
+from fixturegen.errors import Failure, explain
 
 
 @click.command()
@@ -17,6 +17,7 @@ def doctor() -> None:
 
     from fixturegen.cluster import cache
     from fixturegen.cluster.engine import engine_obstacle
+    from fixturegen.cluster.leftovers import leftovers
     from fixturegen.cluster.local.host import component_obstacle
     from fixturegen.cluster.local.provider import COMPONENTS
 
@@ -36,9 +37,8 @@ def doctor() -> None:
         click.echo(f"{program}: " + (f"{path}, if its version fits" if path else "fetched when it is needed"))
     cached = ", ".join(sorted(path.name for path in cache.cache_folder().glob("tools/*")))
     click.echo(f"Cached in {cache.cache_folder()}: {cached or 'nothing yet'}")
-    for folder, state in cache.runs():
-        remedy = "" if state == "in use" else f" Remove it: fixturegen clean {folder.name}"
-        click.echo(f"{folder.name} is {state}.{remedy}")
+    for leftover in leftovers():
+        click.echo(leftover)
 
 
 @click.command()
@@ -49,23 +49,20 @@ def clean(names: Sequence[str], folder: Path | None) -> None:
 
     A cluster that --keep left is removed only by its NAME. A capture that is running is never touched.
     """
-    from fixturegen.cluster import cache
+    from fixturegen.cluster.leftovers import leftovers
     from fixturegen.golden import store
 
     unseen, lines, failed = set(names), [], False
-    for run, state in cache.runs():
-        if names and run.name not in names:
-            continue
-        unseen.discard(run.name)
-        if state == "in use" or (state == "kept" and not names):
-            remedy = f" Remove it: fixturegen clean {run.name}" if state == "kept" else ""
-            lines.append(f"{run.name} is {state}.{remedy}")
-            continue
+    for leftover in leftovers():
+        unseen.discard(leftover.name)
         try:
-            cache.dismantle(run, cache.journal_of(run))
-            lines.append(f"removed {run.name}")
-        except Failure as failure:
-            click.echo(failure, err=True)
+            if leftover.remove and (leftover.name in names if names else leftover.state == "abandoned"):
+                leftover.remove()
+                lines.append(f"removed {leftover.name}")
+            else:
+                lines.append(str(leftover))
+        except (Failure, OSError) as error:
+            click.echo(explain(error), err=True)
             failed = True
     if (root := options.optional_root(folder)) and store.recover(root.path):
         lines.append(f"settled an interrupted write in {root.path}")

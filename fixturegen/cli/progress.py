@@ -13,6 +13,8 @@ from rich.text import Text
 
 from fixturegen.cluster.run import Cancelled
 
+_LOG_EVERY = 5  # Seconds between signs of life from a long step, where there is no terminal.
+
 
 class Display:
     """Finished steps scroll by. On a terminal, each run also has a line for the step that it is in."""
@@ -34,12 +36,14 @@ class Lane:
         self._label = f"{label} " if label else ""
         self._task = self._live.add_task("", visible=False)
         self._text = ""
+        self._last_line = 0.0
 
     @contextmanager
     def step(self, text: str) -> Iterator[None]:
         self._text = text
         self._live.update(self._task, description=self._label + text, visible=True)
-        start, mark = time.monotonic(), ("✗", "red")
+        start = self._last_line = time.monotonic()
+        mark = ("✗", "red")
         try:
             yield
             mark = ("✓", "green")
@@ -50,6 +54,9 @@ class Lane:
 
     def detail(self, text: str) -> None:
         self._live.update(self._task, description=f"{self._label}{self._text}: {text}")
+        if self._live.disable and time.monotonic() - self._last_line > _LOG_EVERY:
+            self._last_line = time.monotonic()
+            self.note(f"... {text}")
 
     def note(self, text: str) -> None:
         self._live.console.print(Text(f"  {self._label}{text}"))

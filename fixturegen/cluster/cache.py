@@ -3,9 +3,7 @@
 import fcntl
 import os
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
 
 from fixturegen.cluster.journal import Journal
 from fixturegen.errors import Failure
@@ -34,24 +32,3 @@ def dismantle(folder: Path, journal: Journal) -> None:
         remedy = f"When that is mended, finish with: fixturegen clean {folder.name}"
         raise Failure("\n".join([f"Not all of {folder.name} could be removed:", *problems, remedy]))
     shutil.rmtree(folder)
-
-
-def runs() -> Iterator[tuple[Path, Literal["in use", "kept", "abandoned"]]]:
-    """Each run's folder. One that is not in use is locked until the next is asked for."""
-    for folder in sorted(cache_folder().glob("runs/fixturegen-*")):
-        try:
-            lock = claim(folder)
-        except FileNotFoundError:
-            continue  # It has just ended.
-        if lock is None:
-            yield folder, "in use"
-            continue
-        try:
-            if folder.exists():
-                yield folder, "kept" if (folder / KEPT).exists() else "abandoned"
-        finally:
-            os.close(lock)
-
-
-def journal_of(folder: Path) -> Journal:
-    return Journal(folder / "journal")

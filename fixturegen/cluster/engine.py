@@ -1,4 +1,4 @@
-"""The Docker engine: whether there is one, and the node image."""
+"""The Docker engine: whether there is one, the node image, and the clusters that are left on it."""
 
 import re
 import shutil
@@ -10,6 +10,7 @@ from docker.errors import DockerException, ImageNotFound
 from fixturegen.cluster.run import Run
 from fixturegen.errors import Failure
 
+_CLUSTER_LABEL = "io.x-k8s.kind.cluster"
 _REFERENCE = re.compile(r"[A-Za-z0-9][\w./:@-]*")
 
 
@@ -23,6 +24,26 @@ def engine_obstacle() -> str | None:
             return "this user may not use the Docker engine (join the group `docker`)"
         return "no Docker engine answers"
     return None if shutil.which("docker") else "the docker command, which kind calls, is not on PATH"
+
+
+def kind_clusters() -> set[str]:
+    """The names of the kind clusters that some run of fixturegen made, whoever's it was."""
+    try:
+        with closing(docker.from_env(timeout=10)) as client:
+            nodes = client.api.containers(all=True, filters={"label": _CLUSTER_LABEL})
+    except (DockerException, OSError):
+        return set()
+    names = {str(node["Labels"][_CLUSTER_LABEL]) for node in nodes}
+    return {name for name in names if re.fullmatch(r"fixturegen-[0-9a-f]{8}", name)}
+
+
+def remove_kind_cluster(name: str) -> None:
+    try:
+        with closing(docker.from_env()) as client:
+            for node in client.api.containers(all=True, filters={"label": f"{_CLUSTER_LABEL}={name}"}):
+                client.api.remove_container(node["Id"], v=True, force=True)
+    except DockerException as error:
+        raise Failure(f"Docker could not remove {name}: {error}") from None
 
 
 def ensure_image(run: Run, reference: str) -> str:

@@ -27,7 +27,7 @@ class Forwards:
                 f"pod/{pod}",
                 f":{endpoint.port}",
             )
-            process = self._run.spawn(f"port-forward-{endpoint.port}", argv, vital=False)
+            process = self._run.spawn(f"port-forward-{endpoint.port}", argv, server=False)
             self._processes[pod, endpoint.port] = process
         port = self._run.wait("kubectl port-forward to listen", partial(_local_port, process))
         try:

@@ -76,10 +76,10 @@ Entry = Kill | Command | RemoveCgroup
 
 
 class Journal:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "journal"
         self._entries: list[Entry] = []
-        for line in path.read_bytes().splitlines() if path.exists() else ():
+        for line in self._path.read_bytes().splitlines() if self._path.exists() else ():
             with suppress(msgspec.DecodeError):  # A kill can cut the last line short.
                 self._entries.append(msgspec.json.decode(line, type=Entry))
 

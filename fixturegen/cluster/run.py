@@ -8,7 +8,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from subprocess import PIPE
 from typing import Any, Protocol, TypeVar
@@ -17,7 +17,7 @@ import psutil
 from msgspec import Struct
 
 from fixturegen.cluster import cache
-from fixturegen.cluster.journal import Kill
+from fixturegen.cluster.journal import Journal, Kill
 from fixturegen.errors import Failure, explain
 
 T = TypeVar("T")
@@ -62,10 +62,11 @@ class Run:
         self.progress = progress
         self.timeout = timeout
         self.keep = False
+        self.last_step: str | None = None  # What to call its removal, if that is worth showing.
         self.on_keep: list[Callable[[], object]] = []
         self._cancelled = cancelled
         self._children: list[subprocess.Popen[bytes]] = []
-        self._vital: list[Process] = []
+        self._servers: list[Process] = []
         self.folder = cache.cache_folder() / "runs" / self.name
         # `clean` must never see the folder unlocked, so it gets its name only once it is locked.
         unnamed = self.folder.with_name(f".{self.name}")
@@ -73,7 +74,7 @@ class Run:
         self._lock = cache.claim(unnamed)
         unnamed.rename(self.folder)
         self.logs = self.folder / "logs"
-        self.journal = cache.journal_of(self.folder)
+        self.journal = Journal(self.folder)
 
     def write(self, name: str, content: str | bytes) -> Path:
         """Make a file that only this user can read."""
@@ -113,20 +114,22 @@ class Run:
             raise NotYet(f"This exited with code {child.returncode}: {command}\n{_tail(errors)}")
         return output
 
-    def spawn(self, name: str, argv: Argv, *, vital: bool = True, journal: bool = True) -> Process:
-        """Start a process that stays. If a vital one ends, so does whatever the run is waiting for."""
+    def spawn(self, name: str, argv: Argv, *, server: bool = True, journal: bool = True) -> Process:
+        """Start a process that stays. If a server ends, so does whatever the run is waiting for."""
+        # The user's proxy and ETCD_ settings are not meant for a server of ours.
+        environment = {"PATH": os.environ.get("PATH", os.defpath)} if server else None
         log = self._log(name)
         with log.open("wb") as file:
-            child = self._start(argv, journal, stdout=file, stderr=file)
+            child = self._start(argv, journal, env=environment, stdout=file, stderr=file)
         process = Process(name, child, log)
-        if vital:
-            self._vital.append(process)
+        if server:
+            self._servers.append(process)
         return process
 
     def check(self) -> None:
         if self._cancelled.is_set():
             raise Cancelled
-        for process in self._vital:
+        for process in self._servers:
             if epitaph := process.epitaph():
                 raise Failure(epitaph)
 
@@ -178,7 +181,8 @@ class Run:
                 for action in self.on_keep:
                     action()
             else:
-                cache.dismantle(self.folder, self.journal)
+                with self.progress.step(self.last_step) if self.last_step else nullcontext():
+                    cache.dismantle(self.folder, self.journal)
         finally:
             for child in self._children:
                 child.poll()

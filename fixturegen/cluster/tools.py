@@ -1,5 +1,6 @@
 """Finding kind, kubectl and the servers: on PATH where that fits, or else from conda-forge, once."""
 
+import os
 import re
 import shutil
 import sys
@@ -63,9 +64,11 @@ def fetch(run: Run, spec: str, program: str) -> Path:
         if not (prefix / "bin" / program).exists():
             raise Failure(f"The package {spec} has no {program} for this platform. Use --provider kind.")
         folder.parent.mkdir(exist_ok=True)
-        if not path.exists():  # Another run may have been quicker.
-            shutil.rmtree(folder, ignore_errors=True)
-            with suppress(OSError):
+        try:
+            prefix.rename(folder)
+        except OSError:
+            if not path.exists():  # Else another run was quicker.
+                shutil.rmtree(folder)
                 prefix.rename(folder)
     return path
 
@@ -83,6 +86,8 @@ def _remedy(error: NotYet) -> str:
 def _on_path(run: Run, program: str, *arguments: str) -> tuple[Path | None, tuple[int, int]]:
     if path := shutil.which(program):
         with suppress(NotYet, OSError):
-            if match := re.search(rb"(\d+)\.(\d+)\.\d", run.call([path, *arguments])):
+            # gcloud's kubectl is a wrapper that may ask the user's current cluster which version to be.
+            said = run.call([path, *arguments], environment={"KUBECONFIG": os.devnull})
+            if match := re.search(rb"(\d+)\.(\d+)\.\d", said):
                 return Path(path).absolute(), (int(match[1]), int(match[2]))
     return None, (0, 0)

@@ -14,7 +14,7 @@ import msgspec
 import yaml
 
 from fixturegen.errors import Failure
-from fixturegen.formats.text import MAX_DEPTH, MIB, TOO_DEEP, FormatError, naming, read_text
+from fixturegen.formats.text import MAX_DEPTH, MIB, TOO_DEEP, FormatError, excerpt, naming, read_text
 from fixturegen.version import Version, parse_release
 
 MAX_YAML_BYTES = MIB
@@ -24,6 +24,11 @@ Keys = tuple[str, ...]
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _INVALID: Any = object()
+_SLIPS = {
+    "```": "Remove the Markdown fences around it.",
+    "\xa0": "Replace its no-break spaces with plain ones.",
+    "\t": "Indent with spaces, not tabs.",
+}
 
 
 def read_yaml_text(path: Path) -> str:
@@ -46,9 +51,11 @@ def not_yaml(path: Path, text: str, error: yaml.YAMLError) -> Failure:
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         return Failure(f"{path}: it is not YAML: {str(error).splitlines()[0]}. Save it as UTF-8 text.")
     row = error.problem_mark.line
-    hint = " Indent with spaces, not tabs." if "\t" in "".join(text.split("\n")[row : row + 1]) else ""
+    lines = text.split("\n")
+    hint = next((hint for mark, hint in _SLIPS.items() if mark in "".join(lines[: row + 1])), "")
     context = f"{error.context}, " if error.context else ""
-    return Failure(f"{path}:{row + 1}: it is not valid YAML: {context}{error.problem}.{hint}")
+    line = excerpt("".join(lines[row : row + 1]))
+    return Failure(f"{path}:{row + 1}: {line} is not valid YAML: {context}{error.problem}. {hint}".rstrip())
 
 
 class Document(Generic[T]):
@@ -64,7 +71,7 @@ class Document(Generic[T]):
         except yaml.YAMLError as error:
             raise not_yaml(path, text, error) from None
         if not isinstance(node, yaml.MappingNode):
-            raise Failure(f"{path}: it must hold keys with values, as in `key: value`.")
+            raise Failure(f"{path}: it is empty, or does not hold keys with values as in `key: value`.")
         self.value: T = self._convert(node, schema, ())
 
     def mistake(self, keys: Keys, message: str) -> None:
@@ -155,6 +162,8 @@ def _scalar(node: yaml.Node, kind: Any) -> Any:
         return parse_release(text or "").version
     if kind is bool:
         return yaml.SafeLoader.bool_values[(text or "").lower()]
+    if text and get_origin(kind) is Literal:
+        text = text.lower()  # On the wire, stability is in capitals.
     return msgspec.convert(text, kind, strict=False)
 
 

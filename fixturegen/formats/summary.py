@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from fixturegen.formats.families import Family, Series
-from fixturegen.formats.text import FormatError, json_values, not_a_reply
+from fixturegen.formats.text import FormatError, json_values, not_a_reply, printable
 from fixturegen.formats.usage import NODE, Snapshot, Subject, Usage
 
 _WANTED = "a kubelet Summary"
@@ -56,7 +56,7 @@ def parse_summary(text: str) -> Summary:
     numbers: dict[str, dict[Subject, float]] = {}
     for subject, stats in subjects.items():
         for path, number in _numbers(stats, subject.scope):
-            numbers.setdefault(path, {})[subject] = number
+            numbers.setdefault(printable(path), {})[subject] = number
     return Summary(only_node(nodes), snapshots, numbers)
 
 
@@ -121,7 +121,7 @@ def _section(stats: _Stats, key: str) -> _Stats:
 
 def _text(stats: _Stats, key: str) -> str:
     text = stats.get(key)
-    return text if isinstance(text, str) else ""
+    return printable(text) if isinstance(text, str) else ""
 
 
 def _moment(value: object) -> float | None:

@@ -91,7 +91,8 @@ def _limit_depth(value: object) -> None:
 
 def printable(text: object) -> str:
     """A stranger's text with no line break or terminal control in it."""
-    return "".join(one if one.isprintable() else " " for one in str(text))
+    text = str(text)
+    return text if text.isprintable() else "".join(one if one.isprintable() else " " for one in text)
 
 
 def excerpt(text: str) -> str:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fixturegen.formats.text import FormatError, json_values
+from fixturegen.formats.text import FormatError, json_values, printable
 from fixturegen.mapping.events import Event
 
 _FIELDS = "MetricSetFields"
@@ -49,7 +49,7 @@ def differences(text: str, events: Sequence[Event], key_fields: Sequence[str]) -
                 flat = dict(_flatten(entry, ()))
                 unmatched.setdefault(_identify(flat, key_fields), []).append(flat)
     return [
-        f"event {name}: {difference}"
+        printable(f"event {name}: {difference}")
         for name in sorted(old.keys() | new.keys())
         for difference in _compare(old.get(name, []), new.get(name, []))
     ]

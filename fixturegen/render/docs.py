@@ -6,14 +6,17 @@ merge without conflict.
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
 from fixturegen.formats.text import FormatError, read_text
 from fixturegen.golden.reading import Reading
 from fixturegen.golden.root import Fixture, Module
-from fixturegen.mapping.events import Event
+from fixturegen.mapping.events import Event, to_events
 from fixturegen.mapping.schema import Definition, FamilySpec
 from fixturegen.render.environment import render
 from fixturegen.version import Version
@@ -121,13 +124,15 @@ def _family_fields(spec: FamilySpec) -> Iterator[_Field]:
 
 
 def _sample_event(readings: _Readings) -> Event | None:
-    """The first event of the oldest fixture that has one."""
-    for _, reading in readings:
-        try:
-            if reading.events:
-                return reading.events[0]
-        except FormatError:
-            continue
+    """An event of the oldest fixture. The families with no key label are tried first, as they are small."""
+    for fixture, reading in readings:
+        endpoint = fixture.endpoint
+        keys = {label for label, spec in endpoint.labels.items() if spec.key}
+        plain = {name: spec for name, spec in endpoint.families.items() if keys.isdisjoint(spec.labels)}
+        with suppress(FormatError):
+            events, _ = to_events(structs.replace(endpoint, families=plain), reading.families)
+            if events := events or reading.events:
+                return events[0]
     return None
 
 

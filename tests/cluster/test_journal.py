@@ -10,6 +10,7 @@ from tests.support import fixturegen
 @pytest.fixture
 def abandoned(monkeypatch, tmp_path):
     monkeypatch.setenv("FIXTUREGEN_CACHE", str(tmp_path))
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no.sock")
     folder = tmp_path / "runs/fixturegen-0000"
     folder.mkdir(parents=True)
     return folder
@@ -17,7 +18,7 @@ def abandoned(monkeypatch, tmp_path):
 
 def test_clean_kills_our_process_and_spares_a_later_one_with_its_id(abandoned):
     with subprocess.Popen(["sleep", "60"]) as ours, subprocess.Popen(["sleep", "60"]) as theirs:
-        journal = Journal(abandoned / "journal")
+        journal = Journal(abandoned)
         journal.add(Kill.of(ours.pid))
         journal.add(Kill(theirs.pid, Kill.of(theirs.pid).started - 60))
         with (abandoned / "journal").open("a") as file:
@@ -39,7 +40,7 @@ def test_clean_leaves_a_running_capture_and_a_stranger_alone(abandoned):
 
 
 def test_what_cannot_be_undone_yet_stays_on_record(abandoned, tmp_path):
-    Journal(abandoned / "journal").add(Command(["cat", str(tmp_path / "back")], {}))
+    Journal(abandoned).add(Command(["cat", str(tmp_path / "back")], {}))
     result = fixturegen("clean", root=abandoned)
     assert (result.code, "fixturegen clean fixturegen-0000" in result.err) == (2, True)
     (tmp_path / "back").touch()

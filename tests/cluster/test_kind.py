@@ -49,6 +49,17 @@ def test_a_signal_while_kind_creates_the_cluster_leaves_no_container(kind_user, 
     assert list(kind_user.root.glob("**/metrics.*")) == []
 
 
+def test_a_cluster_whose_record_is_lost_is_found_by_its_label_and_removed_only_by_name(kind_user, rig):
+    names = ["fixturegen-0123abcd", "fixturegen-demo"]
+    for name in names:
+        kind_user.command(
+            "docker", "create", f"--name={name}", f"--label=io.x-k8s.kind.cluster={name}", rig.image
+        )
+    assert kind_user.run("clean").out.startswith(f"{names[0]} is from another cache folder.")
+    assert kind_user.run("clean", *names).code == 2
+    assert kind_user.command("docker", "rm", *names).out == f"{names[1]}\n"
+
+
 @pytest.mark.parametrize(
     ("image", "cause"),
     [("localhost:5000/node:v1.34.99", "manifest unknown"), ("--privileged", "is not an image")],

@@ -34,7 +34,7 @@ def test_an_unquoted_1_30_is_not_1_3(load):
     [
         "\ufeff" + GOOD.replace("\n", "\r\n"),
         f"---\n# a comment\n\n{GOOD}...\n",
-        GOOD.replace("1.30", '"v1.30"').replace("yes", "True"),
+        GOOD.replace("1.30", '"v1.30"').replace("yes", "True").replace("gauge", "Gauge"),
         GOOD.replace("[queue]", "queue").replace("{queue}", "\n      queue:"),
     ],
 )
@@ -72,7 +72,9 @@ def test_three_mistakes_are_all_reported_each_with_its_place(load, tmp_path):
         (GOOD.replace("thing", "--thing"), "a lower-case name"),
         (GOOD.replace("    component", "\tcomponent"), "spaces, not tabs"),
         (GOOD + "---\n" + GOOD, "single document"),
-        ("", "must hold keys"),
+        ("", "it is empty"),
+        (f"```yaml\n{GOOD}```", "Markdown fences"),
+        (GOOD.replace("component: ", "component:\xa0"), "no-break spaces"),
         ("endpoints: {}", "at least one endpoint"),
         ("a: " + "[" * 65 + "]" * 65, "limit of 64 levels"),
         ("#" * 2**21, "limit of 1 MiB"),
