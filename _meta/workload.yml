@@ -61,8 +61,8 @@ items:
       <<: *pod
       containers: [{<<: *container, resources: {limits: {fixturegen.example/slot: 2}}}]
 
-  # It works, exits once, and then works on. It is created anew for each series of Summaries, and while a
-  # documented family is awaited.
+  # It works for $LIFE seconds, exits once, and then works on. It is created anew for each series of
+  # Summaries, and while a documented family is awaited.
   - apiVersion: v1
     kind: Pod
     metadata: {name: restarter, namespace: fixturegen-workload, labels: {app: restarter}}
@@ -71,7 +71,7 @@ items:
       volumes: [{name: state, emptyDir: {}}]
       containers:
         - <<: *container
-          command: [sh, -c, "(while :; do :; done) & [ -e /state/ran ] && wait; : > /state/ran; sleep 4; exit 1"]
+          command: [sh, -c, "(while :; do :; done) & [ -e /state/ran ] && wait; : > /state/ran; sleep $LIFE; exit 1"]
           resources: {limits: {cpu: 100m}}
           volumeMounts: [{name: state, mountPath: /state}]
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from fixturegen.checks.suite import check_docs
 from fixturegen.golden import store
-from fixturegen.golden.root import Root
+from fixturegen.golden.root import Module, Root
 from fixturegen.mapping.builtin import BUILTIN, builtin_modules
 
 STARTER_MODULES = ("scheduler", "kubelet")
@@ -17,8 +18,9 @@ def lay_out(folder: Path, root: Root | None, modules: Iterable[str]) -> list[str
     """Add the built-in modules that are missing, overwrite nothing, and return what to tell the user."""
     notes = []
     files = {}
-    new = [name for name in modules if name in builtin_modules() and not (root and name in root.modules)]
-    for name in [] if root and root.borrowed else new:
+    addable = set() if root and root.borrowed else builtin_modules().keys() - (root.modules if root else ())
+    new = [name for name in modules if name in addable]
+    for name in new:
         for file in ("shared.yml", f"{name}/module.yml", f"{name}/README.md"):
             files[folder / "modules" / file] = (BUILTIN / "modules" / file).read_bytes()
     if root is None:
@@ -38,6 +40,8 @@ def lay_out(folder: Path, root: Root | None, modules: Iterable[str]) -> list[str
             store.commit(folder, files)
         made = {"/".join(path.relative_to(folder).parts[:2]): None for path in files}
         notes.insert(0, f"Laid out in {folder}: {', '.join(made)}")
+    for name in new:  # Its docs must be right even if it then gets no fixture.
+        check_docs(Root(folder), Module(folder / "modules" / name), regenerate=True)
     return notes
 
 

@@ -38,8 +38,8 @@ def sample_series(run: Run, scraper: Scraper, endpoint: Endpoint, workload: Work
         )
 
     for attempt in range(1, ATTEMPTS + 1):
-        workload.renew_restarter()
-        # A longer window thins out whatever held the spinner back the last time.
+        # On a busy machine, a longer life is harder to miss, and a longer window thins out a stall.
+        workload.renew_restarter(life=4 * attempt**2)
         series, found = _sample(run, scraper, endpoint, partial(lacking, seconds=attempt * _SECONDS))
         problem = lacking(found, _SECONDS)
         if problem is None and (span := _span(found, spinner)):
@@ -72,7 +72,7 @@ def _sample(
         elapsed = time.monotonic() - start
         if (what := lacking(found)) is None or elapsed > run.timeout / 2:
             return b"".join(replies), found
-        run.progress.detail(f"{len(replies)} replies; {what}")
+        run.progress.detail(f"{what} (reply {len(replies)})")
         run.pause(max(1, elapsed / 10))  # Slowing down keeps the series of a slow kubelet short.
 
 

@@ -1,6 +1,7 @@
 """Putting the account and the workload into a cluster, and waiting until the workload has had its effect."""
 
 import json
+from copy import deepcopy
 
 from fixturegen.capture.manifests import LOWEST_PRIORITY, Manifests, describe
 from fixturegen.cluster.kubectl import Object, as_list, condition, holds
@@ -43,19 +44,23 @@ class Workload:
     def exercise(self) -> None:
         """Have the scheduler place pods, fail to place one, and preempt one."""
         self._apply([thing for thing in self.manifests.workload if thing["kind"] != "Pod"])
-        self._run.wait(f"the node {self._cluster.node} to be ready", self._node_is_ready)
+        self._run.wait(f"the node {self._cluster.node!r} to be ready", self._node_is_ready)
         self._kubectl(*self._slot_patch("1"))
-        self._create(*(name for name in self.manifests.pods if name not in ("preemptor", "restarter")))
+        pods = self.manifests.pods
+        self._create(*(pod for name, pod in pods.items() if name not in ("preemptor", "restarter")))
         self._await("PodScheduled", "spinner", "victim")
-        self._create("preemptor")
+        self._create(pods["preemptor"])
         self._await("PodScheduled", "preemptor")
         if self._cluster.runs_pods:
             self._await("Ready", "spinner")
 
-    def renew_restarter(self) -> None:
+    def renew_restarter(self, life: int = 4) -> None:
+        """Start it afresh. It exits after so many seconds."""
+        pod = deepcopy(self.manifests.pods["restarter"])
+        pod["spec"]["containers"][0].setdefault("env", []).append({"name": "LIFE", "value": str(life)})
         if self._has_restarter:
-            self._kubectl("delete", "--filename=-", stdin=as_list([self.manifests.pods["restarter"]]))
-        self._create("restarter")
+            self._kubectl("delete", "--filename=-", stdin=as_list([pod]))
+        self._create(pod)
         self._has_restarter = True
 
     def container_of(self, name: str) -> Subject:
@@ -73,12 +78,11 @@ class Workload:
             f"--patch={patch}",
         ]
 
-    def _create(self, *names: str) -> None:
+    def _create(self, *pods: Object) -> None:
         term = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [self._cluster.node]}]}
         pin = {
             "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
         }
-        pods = [self.manifests.pods[name] for name in names]
         self._apply([pod | {"spec": pod["spec"] | {"affinity": pin}} for pod in pods])
 
     def _apply(self, objects: list[Object]) -> None:

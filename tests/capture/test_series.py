@@ -27,7 +27,7 @@ def sample(rates):
     workload = SimpleNamespace(
         manifests=SimpleNamespace(spinner_cores=0.2),
         container_of=lambda name: Subject("demo", "web", name),
-        renew_restarter=lambda: state.update(clock=count(), rate=next(rates)),
+        renew_restarter=lambda life: state.update(clock=count(), rate=next(rates)),
     )
     run = SimpleNamespace(timeout=60, progress=progress, pause=lambda seconds: None)
     return sample_series(run, SimpleNamespace(reply=answer), "kubelet", workload), notes

@@ -70,7 +70,7 @@ def test_a_component_that_crashes_shows_its_exit_code_and_log_and_the_logs_are_k
 
 def test_a_cluster_that_never_gets_ready_says_what_was_awaited(user, old):
     user.replace(user.server("kubelet"), "exec sleep 600")
-    assert "waiting for the node node to be ready" in fails(user, "--timeout=15")
+    assert "waiting for the node 'node' to be ready" in fails(user, "--timeout=15")
 
 
 def test_401(user, old):

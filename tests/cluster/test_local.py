@@ -97,7 +97,7 @@ def test_a_user_who_is_not_root_gets_the_scheduler_and_is_told_about_the_kubelet
         assert {one.laddr.ip for one in listening} == {"127.0.0.1"}
         code, output = capture.finish()
         assert (code, "Skipping kubelet: kubelet needs root" in output) == (0, True), output
-        assert findings(user.root, "--module=scheduler") == []
+        assert [(one["module"], one["severity"]) for one in findings(user.root)] == [("kubelet", "warning")]
         assert 'result="unschedulable"' in (user.root / SCHEDULER / "metrics.1.34").read_text()
         assert user.run("capture", "1.34", "--module=kubelet").code == 2
         assert user.leftovers() == []

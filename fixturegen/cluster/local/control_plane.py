@@ -79,6 +79,9 @@ def _start_controller(place: Place, keys: Keys, program: Path, port: int, *more:
         *keys.serving_flags(program.name),
         "--bind-address=127.0.0.1",
         f"--secure-port={place.port(port)}",
+        # On a busy machine it would miss the usual ten seconds, and exit. It has no rival to give way to.
+        "--leader-elect-lease-duration=2h",
+        "--leader-elect-renew-deadline=1h",
         *(f"--{use}kubeconfig={kubeconfig}" for use in ("", "authentication-", "authorization-")),
     ]
     place.spawn(program.name, [program, *flags, *more])
