@@ -23,7 +23,7 @@ check: $(ENV) .venv/actionlint
 	$(BIN)/lint-imports --no-logo
 	.venv/actionlint/bin/actionlint .github/workflows/*.yml
 
-bench: $(ENV) .venv/prometheus  ## The rows that start clusters need root
+bench: $(ENV) .venv/prometheus  ## On Debian; the rows that start clusters need root
 	@scripts/system-packages rig
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -31,9 +31,15 @@ $(ENV): pyproject.toml
 	@$(PYTHON) -c 'import ensurepip' 2> /dev/null || scripts/system-packages venv
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q fixturegen
 	@touch $@
 
-.venv/actionlint .venv/prometheus: | $(ENV)
+.venv/actionlint: | $(ENV)
 	rm -rf $@.part
-	$(BIN)/python -m fixturegen.cluster.conda $@.part $(@F)
+	$(BIN)/python -m fixturegen.cluster.conda $@.part actionlint
 	mv $@.part $@
+
+# Only promtool is wanted, so the package is unpacked and its server is not installed.
+.venv/prometheus: | $(ENV)
+	cd .venv && { apt-get download prometheus || { apt-get update -qq && apt-get download prometheus; }; }
+	dpkg --extract .venv/prometheus_*.deb $@

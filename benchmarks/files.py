@@ -1,5 +1,6 @@
 """The rows that need only files."""
 
+import compileall
 import json
 import re
 import shutil
@@ -25,6 +26,8 @@ def rows(folder):
 
 
 def whole_processes(folder):
+    # pip compiled pytest, but not this checkout, and PYTHONDONTWRITEBYTECODE may keep Python from doing so.
+    compileall.compile_dir(REPOSITORY / "fixturegen", quiet=1)
     (folder / "empty").mkdir()
     (folder / "empty/test_empty.py").write_text("def test_empty(): pass\n")
     no_plugins = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
@@ -56,7 +59,9 @@ def text_to_events():
         whole = partial(timed, lambda text=text: list(text_string_to_metric_families(text)))
         yield compare(name, "prometheus-client, whole file", target, ours, whole)
     # It exits with 3 for the naming faults that it finds.
-    promtool = command(BIN.parent / "prometheus/bin/promtool", "check", "metrics", stdin=path, codes=(0, 3))
+    promtool = command(
+        BIN.parent / "prometheus/usr/bin/promtool", "check", "metrics", stdin=path, codes=(0, 3)
+    )
     yield compare("The same", "`promtool check metrics`", None, ours, promtool)
 
 

@@ -1,3 +1,18 @@
-from fixturegen.cli import main
+"""The `fixturegen` program."""
 
-main(prog_name="fixturegen")
+import gc
+
+
+def run() -> None:
+    # Importing and parsing make many objects and few cycles. Looking for those was a tenth of a short run.
+    gc.set_threshold(200_000)
+    try:
+        from fixturegen.cli import main
+
+        main(prog_name="fixturegen")
+    finally:
+        gc.freeze()
+
+
+if __name__ == "__main__":
+    run()

@@ -5,6 +5,7 @@ over a family when it is asked for. It also refuses what that parser lets throug
 """
 
 import math
+import operator
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
@@ -21,6 +22,7 @@ MAX_LINE = 65_536
 _BATCH = 2000  # The parser holds all that it is given, at some thirty times its size.
 _SAMPLE_NAME = re.compile(r"[ \t]*([a-zA-Z_:][a-zA-Z0-9_:]*)[ \t{]")
 _HEADER = re.compile(r"\s*#\s*(HELP|TYPE)\s+([a-zA-Z_:][a-zA-Z0-9_:]*)\s+(.*)")
+_BUCKET_TAIL = re.compile(r'[\w.+-]+"} [^"]+')
 _TYPES = {"counter", "gauge", "histogram", "summary", "untyped", "unknown"}
 _POINT_LABEL = {"histogram": "le", "summary": "quantile"}
 
@@ -98,7 +100,8 @@ class Scrape(Mapping[str, Family]):
         kind = self._types.get(name, "untyped").replace("unknown", "untyped")
         found: dict[frozenset[tuple[str, str]], Series] = {}
         label_names: set[str] = set()
-        for row, sample in self._samples(name, kind, rows):
+        series = Series({})
+        for row, sample, continues in self._samples(name, kind, rows):
             part = sample.name[len(name) + 1 :]
             try:
                 is_point = kind in _POINT_LABEL and part not in ("sum", "count")
@@ -108,10 +111,10 @@ class Scrape(Mapping[str, Family]):
                 raise self._bad_line(row) from None
             if point is not None and math.isnan(point):
                 raise self._bad_line(row)
-            label_names.update(sample.labels)
-            labels = {label: text for label, text in sample.labels.items() if text}
-            key = frozenset(labels.items())
-            series = found.get(key) or found.setdefault(key, Series(labels))
+            if not continues:
+                label_names.update(sample.labels)
+                labels = {label: text for label, text in sample.labels.items() if text}
+                series = found.setdefault(frozenset(labels.items()), Series(labels))
             if not _fill(series, part or "value", point, value):
                 raise FormatError(
                     f"line {row + 1} repeats a series of {name}. Was a scrape appended to another? "
@@ -123,20 +126,32 @@ class Scrape(Mapping[str, Family]):
             _require_rising_buckets(family)
         return family
 
-    def _samples(self, name: str, kind: str, rows: list[int]) -> Iterator[tuple[int, Sample]]:
+    def _samples(self, name: str, kind: str, rows: list[int]) -> Iterator[tuple[int, Sample, bool]]:
+        """Each row's sample, and whether it is a further bucket of the series before it."""
         # The parser renames the samples of a counter, so it is told of a gauge.
         header = f"# TYPE {name} {kind if kind in _POINT_LABEL else 'gauge'}"
         for start in range(0, len(rows), _BATCH):
             batch = rows[start : start + _BATCH]
-            samples = _parse_lines([header, *(self._lines[row] for row in batch)])
-            if samples is None:
+            lines = [self._lines[row] for row in batch]
+            short = list(_without_repeated_labels(name, lines)) if kind == "histogram" else lines
+            if (samples := _parse_lines([header, *short])) is None:
                 raise self._bad_line(next(row for row in batch if not _is_sample(self._lines[row])))
-            yield from zip(batch, samples, strict=True)
+            yield from zip(batch, samples, map(operator.ne, lines, short), strict=True)
 
     def _bad_line(self, row: int) -> FormatError:
         line = self._lines[row]
         hint = "Was a scrape appended to another?" if "# HELP" in line else "Was it cut short or edited?"
         return FormatError(f"line {row + 1} is not in the Prometheus text format: {excerpt(line)}. {hint}")
+
+
+def _without_repeated_labels(name: str, lines: list[str]) -> Iterator[str]:
+    """Most of a scrape is buckets that repeat their series' labels. The parser need read those only once."""
+    previous = None
+    for line in lines:
+        head, _, tail = line.rpartition(',le="')
+        is_bucket = head.startswith(f"{name}_bucket{{") and _BUCKET_TAIL.fullmatch(tail)
+        yield f'{name}_bucket{{le="{tail}' if is_bucket and head == previous else line
+        previous = head if is_bucket else None
 
 
 def _parse_lines(lines: list[str]) -> list[Sample] | None:

@@ -1,6 +1,8 @@
 import gzip
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from fixturegen.formats.exposition import MAX_LINE, Scrape
 from fixturegen.formats.text import MAX_BYTES, FormatError
@@ -99,6 +101,21 @@ def test_escapes_in_labels_survive(tmp_path):
         "queue": 'a"b},c=d\\\nť\u2028',
         "scheduling": {"pending": {"pods": {"count": 1_000_000}}},
     }
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["", "x", "x,le=", 'x,le=\\"1\\"} 1']), st.sampled_from("123")),
+        unique=True,
+        min_size=1,
+    ),
+    st.booleans(),
+)
+def test_buckets_keep_their_own_labels_whatever_stands_before_them(buckets, le_last):
+    form = 'h_bucket{{a="{}",le="{}"}} 1\n' if le_last else 'h_bucket{{le="{1}",a="{0}",b=""}} 1\n'
+    family = Scrape("# TYPE h histogram\n" + "".join(form.format(*bucket) for bucket in buckets))["h"]
+    found = {(series.labels.get("a", ""), bound) for series in family.series for bound in series.points}
+    assert found == {(label.replace("\\", ""), float(bound)) for label, bound in buckets}
 
 
 def test_a_counter_and_a_gauge_that_differ_only_by_total_stay_apart():
