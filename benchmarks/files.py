@@ -7,6 +7,7 @@ import shutil
 import sys
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import groupby
 
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -66,19 +67,18 @@ def text_to_events():
 
 
 def more_series(text, times):
-    """Each labelled series again under other values of a key label, so that events multiply as well."""
+    """Each family's series again under other values of a key label, so that events multiply as well."""
+    key = re.compile(r'[{,](?:resource|name|host)="(?!")')
     lines = []
-    for line in text.splitlines():
-        copies = range(1, times) if re.search(r'[{,](resource|name|host)="', line) else ()
-        lines += [
-            line,
-            *(re.sub(r'([{,](?:resource|name|host)=")', rf"\g<1>{copy}-", line) for copy in copies),
-        ]
+    for _, group in groupby(text.splitlines(), key=lambda line: line.startswith("#")):
+        block = list(group)
+        keyed = list(filter(key.search, block))
+        lines += block + [key.sub(rf"\g<0>{copy}-", line) for copy in range(1, times) for line in keyed]
     return "\n".join(lines) + "\n"
 
 
 def more_samples(text, count):
-    """The last reply again and again, ten seconds later and with one more CPU second each time."""
+    """The last reply again and again, each time ten seconds later and with higher counters."""
     last = json.dumps(list(json_values(text))[-1])
 
     def later(step):
@@ -89,7 +89,9 @@ def more_samples(text, count):
 
         moved = re.sub(r'"time": "(.*?)Z"', time, last)
         return re.sub(
-            r'(?<="usageCoreNanoSeconds": )\d+', lambda match: str(int(match[0]) + step * 10**9), moved
+            r'(?<="usageCoreNanoSeconds": )\d+',
+            lambda match: str(int(match[0]) + step * min(int(match[0]), 10**10)),
+            moved,
         )
 
     return "\n".join(map(later, range(count)))

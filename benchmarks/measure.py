@@ -22,7 +22,7 @@ def _run(argv, *, cwd=None, environment=None, stdin=os.devnull, codes=(0,)):
         )
     if done.returncode not in codes:
         raise SystemExit(
-            f"{argv} exited with {done.returncode}:\n{done.stdout.decode()}{done.stderr.decode()}"
+            f"{argv} exited with {done.returncode}:\n{(done.stdout + done.stderr)[-2000:].decode()}"
         )
 
 
