@@ -119,13 +119,18 @@ def _run(queue: list[Job], jobs: int, timeout: float) -> list[Captured]:
 
 
 def _echo_captured(root: Root, captured: Captured) -> int:
-    from fixturegen.golden.history import compare, previous
+    from fixturegen.checks.identity import mislabelled
+    from fixturegen.golden.history import compare, pairs, previous
     from fixturegen.render.changes import render_changes
 
     code = echo_outcome(root, captured.outcome, "stored")
     for module in captured.modules:
         if older := previous(module, captured.version):
             try:
+                for finding in mislabelled(
+                    root, (pair[0] for pair in pairs(module, older, captured.version))
+                ):
+                    click.echo(finding, err=True)
                 click.echo(
                     render_changes([compare(module, older, captured.version)], "text", brief=True), nl=False
                 )

@@ -1,7 +1,8 @@
 """Drift in words, as text or as Markdown."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from fixturegen.analysis.drift import Change
@@ -16,7 +17,7 @@ class _Section(NamedTuple):
     comparison: Comparison
     tally: str
     mapped: list[tuple[Change, str]]
-    others: list[tuple[Change, str]]
+    others: list[tuple[str, str]]
     runtime: str  # These follow the Go compiler and not Kubernetes, so they are only counted.
 
 
@@ -28,10 +29,9 @@ def render_changes(comparisons: Sequence[Comparison], form: str, *, brief: bool 
 
 def _section(comparison: Comparison) -> _Section:
     changes = comparison.changes
-    runtime = [one for one in changes if not one.mapped and one.family.startswith(_RUNTIME_PREFIX)]
-    listed = [
-        (one, describe(one)) for one in changes if one.mapped or not one.family.startswith(_RUNTIME_PREFIX)
-    ]
+    unmapped = [one for one in changes if not one.mapped]
+    runtime = [one for one in unmapped if one.family.startswith(_RUNTIME_PREFIX)]
+    others = [one for one in unmapped if not one.family.startswith(_RUNTIME_PREFIX)]
     breaking = sum(one.breaking for one in changes)
     verdict = (
         f"{plural(breaking, 'change breaks', 'changes break')} the mapping"
@@ -41,10 +41,17 @@ def _section(comparison: Comparison) -> _Section:
     return _Section(
         comparison,
         f"{_tally(changes)}; {verdict}" if changes else "no change",
-        [pair for pair in listed if pair[0].mapped],
-        sorted((pair for pair in listed if not pair[0].mapped), key=lambda pair: pair[0].change),
+        [(one, describe(one)) for one in changes if one.mapped],
+        list(_folded(sorted(others, key=lambda one: one.change))),
         _tally(runtime),
     )
+
+
+def _folded(changes: list[Change]) -> Iterator[tuple[str, str]]:
+    """A name and what happened to it. The numbers of one section of a Summary share a line."""
+    for (section, what), group in groupby(changes, lambda one: (one.family.split(".")[:3], describe(one))):
+        first, *rest = group
+        yield (f"{'.'.join(section)}.*", f"{len(rest) + 1} {what}") if rest else (first.family, what)
 
 
 def _tally(changes: list[Change]) -> str:

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.support import SCHEDULER, fixturegen, without_family
+from tests.support import REPOSITORY, SCHEDULER, fixturegen, without_family
 
 HOSTILE = '"><img src=x onerror=document.title=1></script>|@team'
 
@@ -57,6 +57,11 @@ def test_the_text_diff_puts_what_breaks_first_and_folds_the_go_runtime(drifted):
     assert lines[0].endswith("1 change breaks the mapping")
     assert lines[2] == "    BREAKS scheduler_pending_pods: removed (scheduling.pending.pods.count)"
     assert not any(line.strip().startswith("go_") for line in lines)
+
+
+def test_a_new_section_of_the_summary_takes_one_line():
+    lines = fixturegen("diff", "1.33", "1.34", "--module=kubelet", root=REPOSITORY).out.splitlines()
+    assert [line for line in lines if "node.cpu.psi" in line] == ["    node.cpu.psi.*: 8 added"]
 
 
 def test_a_diff_warns_of_a_fixture_that_is_not_what_it_claims(root):
