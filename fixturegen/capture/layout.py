@@ -24,7 +24,7 @@ def lay_out(folder: Path, root: Root | None, modules: Iterable[str]) -> list[str
         for file in ("shared.yml", f"{name}/module.yml", f"{name}/README.md"):
             files[folder / "modules" / file] = (BUILTIN / "modules" / file).read_bytes()
     if root is None:
-        files[folder / ".gitattributes"] = b"**/_meta/test/* -text\n"
+        files[folder / ".gitattributes"] = b"**/_meta/test/* -text -whitespace\n"
         # A pytest.ini would override whatever settings the folder has.
         if own := next((name for name in _PYTEST_SETTINGS if _configures_pytest(folder / name)), None):
             notes.append(

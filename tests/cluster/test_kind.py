@@ -49,6 +49,13 @@ def test_a_signal_while_kind_creates_the_cluster_leaves_no_container(kind_user, 
     assert list(kind_user.root.glob("**/metrics.*")) == []
 
 
+def test_a_node_that_cannot_start_shows_kinds_output_and_is_removed(kind_user):
+    kind_user.command("sh", "-c", "tar -c -T /dev/null | docker import -c 'CMD [\"none\"]' - hollow:1")
+    result = kind_user.run("capture", "1.34", "--image=hollow:1")
+    assert result.code == 2
+    assert re.search("(?s)exited with code 1: .*create cluster.*The logs are in", result.err)
+
+
 def test_a_cluster_whose_record_is_lost_is_found_by_its_label_and_removed_only_by_name(kind_user, rig):
     names = ["fixturegen-0123abcd", "fixturegen-demo"]
     for name in names:
