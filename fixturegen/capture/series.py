@@ -17,7 +17,7 @@ from fixturegen.mapping.schema import Endpoint
 
 ATTEMPTS = 3
 
-_SECONDS = 8  # A Summary stamps whole seconds, so a rate over this long is off by an eighth at most.
+_SECONDS = 7  # A Summary stamps whole seconds, so a rate over this long is off by a seventh at most.
 
 _Tracks = dict[Subject, Track]
 
@@ -39,7 +39,7 @@ def sample_series(run: Run, scraper: Scraper, endpoint: Endpoint, workload: Work
 
     for attempt in range(1, ATTEMPTS + 1):
         # On a busy machine, a longer life is harder to miss, and a longer window thins out a stall.
-        workload.renew_restarter(life=4 * attempt**2)
+        workload.renew_restarter(life=3 * attempt**2)
         series, found = _sample(run, scraper, endpoint, partial(lacking, seconds=attempt * _SECONDS))
         problem = lacking(found, _SECONDS)
         if problem is None and (span := _span(found, spinner)):

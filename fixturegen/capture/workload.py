@@ -54,7 +54,7 @@ class Workload:
         if self._cluster.runs_pods:
             self._await("Ready", "spinner")
 
-    def renew_restarter(self, life: int = 4) -> None:
+    def renew_restarter(self, life: int = 3) -> None:
         """Start it afresh. It exits after so many seconds."""
         pod = deepcopy(self.manifests.pods["restarter"])
         pod["spec"]["containers"][0].setdefault("env", []).append({"name": "LIFE", "value": str(life)})

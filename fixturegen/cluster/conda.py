@@ -14,8 +14,6 @@ from rattler.exceptions import SolverError
 
 from fixturegen.cluster.cache import cache_folder
 
-NOT_THERE = "The channel has no such package for this platform"
-
 
 async def _install(prefix: Path, specs: list[str]) -> None:
     channel = os.environ.get("FIXTUREGEN_CHANNEL", "conda-forge")
@@ -31,7 +29,7 @@ def main() -> None:
     try:
         asyncio.run(_install(Path(prefix).absolute(), specs))
     except SolverError as error:
-        sys.exit(f"{str(error).strip()}\n{NOT_THERE}.")
+        sys.exit(f"{str(error).strip()}\nThe channel has no such package for this platform.")
     except Exception as error:  # rattler's errors have no common base.
         sys.exit(str(error))
 

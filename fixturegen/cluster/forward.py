@@ -6,7 +6,8 @@ from functools import partial
 
 from fixturegen.cluster import request
 from fixturegen.cluster.kubectl import Kubectl
-from fixturegen.cluster.run import NotYet, Process, Run
+from fixturegen.cluster.process import Process
+from fixturegen.cluster.run import NotYet, Run
 from fixturegen.mapping.schema import Endpoint
 
 

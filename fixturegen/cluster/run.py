@@ -11,13 +11,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from subprocess import PIPE
+from tempfile import TemporaryFile
 from typing import Any, Protocol, TypeVar
 
 import psutil
-from msgspec import Struct
 
 from fixturegen.cluster import cache
 from fixturegen.cluster.journal import Journal, Kill
+from fixturegen.cluster.process import Process, tail
 from fixturegen.errors import Failure, explain
 
 T = TypeVar("T")
@@ -28,6 +29,12 @@ _POLL = 0.1
 
 class NotYet(Failure):
     """A failure that may pass. `Run.wait` tries again."""
+
+
+class CommandFailed(NotYet):
+    def __init__(self, command: str, code: int, said: str) -> None:
+        super().__init__(f"This exited with code {code}: {command}\n{said}")
+        self.said = said
 
 
 class Cancelled(Exception):
@@ -41,19 +48,6 @@ class Progress(Protocol):
         """How far the current step has come."""
 
     def note(self, text: str) -> None: ...
-
-
-class Process(Struct, frozen=True):
-    name: str
-    popen: "subprocess.Popen[bytes]"
-    log: Path
-
-    def epitaph(self) -> str | None:
-        """How it ended, if it has."""
-        if (code := self.popen.poll()) is None:
-            return None
-        how = f"exited with code {code}" if code >= 0 else f"was killed by signal {-code}"
-        return f"{self.name} {how}. The end of its log:\n{_tail(self.log.read_bytes())}"
 
 
 class Run:
@@ -94,24 +88,27 @@ class Run:
     ) -> bytes:
         """Run a command to its end. Its output is returned and never logged, as it may be a token."""
         command = shlex.join(map(str, argv))
-        child = self._start(argv, env={**os.environ, **environment}, stdout=PIPE, stderr=PIPE)
+        with TemporaryFile(dir=self.folder) as source:  # Once it has timed out, communicate sends no more.
+            source.write(stdin)
+            source.seek(0)
+            child = self._start(
+                argv, env={**os.environ, **environment}, stdin=source, stdout=PIPE, stderr=PIPE
+            )
         deadline = time.monotonic() + (timeout or self.timeout)
-        unsent: bytes | None = stdin
         while True:
             try:
-                output, errors = child.communicate(unsent, timeout=_POLL)
+                output, errors = child.communicate(timeout=_POLL)
                 break
             except subprocess.TimeoutExpired as expired:
-                unsent = None
                 self.check()
                 if time.monotonic() > deadline:
-                    said = _tail(expired.stderr or b"")
+                    said = tail(expired.stderr or b"")
                     raise Failure(f"This did not end in time (see --timeout): {command}\n{said}") from None
         with self._log("commands").open("ab") as log:
             log.write(f"$ {command}\n".encode() + errors)
         if child.returncode:
             self.check()
-            raise NotYet(f"This exited with code {child.returncode}: {command}\n{_tail(errors)}")
+            raise CommandFailed(command, child.returncode, tail(errors))
         return output
 
     def spawn(self, name: str, argv: Argv, *, server: bool = True, journal: bool = True) -> Process:
@@ -120,7 +117,7 @@ class Run:
         environment = {"PATH": os.environ.get("PATH", os.defpath)} if server else None
         log = self._log(name)
         with log.open("wb") as file:
-            child = self._start(argv, journal, env=environment, stdout=file, stderr=file)
+            child = self._start(argv, journal, env=environment, stdin=PIPE, stdout=file, stderr=file)
         process = Process(name, child, log)
         if server:
             self._servers.append(process)
@@ -156,7 +153,7 @@ class Run:
     def _start(self, argv: Argv, journal: bool = True, **options: Any) -> "subprocess.Popen[bytes]":
         self.check()
         # In a session of its own, a child gets no Ctrl-C: the journal ends it, in the right order.
-        child = subprocess.Popen(argv, stdin=PIPE, start_new_session=True, **options)
+        child = subprocess.Popen(argv, start_new_session=True, **options)
         self._children.append(child)
         if journal:
             with suppress(psutil.NoSuchProcess):
@@ -210,8 +207,3 @@ def running(progress: Progress, cancelled: threading.Event, timeout: float) -> I
             problems.append(str(error))
         if problems:
             raise Failure("\n".join(problems)) from None
-
-
-def _tail(output: bytes) -> str:
-    lines = output[-20_000:].decode(errors="replace").splitlines()[-12:]
-    return "\n".join(f"  | {line[:300]}" for line in lines)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fixturegen.cluster.cache import cache_folder
-from fixturegen.cluster.run import NotYet, Run
+from fixturegen.cluster.run import CommandFailed, Run
 from fixturegen.errors import Failure
 from fixturegen.version import Release, Version
 
@@ -57,10 +57,8 @@ def fetch(run: Run, spec: str, program: str) -> Path:
             run.call(
                 [sys.executable, "-m", "fixturegen.cluster.conda", prefix, spec], timeout=10 * run.timeout
             )
-        except NotYet as error:
-            raise Failure(
-                f"Could not fetch {spec}.\n{str(error).partition(chr(10))[2]}\n{_remedy(error)}"
-            ) from None
+        except CommandFailed as error:
+            raise Failure(f"Could not fetch {spec}.\n{error.said}\n{_remedy(error.said)}") from None
         if not (prefix / "bin" / program).exists():
             raise Failure(f"The package {spec} has no {program} for this platform. Use --provider kind.")
         folder.parent.mkdir(exist_ok=True)
@@ -77,15 +75,15 @@ def _folder_name(spec: str) -> str:
     return spec.replace("<", "before-").replace(">=", "from-").replace(" ", "-").removesuffix(".*")
 
 
-def _remedy(error: NotYet) -> str:
-    if "no such package" in str(error):
-        return "Put kind, kubectl or etcd on PATH. For servers that it lacks, use --provider kind."
+def _remedy(said: str) -> str:
+    if "no such package" in said:
+        return "Check the version. For a server, try --provider kind; a tool can be put on PATH."
     return "Check the network and the disk, then try again. FIXTUREGEN_CHANNEL can name a mirror."
 
 
 def _on_path(run: Run, program: str, *arguments: str) -> tuple[Path | None, tuple[int, int]]:
     if path := shutil.which(program):
-        with suppress(NotYet, OSError):
+        with suppress(CommandFailed, OSError):
             # gcloud's kubectl is a wrapper that may ask the user's current cluster which version to be.
             said = run.call([path, *arguments], environment={"KUBECONFIG": os.devnull})
             if match := re.search(rb"(\d+)\.(\d+)\.\d", said):

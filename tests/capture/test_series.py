@@ -36,7 +36,7 @@ def sample(rates):
 def test_a_series_that_is_far_off_is_sampled_again_for_longer():
     series, (note,) = sample([0.1, 0.19])
     assert "a ratio of 0.50" in note
-    assert series.count(b"\n") == 17
+    assert series.count(b"\n") == 15
 
 
 def test_a_kubelet_that_stays_far_off_fails_with_the_ratio():

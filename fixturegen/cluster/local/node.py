@@ -37,9 +37,8 @@ def start_containerd(run: Run, sandbox: Sandbox, images: Sequence[str]) -> None:
         f'bin_dir = "{cni_folder()}"',
         f"conf_dir = {json.dumps(str(network.parent), ensure_ascii=False)}",
     ]
-    sandbox.spawn(
-        "containerd", ["containerd", f"--config={run.write('containerd.toml', chr(10).join(settings))}"]
-    )
+    config = run.write("containerd.toml", "\n".join(settings))
+    sandbox.spawn("containerd", ["containerd", f"--config={config}"])
     archive = run.write("image.tar", image_archive([_PAUSE_IMAGE, *images]))
     load = [
         *sandbox.inside,

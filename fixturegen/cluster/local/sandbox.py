@@ -12,7 +12,8 @@ import psutil
 from fixturegen.cluster import cgroups
 from fixturegen.cluster.cache import cache_folder
 from fixturegen.cluster.journal import Kill, RemoveCgroup
-from fixturegen.cluster.run import Argv, NotYet, Process, Run
+from fixturegen.cluster.process import Process
+from fixturegen.cluster.run import Argv, NotYet, Run
 
 NAMESPACES = ("--net", "--mount", "--pid", "--uts", "--ipc", "--cgroup")
 
