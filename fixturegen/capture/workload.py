@@ -68,7 +68,7 @@ class Workload:
         return Subject(pod["metadata"]["namespace"], name, pod["spec"]["containers"][0]["name"])
 
     def _slot_patch(self, amount: str | None) -> list[str]:
-        status = dict.fromkeys(("capacity", "allocatable"), {self.manifests.slot: amount})  # noqa: RUF024
+        status = {part: {self.manifests.slot: amount} for part in ("capacity", "allocatable")}
         patch = json.dumps({"status": status})
         return [
             "patch",
