@@ -141,8 +141,8 @@ def test_a_read_only_root_is_refused_before_a_cluster_starts(user, old):
 
 
 def test_a_full_disk_under_the_root_leaves_the_old_fixtures(user, old):
-    script = """mkdir ../small && mount -t tmpfs -o size=2m small ../small && cp -r . ../small
-        cat /dev/zero > ../small/filler 2> /dev/null; truncate --size=-50K ../small/filler
+    script = """mkdir ../small && mount -t tmpfs -o size=2m small ../small && cp -r . ../small || exit
+        head --bytes=2M /dev/zero > ../small/filler 2> /dev/null; truncate --size=-50K ../small/filler
         capture --root=../small; echo "$?"; diff -r --exclude=filler . ../small"""
     result = in_own_mounts(user, script)
     assert (result.code, result.out) == (0, "2\n")
