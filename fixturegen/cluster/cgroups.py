@@ -74,6 +74,13 @@ def make_room(group: Group) -> Path:
     return leaf
 
 
+def thaw(path: Path) -> None:
+    """runc freezes a container for a moment. If it is killed just then, on v1 the container cannot die."""
+    for folder, _, _ in os.walk(path) if (path / "freezer.state").exists() else ():
+        with suppress(OSError):  # The group may be gone by now.
+            Path(folder, "freezer.state").write_text("THAWED")
+
+
 def remove(path: Path, patience: float) -> None:
     """Remove the group and all below it, as soon as their dying processes are gone."""
     deadline = time.monotonic() + patience

@@ -9,6 +9,7 @@ import shlex
 import signal
 import subprocess
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,10 +26,11 @@ _PATIENCE = 120
 class Kill(Struct, frozen=True, tag=True):
     pid: int
     started: float  # Tells the process from a later one with the same id.
+    groups: tuple[str, ...] = ()  # The cgroups of the processes that must end before it can.
 
     @classmethod
-    def of(cls, pid: int) -> "Kill":
-        return cls(pid, psutil.Process(pid).create_time())
+    def of(cls, pid: int, groups: Iterable[Path] = ()) -> "Kill":
+        return cls(pid, psutil.Process(pid).create_time(), tuple(map(str, groups)))
 
     def undo(self) -> None:
         # All their state is thrown away, so there is nothing that a gentler signal could save.
@@ -41,6 +43,8 @@ class Kill(Struct, frozen=True, tag=True):
             while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                 if time.monotonic() > deadline:
                     raise Failure(f"process {self.pid} does not end.")
+                for group in self.groups:
+                    cgroups.thaw(Path(group))
                 time.sleep(0.01)
 
 

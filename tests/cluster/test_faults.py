@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from fixturegen.cluster import cgroups
 from tests.cluster.user import until
 from tests.support import REPOSITORY, edit, files_in, findings, fixturegen, shipped
 
@@ -57,6 +58,18 @@ def test_a_signal_at_any_stage_leaves_whole_fixtures(user, old, stage, number):
     else:
         assert (code, "Interrupted" in output, "Traceback" in output) == (128 + number, True, False), output
     assert findings(user.root) == [] if stage == "store" else files_in(user.root) == old
+
+
+def test_pods_that_are_frozen_at_the_end_die_too(user, old):
+    capture = user.start(*CAPTURE)
+    capture.until_it_says("Running the workload")
+    file, state = ("cgroup.freeze", "1") if cgroups.is_v2() else ("freezer.state", "FROZEN")
+    (name,) = user.runs()
+    (freezer,) = (path for group in cgroups.plan(name) for path in group.path.glob(f"kubepods/{file}"))
+    freezer.write_text(state)
+    capture.signal(signal.SIGTERM)
+    code, output = capture.finish()
+    assert code == 128 + signal.SIGTERM, output
 
 
 def test_a_component_that_crashes_shows_its_exit_code_and_log_and_the_logs_are_kept(user, old):

@@ -65,9 +65,10 @@ class Sandbox:
         mounts = [part for group in groups for part in (group.type, group.options, str(group.mount_point))]
         unshare = ["unshare", *NAMESPACES, "--fork", "--kill-child", "--mount-proc"]
         script: Argv = ["bash", Path(__file__).with_name("sandbox.sh"), run.folder, cache_folder(), *mounts]
-        holder = run.spawn("sandbox", [*_joining([group.path for group in groups]), *unshare, *script])
+        paths = [group.path for group in groups]
+        holder = run.spawn("sandbox", [*_joining(paths), *unshare, *script])
         self._pid = run.wait("the sandbox", lambda: _first_process(holder))
-        run.journal.add(Kill.of(self._pid))
+        run.journal.add(Kill.of(self._pid, paths))
         run.on_keep.append(lambda: holder.popen.stdin and holder.popen.stdin.write(b"keep\n"))
         self.network = ["nsenter", f"--target={self._pid}", "--net"]
         homes = [cgroups.make_room(group) for group in groups]
