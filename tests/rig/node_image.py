@@ -34,7 +34,9 @@ def output(*argv):
 def build(folder, programs, workload_images):
     """Leave the image in the folder as a registry's blobs, and return the digest of its manifest."""
     root = folder / "root"
-    output("mmdebstrap", "--quiet", "--variant=apt", f"--include={PACKAGES}", "bookworm", root)
+    # Apart, so that no package's script reaches the host's processes and no mount outlives a failed build.
+    apart = ["unshare", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    output(*apart, "mmdebstrap", "--quiet", "--variant=apt", f"--include={PACKAGES}", "bookworm", root)
     shutil.copytree(HERE / "node", root, dirs_exist_ok=True)
     for name in ("kubelet", "kubeadm", "kubectl"):
         shutil.copy(programs[name], root / "usr/bin")
