@@ -3,7 +3,9 @@
 import json
 import re
 import shlex
+import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -49,11 +51,13 @@ def test_a_signal_while_kind_creates_the_cluster_leaves_no_container(kind_user, 
     assert list(kind_user.root.glob("**/metrics.*")) == []
 
 
-def test_a_node_that_cannot_start_shows_kinds_output_and_is_removed(kind_user):
-    kind_user.command("sh", "-c", "tar -c -T /dev/null | docker import -c 'CMD [\"none\"]' - hollow:1")
-    result = kind_user.run("capture", "1.34", "--image=hollow:1")
-    assert result.code == 2
-    assert re.search("(?s)exited with code 1: .*create cluster.*The logs are in", result.err)
+def test_a_node_that_cannot_start_shows_the_cause_and_its_logs_are_kept(kind_user, rig):
+    (docker := kind_user.bin / "docker").symlink_to(shutil.which("docker"))
+    kind_user.replace(docker, '[[ $* == *"kubeadm init"* ]] && set -- "$@" --no-such-flag; exec "$real" "$@"')
+    result = kind_user.run("capture", "1.34", f"--image={rig.image}")
+    assert (result.code, "unknown flag: --no-such-flag" in result.err) == (2, True), result.err
+    logs = Path(re.search("The logs are in (.*)", result.err)[1])
+    assert "containerd" in next(logs.glob("node/*/journal.log")).read_text()
 
 
 def test_a_cluster_whose_record_is_lost_is_found_by_its_label_and_removed_only_by_name(kind_user, rig):
