@@ -53,6 +53,6 @@ def row(name, against, target, ours, theirs, unit="s"):
     return f"| {name} | {against} | {figures} | {ratio:.2f} | {target or ''} | {holds} |"
 
 
-def compare(name, against, target, ours, theirs, count=15, unit="s"):
+def compare(name, against, target, ours, theirs, count=15):
     ours(), theirs()  # Fills the caches.
-    return row(name, against, target, *rounds(count, ours, theirs), unit)
+    return row(name, against, target, *rounds(count, ours, theirs))

@@ -36,7 +36,6 @@ class Rig(NamedTuple):
     inside: list[str]  # Put before a command, this runs it beside the engine.
     image: str
     kind: Path
-    kubectl: Path
 
 
 def quiet_run(timeout=180):
@@ -71,4 +70,4 @@ def kind_rig():
         inside = [*sandbox.inside, "env", "DOCKER_HOST=unix:///run/docker.sock"]
         run.wait("Docker", lambda: run.call([*inside, "docker", "version"]))
         image = f"localhost:5000/node:v{RELEASE}@{(blobs / 'digest').read_text()}"
-        yield Rig(inside, image, programs["kind"], programs["kubectl"])
+        yield Rig(inside, image, programs["kind"])
