@@ -26,6 +26,14 @@ def _plain_environment(monkeypatch):
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
 
 
+@pytest.fixture
+def own_cache(monkeypatch, tmp_path):
+    """A cache of the test's own and no Docker engine, so that it meets none of the user's clusters."""
+    monkeypatch.setenv("FIXTUREGEN_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no.sock")
+    return tmp_path / "cache"
+
+
 @pytest.fixture(scope="session")
 def _clean_root(tmp_path_factory):
     folder = tmp_path_factory.mktemp("root")

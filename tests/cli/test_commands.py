@@ -6,11 +6,7 @@ import pytest
 
 from tests.support import fixturegen, reply, shipped, usage
 
-
-@pytest.fixture(autouse=True)
-def _no_engine(monkeypatch, tmp_path):
-    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no.sock")
-    monkeypatch.setenv("FIXTUREGEN_CACHE", str(tmp_path / "cache"))
+pytestmark = pytest.mark.usefixtures("own_cache")
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,8 @@ from tests.support import fixturegen
 
 
 @pytest.fixture
-def abandoned(monkeypatch, tmp_path):
-    monkeypatch.setenv("FIXTUREGEN_CACHE", str(tmp_path))
-    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no.sock")
-    folder = tmp_path / "runs/fixturegen-0000"
+def abandoned(own_cache):
+    folder = own_cache / "runs/fixturegen-0000"
     folder.mkdir(parents=True)
     return folder
 

@@ -38,13 +38,12 @@ def test_kubelets_from_1_35_are_allowed_onto_cgroup_v1(minor, allowed):
     ],
 )
 def test_a_program_on_path_is_used_only_if_its_version_fits(
-    monkeypatch, tmp_path, find, program, says, minor, cached
+    monkeypatch, tmp_path, own_cache, find, program, says, minor, cached
 ):
-    monkeypatch.setenv("FIXTUREGEN_CACHE", str(tmp_path))
     monkeypatch.setenv("PATH", str(tmp_path))
     (tmp_path / program).write_text(f"#!/bin/sh\necho '{says}'")
     (tmp_path / program).chmod(0o755)
-    wanted = tmp_path / "tools" / cached / "bin" / program if cached else tmp_path / program
+    wanted = own_cache / "tools" / cached / "bin" / program if cached else tmp_path / program
     wanted.parent.mkdir(parents=True, exist_ok=True)
     wanted.touch()
     with quiet_run() as run:

@@ -14,6 +14,8 @@ from fixturegen.errors import Failure
 from fixturegen.mapping.schema import Endpoint
 from tests.rig.engine import quiet_run
 
+pytestmark = pytest.mark.usefixtures("own_cache")
+
 GOOD = b"HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\na 1\n"
 PASSING = {
     "answered 500": b"HTTP/1.1 500 Oops\r\nContent-Length: 0\r\n\r\n",
@@ -47,19 +49,13 @@ def serving(*answers):
             thread.join()
 
 
-@pytest.fixture
-def scrape(monkeypatch, tmp_path):
-    monkeypatch.setenv("FIXTUREGEN_CACHE", str(tmp_path))
-
-    def scrape(connect, timeout):
-        with quiet_run(timeout) as run:
-            cluster = SimpleNamespace(get=partial(request.get, connect))
-            return Scraper(run, cluster, "secret").reply(Endpoint(component="thing", scheme="http"))
-
-    return scrape
+def scrape(connect, timeout):
+    with quiet_run(timeout) as run:
+        cluster = SimpleNamespace(get=partial(request.get, connect))
+        return Scraper(run, cluster, "secret").reply(Endpoint(component="thing", scheme="http"))
 
 
-def test_passing_faults_are_outlasted_and_no_token_goes_out_in_the_clear(scrape):
+def test_passing_faults_are_outlasted_and_no_token_goes_out_in_the_clear():
     with serving(*PASSING.values(), GOOD) as (connect, heard):
         assert scrape(connect, 60) == b"a 1\n"
     assert len(heard) == 5
@@ -67,7 +63,7 @@ def test_passing_faults_are_outlasted_and_no_token_goes_out_in_the_clear(scrape)
 
 
 @pytest.mark.parametrize("cause", PASSING)
-def test_a_fault_that_stays_is_named_with_what_was_awaited(scrape, cause):
+def test_a_fault_that_stays_is_named_with_what_was_awaited(cause):
     with (
         serving(PASSING[cause]) as (connect, _),
         pytest.raises(Failure, match=f"from thing /metrics.\n.*{cause}"),

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import SCHEDULER, edit, files_in, findings, fixturegen, shipped
 
+pytestmark = pytest.mark.usefixtures("own_cache")
+
 KILLED_AT = """
 import os, shutil, sys
 from fixturegen.cli import main
@@ -22,11 +24,6 @@ def killed_import(root, *function):
     """Killed at the second call of the function."""
     command = ["import", "scheduler", shipped("scheduler", "metrics.1.32"), f"--root={root}"]
     assert subprocess.run([sys.executable, "-c", KILLED_AT, *function, *command]).returncode == -9
-
-
-@pytest.fixture(autouse=True)
-def _own_cache(monkeypatch, tmp_path):
-    monkeypatch.setenv("FIXTUREGEN_CACHE", str(tmp_path / "cache"))
 
 
 def test_a_kill_before_the_commit_changes_nothing(root):
