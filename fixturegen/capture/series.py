@@ -7,7 +7,7 @@ from functools import partial
 from fixturegen.analysis.runs import RESTARTED, Span, Track, tracks
 from fixturegen.capture.scraper import Scraper
 from fixturegen.capture.workload import Workload
-from fixturegen.checks.cpu import TOLERANCE
+from fixturegen.checks.cpu import TOLERANCE, check_cpu
 from fixturegen.cluster.run import Run
 from fixturegen.errors import Failure
 from fixturegen.formats.summary import parse_summary
@@ -23,32 +23,17 @@ _Tracks = dict[Subject, Track]
 
 
 def sample_series(run: Run, scraper: Scraper, endpoint: Endpoint, workload: Workload | None) -> bytes:
-    if workload is None:
-        return _sample(run, scraper, endpoint, lambda found: _too_short(found, NODE, _SECONDS))[0]
-    spinner, restarter = workload.container_of("spinner"), workload.container_of("restarter")
-    limit = workload.manifests.spinner_cores
-
-    def lacking(found: _Tracks, seconds: float) -> str | None:
-        if restarter not in found or not any(one.cause == RESTARTED for one in found[restarter].runs):
-            return "the restarter has not been seen to restart"
-        return (
-            _too_short(found, restarter, 3)
-            or _too_short(found, spinner, seconds)
-            or _too_short(found, NODE, 2)
-        )
-
     for attempt in range(1, ATTEMPTS + 1):
         # On a busy machine, a longer life is harder to miss, and a longer window thins out a stall.
-        workload.renew_restarter(life=3 * attempt**2)
-        series, found = _sample(run, scraper, endpoint, partial(lacking, seconds=attempt * _SECONDS))
-        problem = lacking(found, _SECONDS)
-        if problem is None and (span := _span(found, spinner)):
-            if abs((ratio := span.cores / limit) - 1) <= TOLERANCE:
-                return series
-            problem = (
-                f"the kubelet reports {span.cores:.3g} cores for the spinner, whose limit is {limit:g}: "
-                f"a ratio of {ratio:.2f}"
-            )
+        if workload:
+            workload.renew_restarter(life=3 * attempt**2)
+        series, snapshots = _sample(run, scraper, endpoint, partial(_lacking, workload, attempt * _SECONDS))
+        problem = _impossible(snapshots)
+        if workload and not problem:
+            found = tracks(snapshots)
+            problem = _lacking(workload, _SECONDS, found) or _off_limit(workload, found)
+        if not problem:
+            return series
         if attempt < ATTEMPTS:
             run.progress.note(f"Sampling again, as {problem}.")
     raise Failure(
@@ -59,7 +44,7 @@ def sample_series(run: Run, scraper: Scraper, endpoint: Endpoint, workload: Work
 
 def _sample(
     run: Run, scraper: Scraper, endpoint: Endpoint, lacking: Callable[[_Tracks], str | None]
-) -> tuple[bytes, _Tracks]:
+) -> tuple[bytes, list[Snapshot]]:
     """Replies one after another, until nothing is lacking or the time is up."""
     replies: list[bytes] = []
     snapshots: list[Snapshot] = []
@@ -68,12 +53,39 @@ def _sample(
         replies.append(scraper.reply(endpoint))
         with naming(f"The reply of {endpoint}"):
             snapshots += parse_summary(decode(replies[-1])).snapshots
-        found = tracks(snapshots)
         elapsed = time.monotonic() - start
-        if (what := lacking(found)) is None or elapsed > run.timeout / 2:
-            return b"".join(replies), found
+        if (what := lacking(tracks(snapshots))) is None or elapsed > run.timeout / 2:
+            return b"".join(replies), snapshots
         run.progress.detail(f"{what} (reply {len(replies)})")
         run.pause(max(1, elapsed / 10))  # Slowing down keeps the series of a slow kubelet short.
+
+
+def _lacking(workload: Workload | None, seconds: float, found: _Tracks) -> str | None:
+    if workload is None:
+        return _too_short(found, NODE, seconds)
+    spinner, restarter = workload.container_of("spinner"), workload.container_of("restarter")
+    if restarter not in found or not any(one.cause == RESTARTED for one in found[restarter].runs):
+        return "the restarter has not been seen to restart"
+    return (
+        _too_short(found, restarter, 3) or _too_short(found, spinner, seconds) or _too_short(found, NODE, 2)
+    )
+
+
+def _impossible(snapshots: list[Snapshot]) -> str | None:
+    """Why the series could not be stored. Even a sound kubelet's figure can wrap once, at a restart."""
+    errors = (one.message.partition(".\n")[0] for one in check_cpu(snapshots) if one.severity == "error")
+    return next((f"the cpu check fails ({error})" for error in errors), None)
+
+
+def _off_limit(workload: Workload, found: _Tracks) -> str | None:
+    span, limit = _span(found, workload.container_of("spinner")), workload.manifests.spinner_cores
+    assert span, "a series that lacks nothing has a run of the spinner"
+    if abs((ratio := span.cores / limit) - 1) <= TOLERANCE:
+        return None
+    return (
+        f"the kubelet reports {span.cores:.3g} cores for the spinner, whose limit is {limit:g}: "
+        f"a ratio of {ratio:.2f}"
+    )
 
 
 def _span(found: _Tracks, subject: Subject) -> Span | None:

@@ -1,4 +1,4 @@
-"""A kubelet whose figures are wrong cannot be had for real, so these replies are made up."""
+"""A real kubelet gives no wrong figure on request, so these replies are made up."""
 
 from itertools import count
 from types import SimpleNamespace
@@ -10,15 +10,18 @@ from fixturegen.errors import Failure
 from fixturegen.formats.usage import Subject
 from tests.support import reply, usage
 
+WRAPPED = 17_994_224_979_770_000_000  # A real 1.34 kubelet gave about this as a container restarted.
 
-def sample(rates):
+
+def sample(rates, wraps=0):
     """The spinner is limited to 0.2 cores, and is reported at the next of these rates in each attempt."""
     state, notes, rates = {}, [], iter(rates)
 
     def answer(endpoint):
         time = next(state["clock"])
         started = 0 if time < 3 else 3
-        restarter = usage(time, (time - started) / 10, started)
+        nanocores = WRAPPED if time == 3 and len(notes) < wraps else None
+        restarter = usage(time, (time - started) / 10, started, nanocores)
         return reply(
             usage(time, time), spinner=usage(time, time * state["rate"]), restarter=restarter
         ).encode()
@@ -42,3 +45,14 @@ def test_a_series_that_is_far_off_is_sampled_again_for_longer():
 def test_a_kubelet_that_stays_far_off_fails_with_the_ratio():
     with pytest.raises(Failure, match=r"0\.02 cores for the spinner, whose limit is 0\.2: a ratio of 0\.10"):
         sample([0.02] * ATTEMPTS)
+
+
+def test_a_series_in_which_a_figure_wraps_is_reported_and_sampled_again():
+    series, (note,) = sample([0.2, 0.2], wraps=1)
+    assert "17994224979770m is impossible" in note
+    assert str(WRAPPED).encode() not in series
+
+
+def test_a_kubelet_that_wraps_every_time_fails():
+    with pytest.raises(Failure, match=r"After 3 series.*subtraction wrapped"):
+        sample([0.2] * ATTEMPTS, wraps=ATTEMPTS)
