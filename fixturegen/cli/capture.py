@@ -97,7 +97,7 @@ def capture(
 
 def _run(queue: list[Job], jobs: int, timeout: float) -> list[Captured]:
     """The captures that succeeded. Each failure is told at once, and costs no other version."""
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor, wait
 
     from fixturegen.capture.steps import capture
     from fixturegen.cli.progress import Lane, showing
@@ -108,6 +108,7 @@ def _run(queue: list[Job], jobs: int, timeout: float) -> list[Captured]:
         captured = None
         try:
             with running(lane, display.cancelled, timeout) as run:
+                run.check()
                 captured = capture(run, job)
         except (Failure, OSError) as error:
             lane.note(f"{'was stored, but' if captured else 'failed'}: {explain(error)}")
@@ -115,7 +116,11 @@ def _run(queue: list[Job], jobs: int, timeout: float) -> list[Captured]:
         return captured
 
     with showing() as display, ThreadPoolExecutor(jobs) as pool:
-        return [captured for captured in pool.map(attempt, queue) if captured]
+        futures = [pool.submit(attempt, job) for job in queue]
+        # Any thread may take a signal, but only this one runs its handler, and only when it wakes.
+        while wait(futures, timeout=0.1).not_done:
+            pass
+        return [captured for future in futures if (captured := future.result())]
 
 
 def _echo_captured(root: Root, captured: Captured) -> int:

@@ -1,6 +1,8 @@
 import resource
+import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -32,6 +34,20 @@ def test_a_capture_that_makes_no_sense_is_refused_before_anything_is_made(tmp_pa
     assert result.code == 2
     assert message in result.err
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_signal_that_lands_on_a_worker_thread_ends_the_capture(tmp_path, monkeypatch):
+    outlasted = []
+
+    def capture(run, job):
+        run.pause(0.2)  # By now the main thread waits.
+        signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
+        run.pause(20)
+        outlasted.append(job)
+
+    monkeypatch.setattr("fixturegen.capture.steps.capture", capture)
+    result = fixturegen("capture", "1.34", root=tmp_path)
+    assert (result.code, outlasted) == (128 + signal.SIGTERM, [])
 
 
 def test_doctor_says_what_auto_picks():
