@@ -61,8 +61,18 @@ items:
       <<: *pod
       containers: [{<<: *container, resources: {limits: {fixturegen.example/slot: 2}}}]
 
-  # It works for $LIFE seconds, exits once, and then works on. It is created anew for each series of
-  # Summaries, and while a documented family is awaited.
+  # It never gets past its init container, so that the Summary has one, and a volume.
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: initializer, namespace: fixturegen-workload}
+    spec:
+      <<: *pod
+      volumes: [{name: scratch, emptyDir: {}}]
+      initContainers: [{<<: *container, name: init, volumeMounts: [{name: scratch, mountPath: /scratch}]}]
+      containers: [*container]
+
+  # It works for $LIFE seconds, exits once, and then works on. It is created anew if a series of
+  # Summaries is repeated, and while a family of kube-proxy is awaited.
   - apiVersion: v1
     kind: Pod
     metadata: {name: restarter, namespace: fixturegen-workload, labels: {app: restarter}}

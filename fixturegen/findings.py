@@ -1,4 +1,4 @@
-"""What a check reports, and how every front words it."""
+"""What a check reports, and how the command line and pytest word it."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,17 +11,25 @@ Severity = Literal["error", "warning"]
 
 
 class Problem(Struct, frozen=True):
-    """What is wrong and what to type next, from a check that need not know where its input lies."""
+    """What is wrong and what to do about it, from a check that need not know where its input lies."""
 
     check: str
     severity: Severity
-    message: str
+    cause: str
+    remedy: str
 
     def __str__(self) -> str:
         return f"{self.severity} [{self.check}] " + self.message.replace("\n", "\n    ")
 
+    @property
+    def message(self) -> str:
+        return f"{self.cause}\n{self.remedy}".rstrip()
+
     def at(self, module: str, file: str) -> "Finding":
-        return Finding(self.check, self.severity, self.message, module, file)
+        return Finding(self.check, self.severity, self.cause, self.remedy, module, file)
+
+    def as_json(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in (*self.__struct_fields__, "message")}
 
 
 class Finding(Problem, frozen=True):
@@ -34,6 +42,29 @@ class Finding(Problem, frozen=True):
         return f"{self.file}: {super().__str__()}"
 
 
+class Skipped(Struct, frozen=True, order=True):
+    """Something that lies in the root and was not checked."""
+
+    path: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.path}: skipped: {self.reason}"
+
+
+class Outcome(Struct, frozen=True):
+    findings: list[Finding] = []
+    updated: list[str] = []  # The files that were written or deleted.
+
+
+def combined(outcomes: Iterable[Outcome]) -> Outcome:
+    whole = Outcome()
+    for outcome in outcomes:
+        whole.findings.extend(outcome.findings)
+        whole.updated.extend(outcome.updated)
+    return whole
+
+
 def has_error(problems: Iterable[Problem]) -> bool:
     return any(problem.severity == "error" for problem in problems)
 
@@ -42,11 +73,12 @@ def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{count} {noun if count == 1 else nouns or noun + 's'}"
 
 
-def summary_line(fixtures: int, findings: Sequence[Problem], updated: int) -> str:
+def summary_line(fixtures: int, findings: Sequence[Problem], updated: int = 0, skipped: int = 0) -> str:
     errors = sum(finding.severity == "error" for finding in findings)
-    line = f"{plural(fixtures, 'fixture')} checked: {plural(errors, 'error')}, "
-    line += plural(len(findings) - errors, "warning")
-    return f"{line}, {plural(updated, 'file')} updated." if updated else f"{line}."
+    counts = [plural(errors, "error"), plural(len(findings) - errors, "warning")]
+    counts += [f"{plural(updated, 'file')} updated"] if updated else []
+    line = f"{plural(fixtures, 'fixture')} checked: {', '.join(counts)}."
+    return f"{line} {plural(skipped, 'path')} skipped." if skipped else line
 
 
 def annotations(findings: Iterable[Finding], root: Path) -> Iterator[str]:

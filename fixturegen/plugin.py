@@ -1,23 +1,25 @@
 """The pytest front: what `fixturegen verify` runs, as one item per fixture.
 
-A root turns it on with `addopts = -p fixturegen.plugin`. It is no entry point, as it would then clash with
-every project that has a --data of its own.
+A root turns it on with `addopts = -p fixturegen.plugin`. It is no entry point, so installing fixturegen changes
+nothing in another project's tests.
 """
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Generator, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pytest
 
-from fixturegen.checks.suite import Outcome, Task, run_all, tasks
+from fixturegen.checks.layout import skipped
+from fixturegen.checks.suite import Task, collector_tasks, module_tasks, root_task
 from fixturegen.errors import Failure, explain
-from fixturegen.findings import annotations, has_error, summary_line
-from fixturegen.golden.root import find_root
+from fixturegen.findings import Outcome, Skipped, annotations, has_error, summary_line
+from fixturegen.root.root import Root, find_root
 
-_TASKS = pytest.StashKey[dict[Path, tuple[Path, list[Task]]]]()
+_ROOTS = pytest.StashKey[dict[Path, "_Plan | None"]]()
+_THEIR_DATA = pytest.StashKey[bool]()
 _PROPERTY = "fixturegen"
 
 
@@ -27,42 +29,90 @@ class _Result(msgspec.Struct):
     root: str
     is_fixture: bool
     outcome: Outcome
+    skipped: list[Skipped]
+
+
+class _Plan:
+    """The tasks of one root, by the file under which each is listed."""
+
+    def __init__(self, root: Root) -> None:
+        self.root = root
+        self.tasks: dict[Path, list[Task]] = {}
+        self.collected: set[Path] = set()
+        tasks = list(collector_tasks(root, ()))
+        for module in root.modules.values():
+            with suppress(Failure):  # The root's own task fails with the mistakes of every module.yml.
+                tasks += module_tasks(module)
+        for task in tasks:
+            self.tasks.setdefault(task.path, []).append(task)
+
+    def file(self, parent: pytest.Collector, path: Path, tasks: list[Task]) -> "CheckedFile":
+        self.collected.add(path)
+        return CheckedFile.from_parent(parent, path=path, tasks=tasks, root=self.root)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("fixturegen").addoption(
-        "--data", action="store_true", help="regenerate expected files and docs, then verify"
+        "--fixturegen-data",
+        action="store_true",
+        help="regenerate expected files and docs, then verify; --data does the same, unless a conftest.py has it",
     )
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.name == "module.yml":
-        folder = file_path.parent
-    elif file_path.parts[-3:-1] == ("_meta", "test"):
-        folder = file_path.parents[2]
-    else:
-        return None
-    known = parent.config.stash.setdefault(_TASKS, {})
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, parser: pytest.Parser, args: list[str]
+) -> Generator[None]:
+    """`--data` is added only if it was typed and no conftest.py has taken it, as a second one would crash pytest."""
+    yield
+    if "--data" in args:
+        is_free = "--data" in parser.parse_known_and_unknown_args(args)[1]
+        early_config.stash[_THEIR_DATA] = not is_free
+        if is_free:
+            parser.getgroup("fixturegen").addoption("--data", action="store_true", dest="fixturegen_data")
+
+
+def _plan(config: pytest.Config, folder: Path) -> _Plan | None:
+    """That of the root which is this folder or lies above it."""
+    known = config.stash.setdefault(_ROOTS, {})
     if folder not in known:
-        known[folder] = _module_tasks(folder, file_path)
-    root, listed = known[folder]
-    here = [task for task in listed if task.path.name == file_path.name]
-    return CheckedFile.from_parent(parent, path=file_path, tasks=here, root=root) if here else None
+        root = find_root(folder, search_above=False)
+        if root and root.path == folder:
+            known[folder] = _Plan(root)
+        else:
+            known[folder] = None if folder == folder.parent else _plan(config, folder.parent)
+    return known[folder]
 
 
-def _module_tasks(folder: Path, first_file: Path) -> tuple[Path, list[Task]]:
-    root = find_root(folder.parent, search_above=False)
-    if root is None or (module := root.modules.get(folder.name)) is None:
-        return folder, []
-    try:
-        return root.path, list(tasks(root, module))
-    except Failure:
-        # One item loads the definition again, and so fails with all its mistakes.
-        return root.path, [Task(f"{module.name}/module.yml", first_file, partial(run_all, root, [module]))]
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.name not in ("module.yml", "collector.yml") and "_meta" not in file_path.parts[-4:-1]:
+        return None
+    if (plan := _plan(parent.config, file_path.parent)) is None:
+        return None
+    # A module.yml with a mistake has no task, and must still lead to the root's.
+    return plan.file(parent, file_path, plan.tasks.get(file_path, []))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(
+    session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
+) -> None:
+    """A run that names no path checks the whole root, whatever `testpaths` and `norecursedirs` leave out."""
+    whole = None
+    if config.args_source != pytest.Config.ArgsSource.ARGS:
+        here = config.invocation_params.dir
+        whole = _plan(config, here)
+        for path, tasks in whole.tasks.items() if whole else ():
+            if whole and path not in whole.collected and path.is_relative_to(here):
+                items += whole.file(session, path, tasks).collect()
+    for plan in dict.fromkeys(config.stash.get(_ROOTS, {}).values()):
+        if plan and (plan.collected or plan is whole):
+            task = root_task(plan.root)
+            items += plan.file(session, task.path / "_meta", [task]).collect()
 
 
 class CheckedFile(pytest.File):
-    def __init__(self, *, tasks: list[Task], root: Path, **node: Any) -> None:
+    def __init__(self, *, tasks: list[Task], root: Root, **node: Any) -> None:
         super().__init__(**node)
         self.tasks, self.root = tasks, root
 
@@ -72,16 +122,18 @@ class CheckedFile(pytest.File):
 
 
 class CheckItem(pytest.Item):
-    def __init__(self, *, task: Task, root: Path, **node: Any) -> None:
+    def __init__(self, *, task: Task, root: Root, **node: Any) -> None:
         super().__init__(**node)
         self.task, self.root = task, root
 
     def runtest(self) -> None:
         try:
-            outcome = self.task.run(self.config.getoption("data"))
+            outcome = self.task.run(self.config.getoption("fixturegen_data"))
+            is_of_root = self.task.path == self.root.path
+            left = skipped(self.root, self.root.select(), whole_root=True) if is_of_root else []
         except (Failure, OSError) as error:
             raise pytest.fail.Exception(explain(error), pytrace=False) from None
-        result = _Result(str(self.root), self.task.is_fixture, outcome)
+        result = _Result(str(self.root.path), self.task.is_fixture, outcome, left)
         self.user_properties.append((_PROPERTY, msgspec.json.encode(result).decode()))
         if has_error(outcome.findings):
             errors = (str(finding) for finding in outcome.findings if finding.severity == "error")
@@ -91,7 +143,7 @@ class CheckItem(pytest.Item):
         return self.path, None, self.name
 
 
-def pytest_terminal_summary(terminalreporter: Any) -> None:
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
     reports = [*terminalreporter.getreports("passed"), *terminalreporter.getreports("failed")]
     results = [
         msgspec.json.decode(value, type=_Result)
@@ -103,11 +155,17 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
         return
     findings = [finding for result in results for finding in result.outcome.findings]
     updated = [path for result in results for path in result.outcome.updated]
+    left = [one for result in results for one in result.skipped]
     terminalreporter.section("fixturegen")
+    if config.stash.get(_THEIR_DATA, False) and not config.getoption("fixturegen_data"):
+        terminalreporter.write_line(
+            "--data is this project's own option. To regenerate: pytest --fixturegen-data"
+        )
     for line in (
         *(f"updated {path}" for path in updated),
+        *map(str, left),
         *(str(finding) for finding in findings if finding.severity == "warning"),
         *(line for result in results for line in annotations(result.outcome.findings, Path(result.root))),
-        summary_line(sum(result.is_fixture for result in results), findings, len(updated)),
+        summary_line(sum(result.is_fixture for result in results), findings, len(updated), len(left)),
     ):
         terminalreporter.write_line(line)

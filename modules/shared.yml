@@ -1,4 +1,5 @@
 # Families that several components serve alike. An endpoint takes them with `shared: [process_*]`.
+revision: 2
 families:
   process_cpu_seconds_total: {type: counter, stability: stable, field: process.cpu.sec,
     description: User and system CPU time used in seconds}
@@ -23,18 +24,24 @@ families:
     field: client.response.size.bytes, description: Size of replies from the API server}
 
   workqueue_adds_total: {type: counter, stability: alpha, labels: [name],
-    field: workqueue.adds.count, description: Items added to the queue}
+    field: workqueue.adds.count, description: Items added to the queue,
+    changes: {1.36: {stability: beta}}}
   workqueue_depth: {type: gauge, stability: alpha, labels: [name],
-    field: workqueue.depth.count, description: Items now in the queue}
+    field: workqueue.depth.count, description: Items now in the queue,
+    changes: {1.36: {stability: beta}}}
   workqueue_retries_total: {type: counter, stability: alpha, labels: [name],
-    field: workqueue.retries.count, description: Items put back for another try}
+    field: workqueue.retries.count, description: Items put back for another try,
+    changes: {1.36: {stability: beta}}}
   workqueue_longest_running_processor_seconds: {type: gauge, stability: alpha, labels: [name],
-    field: workqueue.longestrunning.sec, description: Age of the oldest work in progress}
+    field: workqueue.longestrunning.sec, description: Age of the oldest work in progress,
+    changes: {1.36: {stability: beta}}}
   workqueue_unfinished_work_seconds: {type: gauge, stability: alpha, labels: [name],
-    field: workqueue.unfinished.sec, description: Summed age of all work in progress}
+    field: workqueue.unfinished.sec, description: Summed age of all work in progress,
+    changes: {1.36: {stability: beta}}}
   # Its bounds start at 10 ns, so any larger unit would put a dot in a bucket's key.
   workqueue_work_duration_seconds: {type: histogram, stability: alpha, labels: [name], scale: 1e9, extension: true,
-    field: workqueue.work.duration.ns, description: Time taken to process an item}
+    field: workqueue.work.duration.ns, description: Time taken to process an item,
+    changes: {1.36: {stability: beta}}}
 
   leader_election_master_status: {type: boolean, stability: alpha, labels: [name],
     field: leader.is_master, description: Whether this process holds the lease}

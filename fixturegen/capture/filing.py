@@ -1,55 +1,126 @@
 """Checking new raw files, and storing them with all that follows from them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime, timezone
 from pathlib import Path
 
-from msgspec import structs
+from msgspec import Struct, structs
 
-from fixturegen.checks.content import examine, is_wrong
-from fixturegen.checks.suite import Outcome, check_docs
+from fixturegen.checks.content import Examined, examine, is_wrong
+from fixturegen.checks.coverage import check_mapping
+from fixturegen.checks.records import original_of
+from fixturegen.checks.soundness import identity_errors
+from fixturegen.checks.suite import check_docs, collector_tasks
+from fixturegen.drift.history import History
+from fixturegen.drift.shapes import Difference, differences
 from fixturegen.errors import Failure
-from fixturegen.findings import Finding
-from fixturegen.golden import store
-from fixturegen.golden.expected import golden_text
-from fixturegen.golden.provenance import Record, checksum, provenance_path, with_records
-from fixturegen.golden.root import Fixture, Root
+from fixturegen.findings import Outcome, combined
+from fixturegen.formats.text import naming, read_text
+from fixturegen.mapping.reading import Reading
+from fixturegen.root import store
+from fixturegen.root.module import Fixture
+from fixturegen.root.provenance import Record, checksum, provenance_path, record_of, with_records
+from fixturegen.root.root import Root
+
+
+class Arrival(Struct, frozen=True):
+    """A raw file that has passed the checks, and is yet to be stored."""
+
+    fixture: Fixture
+    record: Record
+    files: dict[Path, bytes]  # It and its goldens.
+    examined: Examined
+    reading: Reading
+    # How its shape differs from that of the stored file. None if there is none, or none that is sound.
+    drift: list[Difference] | None
 
 
 def now() -> str:
     return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def file_fixtures(
-    root: Root, raw: Mapping[Fixture, bytes], origin: Record, remedy: str, *, need_proof: bool
-) -> Outcome:
-    """Store all the files of one version, or none. With `need_proof`, each must show its version."""
-    findings: list[Finding] = []
-    refusals = []
-    files: dict[Path, bytes] = {}
-    for fixture, data in raw.items():
+def admit(raw: Mapping[Fixture, tuple[bytes, Record]], remedy: str, *, need_proof: bool) -> list[Arrival]:
+    """This writes nothing, and refuses all if one is wrong. With `need_proof`, each must show its version."""
+    arrivals, refusals = [], []
+    for fixture, (data, record) in raw.items():
         examined = examine(fixture, data, "", every_line=True)
-        findings += [
-            problem.at(fixture.module.name, root.relative(fixture.path)) for problem in examined.problems
-        ]
-        refusals += [
-            f"{fixture.id}: {problem.message.splitlines()[0]}"
+        causes = [
+            problem.cause
             for problem in examined.problems
             if is_wrong([problem]) or (need_proof and problem.check == "identity")
         ]
-        files |= {fixture.path: data, fixture.golden: golden_text(examined.events).encode()}
+        if original := original_of(fixture, data, examined.reading, is_new=True):
+            causes.append(f"it is a copy of {original}.")
+        refusals += [f"{fixture.id}: {cause}" for cause in causes]
+        if examined.reading and not causes:
+            with naming(fixture.id):
+                files = {fixture.path: data} | {
+                    one.path: examined.golden_bytes(one) for one in fixture.goldens
+                }
+            record = structs.replace(record, sha256=checksum(data))
+            arrivals.append(
+                Arrival(fixture, record, files, examined, examined.reading, _drift(fixture, examined.reading))
+            )
     if refusals:
         raise Failure("\n".join([*refusals, f"Nothing was stored. {remedy}"]))
-    version = next(iter(raw)).version
+    return arrivals
+
+
+def _drift(fixture: Fixture, reading: Reading) -> list[Difference] | None:
+    with suppress(Failure, OSError), naming(fixture.path):
+        if not any(identity_errors([fixture])):
+            return list(differences(Reading(fixture.source, read_text(fixture.path)).shapes, reading.shapes))
+    return None
+
+
+def store_arrivals(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool = False) -> Outcome:
+    """Store all or none. With `if_changed`, a stored file of the same shape stays, with its goldens."""
+    kept = [one for one in arrivals if if_changed and one.drift == []]
+    fresh = [one for one in arrivals if not (if_changed and one.drift == [])]
+    files: dict[Path, bytes | None] = {path: data for one in fresh for path, data in one.files.items()}
     with store.writing(root.path):
-        if version and not root.borrowed:
-            records = {one.id: structs.replace(origin, sha256=checksum(data)) for one, data in raw.items()}
-            path = provenance_path(root, version)
-            files[path] = with_records(path, records)
+        records: dict[Path, dict[str, Record | None]] = {}
+        for arrival, is_kept in (*((one, False) for one in fresh), *((one, True) for one in kept)):
+            if (
+                (version := arrival.fixture.version)
+                and not root.is_beats
+                and (record := _record(arrival, is_kept))
+            ):
+                records.setdefault(provenance_path(root.path, version), {})[arrival.fixture.id] = record
+        files |= {path: with_records(path, changes) for path, changes in records.items()}
         store.commit(root.path, files)
-    updated = [root.relative(path) for path in files]
-    for module in dict.fromkeys(fixture.module for fixture in raw if not fixture.module.borrowed):
-        docs = check_docs(root, module, regenerate=True)
-        findings += docs.findings
-        updated += docs.updated
-    return Outcome(findings, updated)
+    stored = Outcome([], [root.relative(path) for path in files])
+    return combined([stored, *map(_findings, arrivals), *_derived_files(root, arrivals)])
+
+
+def _record(arrival: Arrival, is_kept: bool) -> Record | None:
+    """One version of a program can run on several of Kubernetes, and its record lists them all."""
+    old, new = record_of(arrival.fixture), arrival.record
+    record = old if is_kept else new
+    if record is None or old is None:
+        return record
+    others = {*old.kubernetes_versions, *new.kubernetes_versions} - {record.kubernetes_version}
+    record = structs.replace(record, also_ran_on=sorted(others))
+    return None if record == old else record
+
+
+def _findings(arrival: Arrival) -> Outcome:
+    fixture, module = arrival.fixture, arrival.fixture.module
+    history = History(module, fixture.prefix, arrival.record.searches)
+    mapping = check_mapping(fixture, arrival.reading.families, arrival.examined.mapped.values(), history)
+    return Outcome(
+        [one.at(module.name, module.relative(fixture.path)) for one in (*arrival.examined.problems, *mapping)]
+    )
+
+
+def _derived_files(root: Root, arrivals: Sequence[Arrival]) -> Iterator[Outcome]:
+    """The docs of each module, and the goldens of its collectors for the new version."""
+    for module, version in dict.fromkeys((one.fixture.module, one.fixture.version) for one in arrivals):
+        if not module.is_beats:
+            yield check_docs(module, regenerate=True)
+        yield from (
+            task.run(True)
+            for task in collector_tasks(root, [module.name])
+            if version and task.version == version
+        )

@@ -6,87 +6,112 @@ from pathlib import Path
 from msgspec import Struct
 
 from fixturegen.capture.manifests import Manifests
+from fixturegen.cluster.images import Archives
 from fixturegen.cluster.provider import Provider
 from fixturegen.errors import Failure
-from fixturegen.golden import store
-from fixturegen.golden.root import Module, Root
+from fixturegen.root import store
+from fixturegen.root.module import Module
+from fixturegen.root.root import Root
+from fixturegen.root.versions import all_kubernetes_versions
 from fixturegen.version import Release, parse_release
 
 OLDEST = (1, 24)  # `kubectl create token` came with it.
 
 
-class Source(Struct, frozen=True, kw_only=True):
+class ClusterOptions(Struct, frozen=True, kw_only=True):
     """The options that say where clusters come from."""
 
     provider: str
     image: str | None = None
+    binaries: Path | None = None
     context: str | None = None
     kubeconfig: Path | None = None
     node: str | None = None
 
 
-def parse_versions(versions: Sequence[str], source: Source) -> list[Release | None]:
-    """None stands for whatever version an existing cluster has."""
-    releases = list(dict.fromkeys(parse_release(version) for version in versions if version != "all"))
+def parse_versions(versions: Sequence[str], options: ClusterOptions) -> list[Release]:
+    """Those that are named by their numbers, and not as `all` or `latest`."""
+    releases = list(dict.fromkeys(parse_release(one) for one in versions if one not in ("all", "latest")))
     if len({release.version for release in releases}) < len(releases):
         raise Failure("Two of these versions would write the same files. Give each minor once.")
     if old := [release for release in releases if release.version < OLDEST]:
         raise Failure(
             f"{old[0]} is older than 1.24, the first that can be captured. Use `fixturegen import`."
         )
-    if (source.image or source.provider == "existing") and (len(releases) > 1 or "all" in versions):
-        raise Failure("An image or an existing cluster has one version. Capture one version at a time.")
-    if not versions and source.provider != "existing":
+    has_own = options.binaries or options.provider == "existing"
+    if (options.image or has_own) and (len(set(versions)) > 1 or "all" in versions):
+        raise Failure(
+            "An image, a folder of binaries or an existing cluster has one version. Capture one at a time."
+        )
+    if not versions and not has_own:
         raise Failure("Say which version to capture, as in: fixturegen capture 1.34")
-    return [*releases] if versions else [None]
+    return releases
 
 
-def choose_provider(source: Source) -> tuple[str, str]:
+def latest(provider: str) -> Release:
+    """Only the local provider can run every patch release, so the others are asked for the minor."""
+    from fixturegen.cluster.downloads import newest_release
+
+    release = newest_release()
+    return release if provider == "local" else Release(release.version)
+
+
+def choose_provider(options: ClusterOptions) -> tuple[str, str]:
     """Its name, and the reason."""
-    if source.provider == "existing" and not source.context:
+    asked = f"--provider {options.provider} asks for it"
+    if options.provider == "existing" and not options.context:
         raise Failure("--provider existing never uses an implied cluster. Name one with --context.")
-    if source.provider != "existing" and (source.context is not None or source.kubeconfig or source.node):
+    if options.provider != "existing" and (options.context is not None or options.kubeconfig or options.node):
         raise Failure("--context, --kubeconfig and --node name a cluster of yours. Add --provider existing.")
-    if source.provider in ("local", "existing"):
-        if source.image:
+    if options.binaries and options.provider in ("kind", "existing"):
+        raise Failure("--binaries runs the servers as processes. Leave it out, or use --provider local.")
+    if options.binaries or options.provider in ("local", "existing"):
+        if options.image:
             raise Failure("--image names a node image of kind. Leave it out, or use --provider kind.")
-        return source.provider, "asked"
+        return ("local", "--binaries asks for it") if options.binaries else (options.provider, asked)
 
-    from fixturegen.cluster.engine import engine_obstacle
+    from fixturegen.cluster.engine import engine_command, engine_obstacle
 
     obstacle = engine_obstacle()
-    if obstacle and (source.provider == "kind" or source.image):
+    if obstacle and (options.provider == "kind" or options.image):
         raise Failure(f"kind cannot run: {obstacle}. Start Docker, or use --provider local.")
     if obstacle:
         return "local", obstacle
-    return "kind", "asked" if source.provider == "kind" else "a Docker engine answers"
+    found = "Docker is running" if engine_command() == "docker" else "KIND_EXPERIMENTAL_PROVIDER is set"
+    return "kind", asked if options.provider == "kind" else found
 
 
-def make_provider(name: str, source: Source, root: Root, manifests: Manifests) -> Provider:
+def make_provider(
+    name: str, options: ClusterOptions, root: Root, manifests: Manifests, archives: Archives
+) -> Provider:
     if name == "kind":
         from fixturegen.cluster.kind import Kind
 
-        return Kind(root.manifest("_meta/versions.yml"), source.image)
+        return Kind(root.manifest("_meta/versions.yml"), options.image, manifests.images, archives)
     if name == "existing":
         from fixturegen.cluster.existing import Existing
 
-        return Existing(source.kubeconfig, source.context or "", source.node)
+        return Existing(options.kubeconfig, options.context or "", options.node)
 
     from fixturegen.cluster.local.provider import Local
 
-    return Local(manifests.images)
+    return Local(manifests.images, archives, options.binaries)
 
 
 def assign(
-    root: Root, modules: list[Module], releases: list[Release | None], *, every: bool
+    root: Root, modules: list[Module], releases: Sequence[Release | None], *, every: bool
 ) -> dict[Release | None, list[Module]]:
     """The modules to capture for each version. `every` adds the versions that each module already has."""
-    for folder in (root.path, *(module.tests for module in modules)):
+    for folder in (
+        root.path,
+        *(module.raw_path(next(iter(module.definition.sources)), None).parent for module in modules),
+    ):
         store.require_writable(folder)
     assigned = dict.fromkeys(releases, modules)
     named = {release.version for release in releases if release}
-    for version in sorted({one for module in modules for one in module.versions()} - named) if every else ():
-        assigned[Release(version)] = [module for module in modules if version in module.versions()]
+    had = {module.name: all_kubernetes_versions(module) for module in modules} if every else {}
+    for version in sorted({one for versions in had.values() for one in versions} - named):
+        assigned[Release(version)] = [module for module in modules if version in had[module.name]]
     if not assigned:
         raise Failure("`all` captures again the versions that are there, and there is none. Name one.")
     return assigned

@@ -4,16 +4,15 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from fixturegen.analysis.runs import RESTARTED, Span, Track, tracks
 from fixturegen.capture.scraper import Scraper
 from fixturegen.capture.workload import Workload
-from fixturegen.checks.cpu import TOLERANCE, check_cpu
 from fixturegen.cluster.run import Run
 from fixturegen.errors import Failure
+from fixturegen.formats.snapshots import NODE, Snapshot, Subject
 from fixturegen.formats.summary import parse_summary
 from fixturegen.formats.text import decode, naming
-from fixturegen.formats.usage import NODE, Snapshot, Subject
-from fixturegen.mapping.schema import Endpoint
+from fixturegen.usage.counters import RESTARTED, Counters, Span, Track
+from fixturegen.usage.plausibility import TOLERANCE, check_cpu
 
 ATTEMPTS = 3
 
@@ -22,20 +21,20 @@ _SECONDS = 7  # A Summary stamps whole seconds, so a rate over this long is off 
 _Tracks = dict[Subject, Track]
 
 
-def sample_series(run: Run, scraper: Scraper, endpoint: Endpoint, workload: Workload | None) -> bytes:
+def sample_series(run: Run, scraper: Scraper, workload: Workload | None) -> bytes:
     for attempt in range(1, ATTEMPTS + 1):
         # On a busy machine, a longer life is harder to miss, and a longer window thins out a stall.
-        if workload:
+        if workload and attempt > 1:
             workload.renew_restarter(life=3 * attempt**2)
-        series, snapshots = _sample(run, scraper, endpoint, partial(_lacking, workload, attempt * _SECONDS))
+        series, snapshots = _sample(run, scraper, partial(_lacking, workload, attempt * _SECONDS))
         problem = _impossible(snapshots)
         if workload and not problem:
-            found = tracks(snapshots)
+            found = Counters(snapshots).tracks
             problem = _lacking(workload, _SECONDS, found) or _off_limit(workload, found)
         if not problem:
             return series
         if attempt < ATTEMPTS:
-            run.progress.note(f"Sampling again, as {problem}.")
+            run.progress.note(f"Sampling again, because {problem}.")
     raise Failure(
         f"After {ATTEMPTS} series of Summaries, {problem}.\n"
         "Either this kubelet's figures are wrong or the machine is too busy. Try again when it is idle."
@@ -43,18 +42,18 @@ def sample_series(run: Run, scraper: Scraper, endpoint: Endpoint, workload: Work
 
 
 def _sample(
-    run: Run, scraper: Scraper, endpoint: Endpoint, lacking: Callable[[_Tracks], str | None]
+    run: Run, scraper: Scraper, lacking: Callable[[_Tracks], str | None]
 ) -> tuple[bytes, list[Snapshot]]:
     """Replies one after another, until nothing is lacking or the time is up."""
     replies: list[bytes] = []
     snapshots: list[Snapshot] = []
     start = time.monotonic()
     while True:
-        replies.append(scraper.reply(endpoint))
-        with naming(f"The reply of {endpoint}"):
+        replies.append(scraper.reply())
+        with naming(f"The reply of {scraper.source}"):
             snapshots += parse_summary(decode(replies[-1])).snapshots
         elapsed = time.monotonic() - start
-        if (what := lacking(tracks(snapshots))) is None or elapsed > run.timeout / 2:
+        if (what := lacking(Counters(snapshots).tracks)) is None or elapsed > run.timeout / 2:
             return b"".join(replies), snapshots
         run.progress.detail(f"{what} (reply {len(replies)})")
         run.pause(max(1, elapsed / 10))  # Slowing down keeps the series of a slow kubelet short.
@@ -64,7 +63,7 @@ def _lacking(workload: Workload | None, seconds: float, found: _Tracks) -> str |
     if workload is None:
         return _too_short(found, NODE, seconds)
     spinner, restarter = workload.container_of("spinner"), workload.container_of("restarter")
-    if restarter not in found or not any(one.cause == RESTARTED for one in found[restarter].runs):
+    if restarter not in found or not any(one.cause == RESTARTED for one in found[restarter].stretches):
         return "the restarter has not been seen to restart"
     return (
         _too_short(found, restarter, 3) or _too_short(found, spinner, seconds) or _too_short(found, NODE, 2)
@@ -73,13 +72,13 @@ def _lacking(workload: Workload | None, seconds: float, found: _Tracks) -> str |
 
 def _impossible(snapshots: list[Snapshot]) -> str | None:
     """Why the series could not be stored. Even a sound kubelet's figure can wrap once, at a restart."""
-    errors = (one.message.partition(".\n")[0] for one in check_cpu(snapshots) if one.severity == "error")
+    errors = (one.cause.rstrip(".") for one in check_cpu(Counters(snapshots)) if one.severity == "error")
     return next((f"the cpu check fails ({error})" for error in errors), None)
 
 
 def _off_limit(workload: Workload, found: _Tracks) -> str | None:
     span, limit = _span(found, workload.container_of("spinner")), workload.manifests.spinner_cores
-    assert span, "a series that lacks nothing has a run of the spinner"
+    assert span, "a series that lacks nothing has a rate of the spinner"
     if abs((ratio := span.cores / limit) - 1) <= TOLERANCE:
         return None
     return (
@@ -89,7 +88,7 @@ def _off_limit(workload: Workload, found: _Tracks) -> str | None:
 
 
 def _span(found: _Tracks, subject: Subject) -> Span | None:
-    return found[subject].runs[-1].span() if subject in found and found[subject].runs else None
+    return found[subject].stretches[-1].span() if subject in found and found[subject].stretches else None
 
 
 def _too_short(found: _Tracks, subject: Subject, seconds: float) -> str | None:

@@ -2,24 +2,43 @@
 
 import json
 from copy import deepcopy
+from functools import partial
+from itertools import count
 
-from fixturegen.capture.manifests import LOWEST_PRIORITY, Manifests, describe
-from fixturegen.cluster.kubectl import Object, as_list, condition, holds
+from msgspec import structs
+
+from fixturegen.capture.deployment import Deployment
+from fixturegen.capture.manifests import LOWEST_PRIORITY, Manifests
+from fixturegen.capture.objects import describe, of_kind, pinned, pod_specs, with_unique_names
+from fixturegen.cluster.kubectl import Object, as_list, complaint, condition, holds
 from fixturegen.cluster.provider import Cluster
 from fixturegen.cluster.run import NotYet, Run
 from fixturegen.errors import Failure
-from fixturegen.formats.usage import Subject
+from fixturegen.formats.snapshots import Subject
+
+_BATCH = 25  # The scheduler times its plugins in one cycle out of ten.
 
 
 class Workload:
     def __init__(self, run: Run, cluster: Cluster, manifests: Manifests) -> None:
         self._run, self._cluster, self._kubectl = run, cluster, cluster.kubectl
-        self.manifests = manifests if cluster.disposable else manifests.as_guest(run.name)
+        self.manifests = manifests if cluster.disposable else manifests.for_existing_cluster(run.name)
         self._has_restarter = False
+        self._numbers = count()
 
-    def announce(self, *, with_pods: bool) -> None:
+    def adapt(self, deployment: Deployment) -> Deployment:
+        """On a cluster that is not ours, its objects get unique names and its pods the lowest priority."""
+        objects = pinned(deployment.objects, self._cluster.node)
+        if not self._cluster.disposable:
+            objects = with_unique_names(objects, self._run.name)
+            for spec in pod_specs(objects):
+                spec["priorityClassName"] = self.manifests.pods["victim"]["spec"]["priorityClassName"]
+                spec.pop("priority", None)
+        return structs.replace(deployment, objects=objects)
+
+    def announce(self, deployed: list[Object], *, with_pods: bool) -> None:
         """On a cluster that is not ours, say what will be created and note how to undo it."""
-        objects = self.manifests.access + (self.manifests.workload if with_pods else [])
+        objects = self.manifests.access + (self.manifests.workload if with_pods else []) + deployed
         lines = [describe(thing) for thing in objects]
         if with_pods:
             for rival in self._kubectl.items("/apis/scheduling.k8s.io/v1/priorityclasses"):
@@ -36,23 +55,59 @@ class Workload:
 
     def grant_access(self) -> str:
         """Create the account, and return a token of it."""
-        self._apply(self.manifests.access)
+        self.apply(self.manifests.access)
         account = self.manifests.account
         token = self._kubectl("create", "token", f"--namespace={account['namespace']}", account["name"])
         return token.decode().strip()
 
-    def exercise(self) -> None:
+    def exercise(self, *, with_restarter: bool) -> None:
         """Have the scheduler place pods, fail to place one, and preempt one."""
-        self._apply([thing for thing in self.manifests.workload if thing["kind"] != "Pod"])
+        self.apply([thing for thing in self.manifests.workload if thing["kind"] != "Pod"])
         self._run.wait(f"the node {self._cluster.node!r} to be ready", self._node_is_ready)
         self._kubectl(*self._slot_patch("1"))
         pods = self.manifests.pods
         self._create(*(pod for name, pod in pods.items() if name not in ("preemptor", "restarter")))
+        if with_restarter:
+            self.renew_restarter()
         self._await("PodScheduled", "spinner", "victim")
         self._create(pods["preemptor"])
         self._await("PodScheduled", "preemptor")
-        if self._cluster.runs_pods:
+        if not self._cluster.no_pods:
             self._await("Ready", "spinner")
+
+    def keep_scheduler_busy(self) -> None:
+        """Many pods that fit nowhere come and go, so that its sampled families appear."""
+        batch = [deepcopy(self.manifests.pods["unschedulable"]) for _ in range(_BATCH)]
+        for pod in batch:
+            pod["metadata"] |= {"name": f"passing-{next(self._numbers)}", "labels": {"passing": "yes"}}
+        self._create(*batch)
+        pods = f"/api/v1/namespaces/{batch[0]['metadata']['namespace']}/pods"
+        self._kubectl("delete", f"--raw={pods}?labelSelector=passing")
+
+    def start_controllers(self) -> None:
+        """Give the controller manager its work. A volume comes later, as if a provisioner had made it."""
+        objects = self.manifests.controllers
+        self.apply(pinned([one for one in objects if one["kind"] != "PersistentVolume"], self._cluster.node))
+
+    def finish_controllers(self) -> None:
+        """Provide the volumes that the claims wait for, and use the API server in its rarer ways."""
+        for claim in of_kind(self.manifests.controllers, "PersistentVolumeClaim"):
+            path = f"/api/v1/namespaces/{claim['metadata']['namespace']}/persistentvolumeclaims/{claim['metadata']['name']}"
+            self._run.wait(f"{describe(claim)} to be seen", partial(self._require_annotated, path))
+        if volumes := of_kind(self.manifests.controllers, "PersistentVolume"):
+            self.apply(volumes)
+        pods = f"/api/v1/namespaces/{self.container_of('spinner').namespace}/pods"
+        revision = json.loads(self._kubectl.raw(f"{pods}?limit=1"))["metadata"]["resourceVersion"]
+        self._kubectl.raw(
+            f"{pods}?resourceVersion={max(int(revision) - 1000, 1)}&resourceVersionMatch=NotOlderThan"
+        )
+        self._kubectl.raw(f"{pods}?watch=true&resourceVersion=0&timeoutSeconds=1")
+        if not self._cluster.no_pods:
+            self._run.wait("the spinner's log", lambda: self._kubectl.raw(f"{pods}/spinner/log"))
+
+    def _require_annotated(self, path: str) -> None:
+        if not json.loads(self._kubectl.raw(path))["metadata"].get("annotations"):
+            raise NotYet("The controller manager has not asked for its volume.")
 
     def renew_restarter(self, life: int = 3) -> None:
         """Start it afresh. It exits after so many seconds."""
@@ -67,6 +122,11 @@ class Workload:
         pod = self.manifests.pods[name]
         return Subject(pod["metadata"]["namespace"], name, pod["spec"]["containers"][0]["name"])
 
+    def apply(self, objects: list[Object]) -> None:
+        # Admission reads from caches, so for a moment it refuses what names a new account or priority.
+        what = f"the API server to accept {describe(objects[0])}"
+        self._run.wait(what, lambda: self._kubectl.apply(objects), self._run.timeout / 18)
+
     def _slot_patch(self, amount: str | None) -> list[str]:
         status = {part: {self.manifests.slot: amount} for part in ("capacity", "allocatable")}
         patch = json.dumps({"status": status})
@@ -79,16 +139,7 @@ class Workload:
         ]
 
     def _create(self, *pods: Object) -> None:
-        term = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [self._cluster.node]}]}
-        pin = {
-            "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
-        }
-        self._apply([pod | {"spec": pod["spec"] | {"affinity": pin}} for pod in pods])
-
-    def _apply(self, objects: list[Object]) -> None:
-        # Admission reads from caches, so for a moment it refuses what names a new account or priority.
-        what = f"the API server to accept {describe(objects[0])}"
-        self._run.wait(what, lambda: self._kubectl.apply(objects), self._run.timeout / 18)
+        self.apply(pinned(list(pods), self._cluster.node))
 
     def _node_is_ready(self) -> None:
         node = json.loads(self._kubectl.raw(f"/api/v1/nodes/{self._cluster.node}"))
@@ -101,15 +152,6 @@ class Workload:
             pods = {pod["metadata"]["name"]: pod for pod in listed}
             for name in names:
                 if not holds(pod := pods.get(name, {}), wanted):
-                    raise NotYet(f"The pod {name} says: {_complaint(pod, wanted)}")
+                    raise NotYet(f"The pod {name} says: {complaint(pod, wanted)}")
 
         self._run.wait(f"{' and '.join(names)} to be {wanted.removeprefix('Pod').lower()}", probe)
-
-
-def _complaint(pod: Object, wanted: str) -> str:
-    status = pod.get("status", {})
-    waiting = [one["state"].get("waiting", {}) for one in status.get("containerStatuses", [])]
-    for source in (*waiting, status, condition(pod, wanted)):
-        if source.get("reason"):
-            return f"{source['reason']} {source.get('message', '')}".strip()
-    return "nothing yet"

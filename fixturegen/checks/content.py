@@ -1,42 +1,69 @@
-"""The checks that need nothing but a raw file's content. Verify, capture and import all go through here."""
+"""The checks that say whether a raw file itself is right. Verify, capture and import all go through here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from fixturegen.checks.coverage import check_collisions, check_coverage
-from fixturegen.checks.cpu import check_cpu
 from fixturegen.checks.identity import check_identity
 from fixturegen.findings import Problem, has_error
-from fixturegen.formats.text import FormatError, decode
-from fixturegen.golden.reading import Reading, require_events
-from fixturegen.golden.root import Fixture
-from fixturegen.mapping.events import Event
+from fixturegen.formats.text import FormatError, decode, naming, read_text
+from fixturegen.golden.expected import Entry, golden_bytes, plain_fields
+from fixturegen.mapping.events import Collision, Event, to_events
+from fixturegen.mapping.metricset import Metricset
+from fixturegen.mapping.reading import Reading
+from fixturegen.root.module import Fixture, Golden
+from fixturegen.usage.plausibility import check_cpu
+
+
+class Mapped(Struct, frozen=True):
+    metricset: Metricset
+    events: list[Event]
+    collisions: list[Collision]
 
 
 class Examined(Struct, frozen=True):
     problems: list[Problem]
-    events: list[Event]
+    reading: Reading | None = None  # None if the file could not be read to its events.
+    mapped: Mapping[str, Mapped] = {}  # By metricset.
+
+    def golden_bytes(self, golden: Golden) -> bytes:
+        mapped = self.mapped[golden.metricset.name]
+        return golden_bytes(mapped.metricset, mapped.events, golden.kind)
 
 
 def examine(fixture: Fixture, data: bytes, remedy: str, *, every_line: bool) -> Examined:
     problems: list[Problem] = []
     try:
-        reading = Reading(fixture.endpoint, decode(data))
+        reading = Reading(fixture.source, decode(data))
+        problems += check_identity(fixture, reading, remedy)
+        mapped = map_all(fixture.metricsets, reading)
         if every_line:
-            reading.parse_all()
-        problems += check_identity(fixture, reading.families, remedy)
-        require_events(reading)
-        problems += check_coverage(fixture, reading.families)
-        problems += check_collisions(fixture, reading.collisions)
-        problems += check_cpu(reading.snapshots)
+            _ = reading.shapes
+        for repeat in reading.repeats.values():
+            problems.append(Problem("format", "warning", str(repeat), "No mapping reads that family."))
+        problems += check_cpu(reading.counters)
     except FormatError as error:
-        return Examined([*problems, format_problem(error, remedy)], [])
-    return Examined(problems, reading.events)
+        return Examined([*problems, format_problem(error, remedy)])
+    return Examined(problems, reading, mapped)
+
+
+def map_all(metricsets: Iterable[Metricset], reading: Reading) -> dict[str, Mapped]:
+    mapped = {one.name: Mapped(one, *to_events(one, reading.families)) for one in metricsets}
+    reading.require_whole()
+    if not any(one.events for one in mapped.values()):
+        raise FormatError(f"it gives no event: it has no documented family of {reading.source.component}.")
+    return mapped
+
+
+def plain_events(fixture: Fixture, metricsets: Iterable[Metricset]) -> list[Entry]:
+    """The fields of each event that these metricsets give, with no envelope."""
+    with naming(fixture.path):
+        families = Reading(fixture.source, read_text(fixture.path)).families
+        return [plain_fields(one, event) for one in metricsets for event in to_events(one, families)[0]]
 
 
 def format_problem(error: FormatError, remedy: str) -> Problem:
-    return Problem("format", "error", f"{error}\n{remedy}")
+    return Problem("format", "error", str(error), remedy)
 
 
 def is_wrong(problems: Iterable[Problem]) -> bool:

@@ -1,80 +1,152 @@
-"""Does the version serve what module.yml documents, and does each series get a place of its own?"""
+"""Does the version serve what is documented, and does each series get a place of its own?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from fixturegen.checks.content import Mapped
+from fixturegen.checks.identity import capture_again
+from fixturegen.drift.history import History
+from fixturegen.drift.wording import change_line, entry_place
 from fixturegen.findings import Problem, Severity
 from fixturegen.formats.families import Families, Family
-from fixturegen.golden.root import Fixture
-from fixturegen.mapping.events import Collision
-from fixturegen.mapping.schema import FamilySpec
+from fixturegen.mapping.metricset import Metricset
+from fixturegen.mapping.schema import FamilySpec, Lifetime
+from fixturegen.root.beats import BeatsModule
+from fixturegen.root.module import Fixture
 from fixturegen.version import Version
 
+_ON_BEATS = "Review Metricbeat's mapping and docs."
 
-def absent_families(fixture: Fixture, families: Families) -> list[str]:
-    endpoint, version = fixture.endpoint, fixture.version
+
+def absent_families(metricset: Metricset, version: Version, families: Families) -> list[str]:
     return [
         name
-        for name, spec in endpoint.families.items()
-        if version
-        and spec.exists_in(version)
-        and not spec.optional
-        and not endpoint.wire_name(name, families)
+        for name, spec in metricset.families.items()
+        if spec.exists_in(version) and not spec.optional and not metricset.wire_name(name, families)
     ]
 
 
-def check_coverage(fixture: Fixture, families: Families) -> Iterator[Problem]:
-    if (version := fixture.version) is None:
-        return
-    module = fixture.module
-    for name in absent_families(fixture, families):
-        yield Problem(
-            "coverage",
-            "error",
-            f"{name} is documented but absent, so {fixture.endpoint.families[name].field or 'its labels'} "
-            f"will be blank.\nCapture it again: fixturegen capture {version} --module {module.name}\n"
-            f"If {version} does not have it, {_edit(fixture, 'give it `since` or `until`')}",
+def check_mapping(
+    fixture: Fixture, families: Families, mapped: Iterable[Mapped], history: History
+) -> list[Problem]:
+    """Several metricsets can read one family, and each problem is told once."""
+    problems: list[Problem] = []
+    for one in mapped:
+        if fixture.version:
+            problems += _Coverage(fixture, fixture.version, one.metricset, history).problems(families)
+            if not one.events:
+                cause = f"{one.metricset.name} gets no event from it, so its golden tests nothing."
+                problems.append(
+                    Problem("coverage", "warning", cause, "Scrape a cluster that has such an object.")
+                )
+        problems += _collisions(fixture, one)
+    return list(dict.fromkeys(problems))
+
+
+class _Coverage:
+    def __init__(self, fixture: Fixture, version: Version, metricset: Metricset, history: History) -> None:
+        self._fixture, self._version, self._metricset, self._history = fixture, version, metricset, history
+        self._is_beats = fixture.module.is_beats
+
+    def problems(self, families: Families) -> Iterator[Problem]:
+        yield from map(self._absent, absent_families(self._metricset, self._version, families))
+        for name, spec in self._metricset.families.items():
+            if wire_name := self._metricset.wire_name(name, families):
+                yield from self._compare(name, spec, families[wire_name])
+            elif self._is_beats and spec.until and not spec.until.reaches(self._version):
+                yield from self._ended(name, spec)
+
+    def _absent(self, name: str) -> Problem:
+        spec, version = self._metricset.families[name], self._version
+        evidence = self._history.absence(spec.name or name, None, version)
+        program = self._fixture.source.component if version.is_own else "Kubernetes"
+        cause = (
+            f"{name} is documented but absent, so {', '.join(spec.fields) or 'its labels'} will be blank. "
         )
-    for name, spec in fixture.endpoint.families.items():
-        if wire_name := fixture.endpoint.wire_name(name, families):
-            yield from _compare(fixture, version, spec, families[wire_name])
-    for name, spec in module.declared.endpoints[fixture.prefix].families.items():
-        old = fixture.endpoint.families.get(spec.renamed_from or "")
-        if name not in fixture.endpoint.families and old and not old.exists_in(version):
-            message = f"{spec.renamed_from} ended with {old.until}, so {old.field} is blank."
-            yield Problem("coverage", "warning", f"{message}\nMap {name} in Metricbeat.")
-
-
-def _compare(fixture: Fixture, version: Version, spec: FamilySpec, family: Family) -> Iterator[Problem]:
-    def problem(severity: Severity, what: str, edit: str) -> Problem:
+        again = capture_again(self._fixture)
+        if evidence.confirmed:
+            is_gone = any(
+                one < version and self._history.shape(one, spec.name or name)
+                for one in self._history.fixtures
+            )
+            cause += f"{program} dropped it." if is_gone else f"{program} {version} does not have it yet."
+            remedy = self._edit(
+                name, "give it `until`, the last version that has it" if is_gone else "give it `since`"
+            )
+        elif evidence.is_there:
+            cause += f"{program} {version} has it, and the workload missed it."
+            remedy = f"{again}\nIf it stays absent: {self._edit(name, 'say `optional: true`')}"
+        else:
+            cause += f"Either {program} dropped it, or the workload missed it."
+            remedy = (
+                f"{again}\nIf {version} does not have it: {self._edit(name, 'give it `since` or `until`')}"
+            )
+        # Go source cannot say which versions have a family, so one that is new to fixturegen may well be absent.
         return Problem(
-            "coverage", severity, f"{family.name} {what}.\nIf that is right, {_edit(fixture, edit)}"
+            "coverage", "error" if spec.type else "warning", f"{cause} {evidence.sentence}", remedy
         )
 
-    if family.type != spec.wire_type:
-        yield problem("error", f"is of type {family.type}, not {spec.wire_type}", "change its `type`")
-    for label in spec.labels:
-        documented = fixture.endpoint.labels.get(label)
-        if documented and documented.exists_in(version) and label not in family.label_names:
-            served = ", ".join(sorted(family.label_names)) or "none"
-            yield problem("error", f"has no label {label} (it has {served})", "give the label `until`")
-    settled = spec.stability and version >= (spec.promoted or version)
-    if settled and family.stability not in (None, spec.stability):
-        edit = f"say `stability: {family.stability}, promoted: {version}`"
-        yield problem("warning", f"is {family.stability}, but documented as {spec.stability}", edit)
-    if family.deprecated_since and spec.until is None:
-        yield problem("warning", f"is deprecated since {family.deprecated_since}", "give it `until`")
+    def _ended(self, name: str, spec: FamilySpec) -> Iterator[Problem]:
+        module = self._fixture.module
+        known = module.builtin.metricsets if isinstance(module, BeatsModule) else []
+        heirs = [heir for one in known for heir, other in one.families.items() if other.renamed_from == name]
+        if not any(heir in self._metricset.families for heir in heirs):
+            cause = f"{name} ended with {spec.until}, so {', '.join(spec.fields)} is blank."
+            yield Problem(
+                "coverage", "warning", cause, f"Map {heirs[0]} in Metricbeat." if heirs else _ON_BEATS
+            )
+
+    def _compare(self, name: str, spec: FamilySpec, family: Family) -> Iterator[Problem]:
+        version, labels = self._version, self._metricset.labels
+
+        def problem(severity: Severity, what: str, edit: str) -> Problem:
+            return Problem("coverage", severity, f"{family.name} {what}.", self._edit(name, edit))
+
+        def say(key: str, value: str | list[str] | None) -> str:
+            return f"say `{change_line(version, key, value)}` if that is right"
+
+        if spec.wire_type and family.type != spec.wire_type:
+            yield problem(
+                "error", f"is of type {family.type}, not {spec.wire_type}", say("type", family.type)
+            )
+        needed = [label for label in spec.labels if label in labels and labels[label].exists_in(version)]
+        for label in dict.fromkeys([*needed, *spec.labels_read]) if not family.empty else ():
+            if label not in family.label_names:
+                served = ", ".join(sorted(family.label_names)) or "none"
+                kept = [one for one in spec.labels if one in family.label_names]
+                yield problem("error", f"has no label {label} (it has {served})", say("labels", kept))
+        is_settled = spec.stability and version.reaches(spec.promoted or version)
+        if is_settled and family.stability not in (None, spec.stability):
+            what = f"is {family.stability}, but documented as {spec.stability}"
+            yield problem("warning", what, say("stability", family.stability))
+        if (self._is_beats or spec.until is None) and (ending := self._history.deprecation(version, family)):
+            instead = f"map {ending.replacement} and " if ending.replacement else ""
+            yield problem("warning", f"is {ending}", f"{instead}give it `until`")
+        if self._is_beats:
+            return
+        if family.name != spec.renamed_from and not spec.exists_in(version):
+            yield problem("warning", f"is served, though {_lifetime(spec, version)}", "correct that version")
+        for label in family.label_names & labels.keys():
+            if not labels[label].exists_in(version):
+                cause = f"the label {label} is served, though {_lifetime(labels[label], version)}."
+                yield Problem("coverage", "warning", cause, "Correct that version in module.yml.")
+
+    def _edit(self, name: str, edit: str) -> str:
+        if self._is_beats:
+            return _ON_BEATS
+        return f"In {entry_place(self._fixture.module, self._fixture.prefix, name)}, {edit}."
 
 
-def _edit(fixture: Fixture, edit: str) -> str:
-    return "review Metricbeat's mapping and docs." if fixture.module.borrowed else f"{edit} in module.yml."
+def _lifetime(lifetime: Lifetime, version: Version) -> str:
+    is_early = lifetime.since and not version.reaches(lifetime.since)
+    return f"its `since` is {lifetime.since}" if is_early else f"its `until` is {lifetime.until}"
 
 
-def check_collisions(fixture: Fixture, collisions: list[Collision]) -> Iterator[Problem]:
-    for collision in collisions:
+def _collisions(fixture: Fixture, mapped: Mapped) -> Iterator[Problem]:
+    for collision in mapped.collisions:
         labels = ", ".join(collision.labels)
-        message = f"series of {' and '.join(collision.families)} land on {collision.field} of one event. "
-        message += f"They differ in {labels}." if labels else "Their labels are the same."
+        cause = f"series of {' and '.join(collision.families)} land on {collision.field} of one event. "
+        cause += f"They differ in {labels}." if labels else "Their labels are the same."
         edit = f"make {labels} a key label" if labels else "give each family a field of its own"
-        place = "Metricbeat's mapping" if fixture.module.borrowed else "module.yml"
-        severity: Severity = "warning" if fixture.module.borrowed else "error"
-        yield Problem("collision", severity, f"{message}\nOnly the last is kept: {edit} in {place}.")
+        is_beats = fixture.module.is_beats
+        remedy = f"Only the last is kept: {edit} in {'Metricbeat' if is_beats else 'module.yml'}."
+        yield Problem("collision", "warning" if is_beats else "error", cause, remedy)

@@ -1,72 +1,73 @@
 """Is the file from the component and the version that its name claims?"""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from fixturegen.errors import Failure
-from fixturegen.findings import Finding, Problem
-from fixturegen.formats.families import Families, git_version
-from fixturegen.formats.text import naming, printable, read_text
-from fixturegen.golden import provenance
-from fixturegen.golden.reading import Reading
-from fixturegen.golden.root import Fixture, Root
+from fixturegen.findings import Problem
+from fixturegen.formats.families import Families
+from fixturegen.formats.text import MAX_BYTES, printable, read_bytes
 from fixturegen.mapping.builtin import builtin_modules
 from fixturegen.mapping.definition import load_definition
-from fixturegen.version import reported_release
+from fixturegen.mapping.reading import Reading
+from fixturegen.root.module import UNVERSIONED, Fixture
 
 
 def capture_again(fixture: Fixture) -> str:
     if fixture.version is None:
         return "Save it again, or delete it."
-    return f"Capture it again: fixturegen capture {fixture.version} --module {fixture.module.name}"
+    version = "VERSION" if fixture.version.is_own else fixture.version
+    return f"Capture it again: fixturegen capture {version} --module {fixture.module.name}"
 
 
-def check_identity(fixture: Fixture, families: Families, remedy: str) -> Iterator[Problem]:
-    endpoint = fixture.endpoint
-    if endpoint.signature and not endpoint.signed(families):
-        yield Problem("identity", "error", f"{_other_component(fixture, families)}\n{remedy}")
-    if fixture.version is None:
-        return
-    if (reported := git_version(families)) is not None:
-        release = reported_release(reported)
-        if release is None or release.version != fixture.version:
-            message = f"this scrape is from Kubernetes {printable(reported)}, not {fixture.version}."
-            yield Problem("identity", "error", f"{message}\n{remedy}")
-    elif endpoint.build_info:
-        message = f"it has no kubernetes_build_info, so nothing shows that it is from {fixture.version}."
-        yield Problem("identity", "warning", f"{message}\n{remedy}")
+def check_identity(fixture: Fixture, reading: Reading, remedy: str) -> Iterator[Problem]:
+    source, version = fixture.source, fixture.version
+    if source.signature and not source.has_signature(reading.families):
+        yield Problem("identity", "error", _other_component(fixture, reading.families), remedy)
+    reported = reading.reported
+    if version is None:
+        # Beats' inputs for its docs have no version by design, and lie where no scrape does.
+        is_scrape = any(golden.kind == "events" for golden in fixture.goldens)
+        if reading.version and is_scrape and fixture.path.suffix != f".{UNVERSIONED}":
+            name = fixture.module.raw_path(fixture.prefix, reading.version).name
+            cause = "its name has no version, so the checks that need one do not run."
+            yield Problem(
+                "identity", "warning", cause, f"It is from {printable(reported)}: import it as {name}."
+            )
+    elif reported is not None and reading.version != version:
+        program = source.component if source.version else "Kubernetes"
+        yield Problem(
+            "identity",
+            "error",
+            f"this scrape is from {program} {printable(reported)}, not {version}.",
+            remedy,
+        )
+    elif reported is None and (family := source.version_family):
+        cause = f"no {family} names its version, so nothing shows that it is from {version}."
+        yield Problem("identity", "warning", cause, remedy)
+    elif reading.ran_on == version[:2]:
+        cause = f"{version} is the Kubernetes that it ran on, and not a version of {source.component}."
+        yield Problem("identity", "error", cause, "Take the version from the tag of its image.")
 
 
-def mislabelled(root: Root, fixtures: Iterable[Fixture]) -> Iterator[Finding]:
-    """For the commands that take fixtures at their word, the ones that they should not."""
-    for fixture in fixtures:
-        with naming(fixture.path):
-            families = Reading(fixture.endpoint, read_text(fixture.path)).families
-            for problem in check_identity(fixture, families, capture_again(fixture)):
-                if problem.severity == "error":
-                    yield problem.at(fixture.module.name, root.relative(fixture.path))
+def twins(fixture: Fixture, data: bytes) -> list[Fixture]:
+    """The fixtures of other versions that have these bytes. Two real replies never do."""
+    return [
+        other
+        for other in fixture.module.fixtures()
+        if other.prefix == fixture.prefix
+        and other.version
+        and fixture.version
+        and other.version != fixture.version
+        if other.path.is_file()
+        and abs(other.path.stat().st_size - len(data)) <= 2
+        and len(data) < MAX_BYTES - 2
+        if read_bytes(other.path).rstrip() == data.rstrip()
+    ]
 
 
 def _other_component(fixture: Fixture, families: Families) -> str:
-    wanted = fixture.endpoint
+    wanted = fixture.source
     for definition in (fixture.module.definition, *map(load_definition, builtin_modules().values())):
-        for other in definition.endpoints.values():
-            if other.signed(families):
+        for other in definition.sources.values():
+            if other.has_signature(families):
                 return f"this is a scrape of {other}, not {wanted}."
     return f"this is no scrape of {wanted}: it has no {' or '.join(wanted.signature)}."
-
-
-def check_provenance(root: Root, fixture: Fixture, data: bytes) -> Iterator[Problem]:
-    try:
-        record = provenance.record_of(root, fixture)
-        original = provenance.recorded_as(root, data) if fixture.version and not record else None
-    except Failure as failure:
-        yield Problem("identity", "error", str(failure))
-        return
-    if record and record.sha256 != provenance.checksum(data):
-        message = f"it has changed since its capture at {record.time}, if only in its line ends."
-        yield Problem(
-            "identity", "error", f"{message}\nRestore it from version control.\n{capture_again(fixture)}"
-        )
-    # A copy for another module of the same version is a fair way to start that module.
-    if original and not original.endswith(f".{fixture.version}"):
-        yield Problem("identity", "error", f"it is a copy of {original}.\n{capture_again(fixture)}")

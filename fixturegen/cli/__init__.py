@@ -1,26 +1,38 @@
 """The command line. Each command imports what it needs when it runs, so that all of them start quickly."""
 
+import os
+import signal
+import sys
+import traceback
 from typing import Any
 
 import click
 
-from fixturegen.cli import capture, fixtures, housekeeping, kubelet
+from fixturegen.cli import capture, checking, comparing, housekeeping, kubelet, serve, storing
 from fixturegen.errors import Failure, explain
 
 
 class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        """Exit codes 0 and 1 both say that the work was done, so no other end may use them."""
         try:
             return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except KeyboardInterrupt:
+            sys.exit(128 + signal.SIGINT)
         except BrokenPipeError:
-            raise  # click ends quietly on `| head`.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python would flush it again.
+            sys.exit(128 + signal.SIGPIPE)
         except (Failure, OSError) as error:
             click.echo(explain(error), err=True)
         except MemoryError:
             click.echo(
-                "There is not enough memory for this input. Allow ten times the file's size.", err=True
+                "There is not enough memory for this input. Allow thirty times the file's size.", err=True
             )
-        raise SystemExit(2)
+        except Exception:
+            click.echo(f"{traceback.format_exc()}This is a fault in fixturegen. Please report it.", err=True)
+        sys.exit(2)
 
 
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -37,12 +49,15 @@ def main(context: click.Context, root: str | None) -> None:
 
 for command in (
     capture.capture,
-    fixtures.verify,
-    fixtures.events,
-    fixtures.import_,
-    fixtures.new,
-    fixtures.diff,
-    fixtures.report,
+    capture.outdated,
+    checking.verify,
+    checking.events,
+    storing.import_,
+    storing.new,
+    storing.retire,
+    comparing.diff,
+    comparing.report,
+    serve.serve,
     kubelet.cpu,
     kubelet.latency,
     housekeeping.doctor,

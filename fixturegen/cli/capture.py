@@ -1,4 +1,4 @@
-"""`fixturegen capture`."""
+"""`fixturegen capture` and `fixturegen outdated`."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import click
 
 from fixturegen.cli import options
-from fixturegen.cli.fixtures import echo_outcome
+from fixturegen.cli.comparing import echo_comparisons
 from fixturegen.errors import Failure, explain
 
 if TYPE_CHECKING:
     from fixturegen.capture.steps import Captured, Job
-    from fixturegen.golden.root import Root
+    from fixturegen.root.root import Root
 
 
 @click.command()
@@ -28,11 +28,25 @@ if TYPE_CHECKING:
     "--jobs", type=click.IntRange(min=1), default=1, metavar="N", help="Clusters to run side by side."
 )
 @click.option("--keep", is_flag=True, help="Leave the cluster up, and say how to reach and remove it.")
+@click.option("--if-changed", is_flag=True, help="Keep the stored files of a source whose shape is the same.")
+@click.option(
+    "--binaries",
+    type=click.Path(path_type=Path, exists=True, file_okay=False, resolve_path=True),
+    metavar="DIR",
+    help="local: run the servers in this folder, such as your own build.",
+)
+@click.option(
+    "--image-archive",
+    "archives",
+    type=options.FILE,
+    multiple=True,
+    help="Take images from this file of `docker save`, and do not pull them. May be repeated.",
+)
 @click.option("--image", metavar="REF", help="kind: the node image, in place of the pinned one.")
 @click.option("--context", help="existing: the cluster to capture from.")
 @options.kubeconfig_option
 @click.option("--node", help="existing: the node to use. [default: the first that is ready]")
-@click.option("--workload", is_flag=True, help="existing: run the workload too.")
+@click.option("--workload", is_flag=True, help="existing: run the workload and deploy sources too.")
 @click.option(
     "--timeout",
     type=click.FloatRange(1, 86_400),
@@ -49,6 +63,9 @@ def capture(
     names: Sequence[str],
     jobs: int,
     keep: bool,
+    if_changed: bool,
+    binaries: Path | None,
+    archives: Sequence[Path],
     image: str | None,
     context: str | None,
     kubeconfig: Path | None,
@@ -59,37 +76,50 @@ def capture(
 ) -> None:
     """Capture fixtures from a real cluster of each version.
 
-    A VERSION is 1.34, v1.34.3, or `all` for the versions that each module already has.
+    A VERSION is 1.34, v1.34.3, v1.38.0-rc.1, `latest`, or `all` for the versions that each module already has.
     """
     from fixturegen.capture import plan
-    from fixturegen.capture.layout import STARTER_MODULES
     from fixturegen.capture.manifests import load_manifests
+    from fixturegen.capture.setup import STARTER_MODULES
     from fixturegen.capture.steps import Job
+    from fixturegen.cluster.images import Archives
 
-    source = plan.Source(provider=provider, image=image, context=context, kubeconfig=kubeconfig, node=node)
-    wanted = plan.parse_versions(versions, source)
+    clusters = plan.ClusterOptions(
+        provider=provider, image=image, binaries=binaries, context=context, kubeconfig=kubeconfig, node=node
+    )
+    wanted = plan.parse_versions(versions, clusters)
     options.require_known(folder, names)
-    chosen, why = plan.choose_provider(source)
-    click.echo(f"Provider: {chosen}, as {why}.", err=True)
+    given = Archives(archives)
+    chosen, why = plan.choose_provider(clusters)
+    click.echo(f"Using the {chosen} provider, because {why}.", err=True)
+    if "latest" in versions and (newest := plan.latest(chosen)).version not in (
+        one.version for one in wanted
+    ):
+        wanted.append(newest)
     if "all" in versions:
         options.open_root(folder)
     root = options.root_with(folder, names or (() if options.optional_root(folder) else STARTER_MODULES))
+    options.echo_stale_copies(root, modules := root.select(names))
     manifests = load_manifests(root)
     queue = [
         Job(
             root=root,
-            provider=plan.make_provider(chosen, source, root, manifests),
+            provider=plan.make_provider(chosen, clusters, root, manifests, given),
+            archives=given,
             manifests=manifests,
             release=release,
-            modules=modules,
+            modules=assigned,
             named=bool(names),
             workload=workload or chosen != "existing",
             keep=keep,
+            if_changed=if_changed,
         )
-        for release, modules in plan.assign(root, root.select(names), wanted, every="all" in versions).items()
+        for release, assigned in plan.assign(
+            root, modules, wanted if versions else [None], every="all" in versions
+        ).items()
     ]
     done = _run(queue, jobs, timeout)
-    code = max((_echo_captured(root, one) for one in done), default=0)
+    code = max((_echo_captured(root, one, if_changed) for one in done), default=0)
     if len(done) < len(queue) > 1:
         click.echo(f"Captured {len(done)} of {len(queue)} versions.", err=True)
     sys.exit(code if len(done) == len(queue) else 2)
@@ -123,22 +153,52 @@ def _run(queue: list[Job], jobs: int, timeout: float) -> list[Captured]:
         return [captured for future in futures if (captured := future.result())]
 
 
-def _echo_captured(root: Root, captured: Captured) -> int:
-    from fixturegen.checks.identity import mislabelled
-    from fixturegen.golden.history import compare, pairs, previous
-    from fixturegen.render.changes import render_changes
+def _echo_captured(root: Root, captured: Captured, if_changed: bool) -> int:
+    """Print what was stored and what changed, and return the exit code that `diff` would agree with."""
+    from fixturegen.drift.changes import compare, previous
+    from fixturegen.drift.wording import describe_recapture
 
-    code = echo_outcome(root, captured.outcome, "stored")
-    for module in captured.modules:
-        if older := previous(module, captured.version):
-            try:
-                for finding in mislabelled(
-                    root, (pair[0] for pair in pairs(module, older, captured.version))
-                ):
-                    click.echo(finding, err=True)
-                click.echo(
-                    render_changes([compare(module, older, captured.version)], "text", brief=True), nl=False
+    code = options.echo_outcome(root, captured.outcome, "stored")
+    newest = {}
+    for arrival in captured.arrivals:
+        fixture = arrival.fixture
+        newest[fixture.module] = fixture.version or captured.version
+        if arrival.drift is not None:
+            click.echo(f"{fixture.id} {describe_recapture(arrival.drift, was_kept=if_changed)}")
+    in_hand = {arrival.fixture.id: arrival.record.searches for arrival in captured.arrivals}
+    for module, version in newest.items():
+        try:
+            if older := previous(module, version):
+                code = max(
+                    code,
+                    echo_comparisons(root, [compare(module, older, version, in_hand)], "text", brief=True),
                 )
-            except Failure as failure:
-                click.echo(f"Cannot compare with {older}: {failure}", err=True)
+        except Failure as failure:
+            click.echo(f"Cannot compare {module.name} with the version before: {failure}", err=True)
+            code = 1
     return code
+
+
+@click.command()
+@options.format_option("json")
+@options.root_option
+def outdated(form: str, folder: Path | None) -> None:
+    """List the Kubernetes releases that are newer than the root's newest.
+
+    Exits with 1 if there are any.
+    """
+    from fixturegen.cluster.downloads import newest_release
+    from fixturegen.root.versions import missing_releases
+
+    root = options.open_root(folder)
+    latest = newest_release().version
+    missing = list(map(str, missing_releases(root.select(), latest)))
+    if form == "json":
+        options.echo_json({"latest": str(latest), "missing": missing})
+    elif missing:
+        click.echo(
+            f"The newest release is {latest}. Capture what is missing: fixturegen capture {' '.join(missing)}"
+        )
+    else:
+        click.echo(f"The root is up to date: the newest release is {latest}.")
+    sys.exit(int(bool(missing)))

@@ -26,7 +26,7 @@ def doctor() -> None:
         click.echo(f"{mark} {subject}: {obstacle or fine}")
 
     no_kind = engine_obstacle()
-    say(no_kind, "kind provider", "a Docker engine answers")
+    say(no_kind, "kind provider", "Docker is running")
     obstacles = {component: component_obstacle(component) for component in COMPONENTS}
     say(None, "local provider", "runs " + ", ".join(one for one in COMPONENTS if not obstacles[one]))
     for obstacle in filter(None, obstacles.values()):
@@ -50,7 +50,7 @@ def clean(names: Sequence[str], folder: Path | None) -> None:
     A cluster that --keep left is removed only by its NAME. A capture that is running is never touched.
     """
     from fixturegen.cluster.leftovers import leftovers
-    from fixturegen.golden import store
+    from fixturegen.root import store
 
     unseen, lines, failed = set(names), [], False
     for leftover in leftovers():

@@ -14,7 +14,7 @@ from fixturegen.cli.options import FILE, format_option
 from fixturegen.errors import Failure
 
 if TYPE_CHECKING:
-    from fixturegen.formats.usage import Snapshot
+    from fixturegen.formats.snapshots import Snapshot
 
 
 def _live_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -69,14 +69,15 @@ def cpu(
 ) -> None:
     """Compute CPU rates from the kubelet's counters, and check them.
 
-    A FILE holds /stats/summary replies, or one /metrics/resource reply.
+    A FILE holds /stats/summary replies, or one reply of /metrics/resource or /metrics/cadvisor.
     """
-    from fixturegen.analysis.autoscaler import Autoscaler
-    from fixturegen.analysis.rates import rates
-    from fixturegen.checks.cpu import check_cpu
     from fixturegen.findings import has_error
-    from fixturegen.formats.quantities import parse_cores, parse_duration
-    from fixturegen.render.figures import rate_records, rate_table
+    from fixturegen.usage.autoscaler import Autoscaler
+    from fixturegen.usage.counters import Counters
+    from fixturegen.usage.plausibility import check_cpu
+    from fixturegen.usage.quantities import parse_cores, parse_duration
+    from fixturegen.usage.rates import rates
+    from fixturegen.usage.tables import one_reply_table, rate_records, rate_table
 
     seconds = sorted({parse_duration(window) for window in windows})
     if seconds and seconds[0] < 0.001:
@@ -88,13 +89,16 @@ def cpu(
         raise Failure("The autoscaler's formula needs all of --request, --target and --replicas.")
     cores = parse_cores(reference) if reference else None
     snapshots = _snapshots(files, kubeconfig, context, node, parse_duration(duration))
-    found, problems = rates(snapshots, seconds), list(check_cpu(snapshots, cores))
+    counters = Counters(snapshots)
+    found, problems = rates(counters, seconds), list(check_cpu(counters, cores))
     if form == "json":
-        options.echo_json({"rates": rate_records(found, autoscaler), "findings": problems})
+        findings = [problem.as_json() for problem in problems]
+        options.echo_json({"rates": rate_records(found, autoscaler), "findings": findings})
     else:
-        click.echo("\n".join([rate_table(found, autoscaler), *map(str, problems)]))
+        table = one_reply_table(found) if len(snapshots) == 1 else rate_table(found, autoscaler)
+        click.echo("\n".join([table, *map(str, problems)]))
     if plot:
-        from fixturegen.render.plot import plot_rates
+        from fixturegen.usage.plot import plot_rates
 
         plot_rates(found, autoscaler, plot)
     sys.exit(int(has_error(problems)))
@@ -103,8 +107,8 @@ def cpu(
 def _snapshots(
     files: Sequence[Path], kubeconfig: Path | None, context: str | None, node: str | None, duration: float
 ) -> list[Snapshot]:
-    from fixturegen.formats.samples import read_samples
     from fixturegen.formats.text import naming, read_text
+    from fixturegen.usage.samples import read_samples
 
     _require_one_source(bool(files), context, node)
     if not files:
@@ -136,11 +140,11 @@ def latency(
 
     FILE is a scrape of the kubelet's /metrics. Exits with 1 if there is a slow operation.
     """
-    from fixturegen.analysis.latency import has_latencies, runtime_errors, slow_operations
     from fixturegen.formats.exposition import Scrape
-    from fixturegen.formats.quantities import parse_duration
-    from fixturegen.formats.text import FormatError, naming, read_text
-    from fixturegen.render.figures import latency_table
+    from fixturegen.formats.text import naming, read_text
+    from fixturegen.usage.latency import latencies
+    from fixturegen.usage.quantities import parse_duration
+    from fixturegen.usage.tables import latency_table
 
     seconds = parse_duration(threshold)
     _require_one_source(bool(file), context, node)
@@ -150,12 +154,11 @@ def latency(
             if file
             else _live_replies(kubeconfig, context or "", node or "", "/metrics", 0)[0]
         )
-        families = Scrape(text)
-        if not has_latencies(families):
-            raise FormatError("it has none of the kubelet's latencies. Give a scrape of its /metrics.")
-        slow, errors = slow_operations(families, seconds), runtime_errors(families)
+        scrape = Scrape(text)
+        scrape.require_whole()
+        found = latencies(scrape, seconds)
     if form == "json":
-        options.echo_json({"operations": slow, "errors": errors})
+        options.echo_json(found)
     else:
-        click.echo(latency_table(slow, errors, seconds))
-    sys.exit(int(bool(slow)))
+        click.echo(latency_table(found, seconds))
+    sys.exit(int(bool(found.operations)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,9 @@ import click
 from fixturegen.errors import Failure
 
 if TYPE_CHECKING:
-    from fixturegen.golden.root import Root
+    from fixturegen.findings import Outcome
+    from fixturegen.root.module import Module
+    from fixturegen.root.root import Root
 
 DEFAULT_TIMEOUT = 180
 
@@ -42,9 +45,15 @@ def format_option(*forms: str) -> Callable[[Callable[..., Any]], Callable[..., A
 
 
 def optional_root(folder: Path | None) -> Root | None:
-    from fixturegen.golden.root import find_root
+    from fixturegen.root.root import find_root
 
-    return find_root(folder or Path.cwd(), search_above=folder is None)
+    return find_root(folder or _current_folder(), search_above=folder is None)
+
+
+def _current_folder() -> Path:
+    """As the shell names it, so that a root is found from inside a `modules` folder that is a link."""
+    named = Path(os.environ.get("PWD", ""))
+    return named if named.is_absolute() and named.resolve() == Path.cwd() else Path.cwd()
 
 
 def open_root(folder: Path | None) -> Root:
@@ -56,16 +65,22 @@ def open_root(folder: Path | None) -> Root:
     )
 
 
+def root_or_new(folder: Path | None) -> Root:
+    """The root, or else an empty one where it will be laid out."""
+    from fixturegen.root.root import Root
+
+    return optional_root(folder) or Root(folder or _current_folder())
+
+
 def root_with(folder: Path | None, names: Iterable[str]) -> Root:
     """The root, laid out first if there is none, and with those of these modules that are built in."""
-    from fixturegen.capture.layout import lay_out
-    from fixturegen.golden.root import Root
+    from fixturegen.capture.setup import lay_out
+    from fixturegen.root.root import Root
 
-    root = optional_root(folder)
-    path = root.path if root else folder or Path.cwd()
-    for note in lay_out(path, root, names):
+    root = root_or_new(folder)
+    for note in lay_out(root, names):
         click.echo(note, err=True)
-    return Root(path)
+    return Root(root.path)
 
 
 def require_known(folder: Path | None, names: Iterable[str]) -> None:
@@ -83,3 +98,20 @@ def echo_json(document: object) -> None:
     import msgspec
 
     click.echo(msgspec.json.format(msgspec.json.encode(document), indent=2))
+
+
+def echo_outcome(root: Root, outcome: Outcome, verb: str) -> int:
+    """Print it, and return the exit code that it calls for."""
+    from fixturegen.findings import annotations, has_error
+
+    changes = [f"{verb if (root.path / path).exists() else 'deleted'} {path}" for path in outcome.updated]
+    for line in (*changes, *outcome.findings, *annotations(outcome.findings, root.path)):
+        click.echo(line)
+    return int(has_error(outcome.findings))
+
+
+def echo_stale_copies(root: Root, modules: Iterable[Module]) -> None:
+    from fixturegen.checks.revisions import stale_copies
+
+    for note in stale_copies(root, modules):
+        click.echo(note, err=True)

@@ -59,6 +59,17 @@ def create(group: Group) -> None:
     elif "cpuset" in group.options.split(","):
         for name in ("cpuset.cpus", "cpuset.mems"):  # A new cpuset is empty, and so admits no process.
             (group.path / name).write_text((group.path.parent / name).read_text())
+    _limit(group.path)
+
+
+def _limit(path: Path) -> None:
+    """Whatever runs away in the group, the machine keeps memory and process ids of its own."""
+    total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    memory = min(total * 3 // 4, max(4 * 2**30, total // 2))
+    processes = min(8192, int(Path("/proc/sys/kernel/pid_max").read_text()) // 4)
+    for name, limit in {"memory.max": memory, "memory.limit_in_bytes": memory, "pids.max": processes}.items():
+        if (path / name).exists():
+            (path / name).write_text(str(limit))
 
 
 def make_room(group: Group) -> Path:

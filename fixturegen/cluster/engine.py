@@ -1,5 +1,6 @@
 """The Docker engine: whether there is one, the node image, and the clusters that are left on it."""
 
+import os
 import re
 import shutil
 from contextlib import closing
@@ -7,22 +8,32 @@ from contextlib import closing
 import docker
 from docker.errors import DockerException, ImageNotFound
 
-from fixturegen.cluster.run import Run
+from fixturegen.cluster.run import Run, progress_bar
 from fixturegen.errors import Failure
 
 _CLUSTER_LABEL = "io.x-k8s.kind.cluster"
-_REFERENCE = re.compile(r"[A-Za-z0-9][\w./:@-]*")
+
+
+def engine_command() -> str:
+    """kind can use Podman or nerdctl in place of Docker."""
+    return os.environ.get("KIND_EXPERIMENTAL_PROVIDER") or "docker"
 
 
 def engine_obstacle() -> str | None:
     """Why kind cannot run, if it cannot."""
+    if (command := engine_command()) != "docker":
+        return (
+            None
+            if shutil.which(command)
+            else f"KIND_EXPERIMENTAL_PROVIDER names {command}, which is not on PATH"
+        )
     try:
         with closing(docker.from_env(timeout=10)) as client:
             client.ping()
     except (DockerException, OSError) as error:
         if "Permission denied" in str(error):
             return "this user may not use the Docker engine (join the group `docker`)"
-        return "no Docker engine answers"
+        return "Docker is not running"
     return None if shutil.which("docker") else "the docker command, which kind calls, is not on PATH"
 
 
@@ -47,9 +58,7 @@ def remove_kind_cluster(name: str) -> None:
 
 
 def ensure_image(run: Run, reference: str) -> str:
-    """Pull the image unless the engine has it, and return its digest."""
-    if not _REFERENCE.fullmatch(reference):
-        raise Failure(f"{reference!r} is not an image. Write it as kindest/node:v1.34.3.")
+    """Pull the image unless the engine has it, and return its digest. A Failure holds only the engine's words."""
     try:
         with closing(docker.from_env()) as client:
             try:
@@ -59,10 +68,7 @@ def ensure_image(run: Run, reference: str) -> str:
                     _pull(run, client, reference)
                 image = client.images.get(reference)
     except (DockerException, OSError) as error:
-        raise Failure(
-            f"Could not get the image {reference}: {getattr(error, 'explanation', None) or error}\n"
-            "Check the network. kind's release notes list the images that exist: give one with --image."
-        ) from None
+        raise Failure(str(getattr(error, "explanation", None) or error)) from None
     # An image that was built here, and never pushed, has only its id.
     names = [reference] if "@" in reference else image.attrs.get("RepoDigests") or [image.id]
     return str(names[0]).rpartition("@")[2]
@@ -77,5 +83,4 @@ def _pull(run: Run, client: docker.DockerClient, reference: str) -> None:
         detail = event.get("progressDetail") or {}
         if event.get("status") == "Downloading" and detail.get("total"):
             layers[event["id"]] = detail.get("current", 0), detail["total"]
-            done, total = (sum(sizes) // 10**6 for sizes in zip(*layers.values(), strict=True))
-            run.progress.detail(f"{done} of {total} MB")
+            run.progress.detail(progress_bar(*map(sum, zip(*layers.values(), strict=True))))

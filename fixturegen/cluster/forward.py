@@ -1,40 +1,45 @@
-"""`kubectl port-forward` through a pod on the node's own network, where the components listen."""
+"""`kubectl port-forward` to a pod or a Service."""
 
 import re
 import socket
+from collections.abc import Callable
 from functools import partial
 
 from fixturegen.cluster import request
 from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.process import Process
 from fixturegen.cluster.run import NotYet, Run
-from fixturegen.mapping.schema import Endpoint
+from fixturegen.mapping.schema import Source
+
+
+def _connect(port: int) -> socket.socket:
+    return socket.create_connection(("127.0.0.1", port))
 
 
 class Forwards:
     """kubectl exits when a connection fails or its pod restarts. The next request starts another."""
 
-    def __init__(self, run: Run, kubectl: Kubectl) -> None:
-        self._run, self._kubectl = run, kubectl
-        self._processes: dict[tuple[str, int | None], Process] = {}
+    def __init__(
+        self, run: Run, kubectl: Kubectl, connect: Callable[[int], socket.socket] = _connect
+    ) -> None:
+        """`connect` reaches a port on the loopback that kubectl has."""
+        self._run, self._kubectl, self._connect = run, kubectl, connect
+        self._processes: dict[tuple[str, str, int | None], Process] = {}
 
-    def get(self, pod: str, endpoint: Endpoint, token: str) -> bytes:
-        process = self._processes.get((pod, endpoint.port))
+    def get(self, namespace: str, target: str, source: Source, token: str) -> bytes:
+        key = namespace, target, source.port
+        process = self._processes.get(key)
         if process is None or process.popen.poll() is not None:
             argv = self._kubectl.argv(
-                "port-forward",
-                "--namespace=kube-system",
-                "--address=127.0.0.1",
-                f"pod/{pod}",
-                f":{endpoint.port}",
+                "port-forward", f"--namespace={namespace}", "--address=127.0.0.1", target, f":{source.port}"
             )
-            process = self._run.spawn(f"port-forward-{endpoint.port}", argv, server=False)
-            self._processes[pod, endpoint.port] = process
+            name = f"port-forward-{source.port}-{target.partition('/')[2]}"
+            process = self._processes[key] = self._run.spawn(name, argv, server=False)
         port = self._run.wait("kubectl port-forward to listen", partial(_local_port, process))
         try:
             if port is None:
-                raise NotYet(process.epitaph())
-            return request.get(partial(socket.create_connection, ("127.0.0.1", port)), endpoint, token)
+                raise NotYet(process.exit_report())
+            return request.get(partial(self._connect, port), source, token)
         except request.Refused:
             raise
         except NotYet:

@@ -21,31 +21,52 @@ from fixturegen.cluster import cgroups
 from fixturegen.errors import Failure, explain
 
 _PATIENCE = 120
+_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
 
 class Kill(Struct, frozen=True, tag=True):
     pid: int
-    started: float  # Tells the process from a later one with the same id.
+    started: float  # With `boot`, it tells the process from a later one with the same id.
     groups: tuple[str, ...] = ()  # The cgroups of the processes that must end before it can.
+    boot: str | None = None  # On Linux `started` counts from this boot, as the time of day can be set.
 
     @classmethod
     def of(cls, pid: int, groups: Iterable[Path] = ()) -> "Kill":
-        return cls(pid, psutil.Process(pid).create_time(), tuple(map(str, groups)))
+        boot = _BOOT_ID.read_text().strip() if _BOOT_ID.exists() else None
+        if (started := _start_of(pid, since_boot=bool(boot))) is None:
+            raise ProcessLookupError(pid)
+        return cls(pid, started, tuple(map(str, groups)), boot)
 
     def undo(self) -> None:
         # All their state is thrown away, so there is nothing that a gentler signal could save.
-        with suppress(psutil.NoSuchProcess, ProcessLookupError):
-            process = psutil.Process(self.pid)
-            if abs(process.create_time() - self.started) > 1 or process.status() == psutil.STATUS_ZOMBIE:
-                return
-            (os.killpg if os.getpgid(self.pid) == self.pid else os.kill)(self.pid, signal.SIGKILL)
-            deadline = time.monotonic() + _PATIENCE
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                if time.monotonic() > deadline:
-                    raise Failure(f"process {self.pid} does not end.")
-                for group in self.groups:
-                    cgroups.thaw(Path(group))
-                time.sleep(0.01)
+        with suppress(ProcessLookupError):
+            if self._is_alive():
+                (os.killpg if os.getpgid(self.pid) == self.pid else os.kill)(self.pid, signal.SIGKILL)
+        deadline = time.monotonic() + _PATIENCE
+        while self._is_alive():
+            if time.monotonic() > deadline:
+                raise Failure(f"process {self.pid} does not end.")
+            for group in self.groups:
+                cgroups.thaw(Path(group))
+            time.sleep(0.01)
+
+    def _is_alive(self) -> bool:
+        if self.boot and self.boot != _BOOT_ID.read_text().strip():
+            return False
+        started = _start_of(self.pid, since_boot=bool(self.boot))
+        return started is not None and abs(started - self.started) < 1
+
+
+def _start_of(pid: int, *, since_boot: bool) -> float | None:
+    """In clock ticks since the boot, or else in seconds since 1970. None if the process has ended."""
+    try:
+        if since_boot:
+            state, *fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+            return None if state == b"Z" else float(fields[18])
+        process = psutil.Process(pid)
+        return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
+    except (FileNotFoundError, ProcessLookupError, psutil.NoSuchProcess):
+        return None
 
 
 class Command(Struct, frozen=True, tag=True):

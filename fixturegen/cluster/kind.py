@@ -2,23 +2,25 @@
 
 import json
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 
-from fixturegen.cluster.engine import ensure_image
+from fixturegen.cluster import images
+from fixturegen.cluster.engine import engine_command, ensure_image
 from fixturegen.cluster.forward import Forwards
+from fixturegen.cluster.images import Archives, Image, Reference, parse_reference
 from fixturegen.cluster.journal import Command
 from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.provider import Cluster, kubelet_settings
-from fixturegen.cluster.run import Argv, Run
+from fixturegen.cluster.run import Argv, CommandFailed, Run
 from fixturegen.cluster.tools import find_kind, find_kubectl
 from fixturegen.errors import Failure
 from fixturegen.formats.document import Document
-from fixturegen.mapping.schema import Endpoint
+from fixturegen.mapping.schema import Source
 from fixturegen.version import Release, Version
 
 
@@ -29,50 +31,136 @@ class _Versions(Struct):
 class Kind:
     name = "kind"
 
-    def __init__(self, versions: Path, image: str | None) -> None:
+    def __init__(
+        self, versions: Path, image: str | None, workload: Sequence[str], archives: Archives
+    ) -> None:
         self._pinned = Document(versions, _Versions).checked().images
-        self._image = image
+        self._image, self._archives = image, archives
+        self._workload = list(map(parse_reference, workload))
 
-    def obstacle(self, run: Run, endpoint: Endpoint) -> str | None:
+    def release(self, run: Run, wanted: Release | None) -> Release:
+        assert wanted, "kind has no version of its own"
+        return wanted
+
+    def obstacle(self, run: Run, source: Source) -> str | None:
         return None
 
-    def image_for(self, release: Release) -> str:
+    def image(self, run: Run, reference: Reference) -> Image:
+        """Docker's own store is the cache, so an image that was built here works too."""
+        if found := self._archives.find(reference):
+            return found
+        if engine_command() != "docker":
+            return images.pull(run, reference)
+        try:
+            digest = ensure_image(run, reference.at_mirror)
+        except Failure as error:
+            raise images.cannot_pull(reference, error) from None
+        archive = run.folder / f"{digest[-12:]}.tar"
+        run.call(["docker", "save", f"--output={archive}", reference.at_mirror])
+        return Image(reference, archive, digest)
+
+    def node_image(self, release: Release) -> str:
         if self._image:
             return self._image
-        tag = f"kindest/node:v{release.version}.{release.patch or 0}"
         pinned = self._pinned.get(str(release.version))
         if pinned and (release.patch is None or pinned.partition("@")[0].endswith(f":v{release}")):
             return pinned
-        return tag
+        return f"kindest/node:v{release.version}.{release.patch or 0}{release.stage}"
 
-    def start(self, run: Run, release: Release | None, components: Collection[str]) -> Cluster:
-        assert release, "only an existing cluster has a version of its own"
-        image = self.image_for(release)
+    def start(self, run: Run, release: Release, components: Collection[str]) -> Cluster:
+        reference = parse_reference(image := self.node_image(release))
         kind = find_kind(run, release.version)
         kubeconfig = run.write("kubeconfig", "")
-        kubectl = Kubectl(run, [find_kubectl(run, release.version)], kubeconfig)
-        digest = ensure_image(run, image)
-        # Without --kubeconfig, both create and delete would edit the user's own.
-        which = [f"--name={run.name}", f"--kubeconfig={kubeconfig}"]
-        environment = {name: value for name, value in os.environ.items() if name in _ENGINE_SETTINGS}
-        environment["KIND_EXPERIMENTAL_PROVIDER"] = "docker"
-        config = run.write("kind.json", json.dumps(configuration(release.version)))
-        with run.progress.step(f"Creating the kind cluster {run.name}"):
-            run.journal.add(Command([str(kind), "delete", "cluster", *which], environment))
-            try:
-                options = [*which, f"--image={image}", f"--config={config}", "--retain"]
-                run.call(
-                    [kind, "create", "cluster", *options], environment=environment, timeout=2 * run.timeout
+        kubectl = Kubectl(run, [find_kubectl(run, release)], kubeconfig)
+        pulled_as = image if self._image else reference.at_mirror
+        digest = (
+            _pull_node_image(run, pulled_as, release) if engine_command() == "docker" else reference.digest
+        )
+        _create(run, kind, kubeconfig, pulled_as, release.version)
+        node = _Node(run, f"{run.name}-control-plane")
+        forwards = Forwards(run, kubectl)
+        return Cluster(
+            kubectl=kubectl,
+            node=node.name,
+            # The scheduler's pod is on the node's network, so a forward through it reaches every component.
+            get=partial(forwards.get, "kube-system", f"pod/kube-scheduler-{node.name}"),
+            forwards=forwards,
+            load=node.load,
+            binary=node.binary,
+            no_pods=self._load_workload(run, node),
+            image=image,
+            image_digest=digest,
+        )
+
+    def _load_workload(self, run: Run, node: "_Node") -> str | None:
+        """Why its pods cannot run, if they cannot. The scheduler can be captured all the same."""
+        present = node.image_names()
+        try:
+            needed = [self.image(run, one) for one in self._workload if one.name_on_node not in present]
+        except Failure as failure:
+            return str(failure)
+        node.load(needed)
+        return None
+
+
+class _Node:
+    def __init__(self, run: Run, name: str) -> None:
+        self._run, self.name = run, name
+        self._inside = [engine_command(), "exec", "--interactive", name]
+
+    def image_names(self) -> list[str]:
+        return (
+            self._run.call([*self._inside, "ctr", "--namespace=k8s.io", "images", "list", "--quiet"])
+            .decode()
+            .split()
+        )
+
+    def load(self, wanted: Sequence[Image]) -> None:
+        for image in wanted:
+            self._run.call([*self._inside, "ctr", *images.import_arguments(image)], image.archive or b"")
+
+    def binary(self, component: str) -> Path | None:
+        path = self._run.folder / f"{component}.binary"
+        with suppress(CommandFailed):
+            script = 'pid=$(pidof -s "$0") && exec cat "/proc/$pid/exe"'
+            return (
+                path
+                if path.exists()
+                else self._run.write(
+                    path.name, self._run.call([*self._inside, "sh", "-c", script, component])
                 )
-            except Failure as error:
-                with suppress(Failure):
-                    export: Argv = [kind, "export", "logs", f"--name={run.name}", run.logs / "node"]
-                    run.call(export, environment=environment)
-                raise Failure(f"{error}{_INOTIFY if 'find a log line' in str(error) else ''}") from None
-        node = f"{run.name}-control-plane"
-        # The scheduler's pod is on the node's network, so a forward through it reaches every component.
-        get = partial(Forwards(run, kubectl).get, f"kube-scheduler-{node}")
-        return Cluster(kubectl=kubectl, node=node, get=get, image=image, image_digest=digest)
+            )
+        return None
+
+
+def _pull_node_image(run: Run, image: str, release: Release) -> str:
+    try:
+        return ensure_image(run, image)
+    except Failure as error:
+        exact = f"v{release.version}.{release.patch or 0}{release.stage}"
+        raise Failure(
+            f"Could not get the image {image}: {error}\n"
+            "Check the network. kind's release notes list the images that exist: give one with --image. For a release "
+            f"that has none yet, use --provider local, or build one: kind build node-image {exact} --image kindest/node:{exact}"
+        ) from None
+
+
+def _create(run: Run, kind: Path, kubeconfig: Path, image: str, version: Version) -> None:
+    # Without --kubeconfig, both create and delete would edit the user's own.
+    which = [f"--name={run.name}", f"--kubeconfig={kubeconfig}"]
+    environment = {name: value for name, value in os.environ.items() if name in _ENGINE_SETTINGS}
+    environment["KIND_EXPERIMENTAL_PROVIDER"] = engine_command()
+    config = run.write("kind.json", json.dumps(configuration(version)))
+    with run.progress.step(f"Creating the kind cluster {run.name}"):
+        run.journal.add(Command([str(kind), "delete", "cluster", *which], environment))
+        try:
+            options = [*which, f"--image={image}", f"--config={config}", "--retain"]
+            run.call([kind, "create", "cluster", *options], environment=environment, timeout=2 * run.timeout)
+        except Failure as error:
+            with suppress(Failure):
+                export: Argv = [kind, "export", "logs", f"--name={run.name}", run.logs / "node"]
+                run.call(export, environment=environment)
+            raise Failure(f"{error}{_INOTIFY if 'find a log line' in str(error) else ''}") from None
 
 
 _ENGINE_SETTINGS = ("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY")

@@ -66,3 +66,13 @@ def condition(thing: Object, name: str) -> Object:
 
 def holds(thing: Object, name: str) -> bool:
     return condition(thing, name).get("status") == "True"
+
+
+def complaint(pod: Object, wanted: str) -> str:
+    """Why the pod does not have that condition, in its own words."""
+    status = pod.get("status", {})
+    containers = (*status.get("initContainerStatuses", []), *status.get("containerStatuses", []))
+    for part in (*(one["state"].get("waiting", {}) for one in containers), status, condition(pod, wanted)):
+        if part.get("reason"):
+            return f"{part['reason']} {part.get('message', '')}".strip()
+    return "nothing yet"

@@ -1,9 +1,12 @@
 """A child process that stays, and what to say when it ends."""
 
+import re
 import subprocess
 from pathlib import Path
 
 from msgspec import Struct
+
+_GO_FRAME = re.compile(r"^.*\n\t\S+\.(?:go|s):\d+.*$", re.MULTILINE)
 
 
 class Process(Struct, frozen=True):
@@ -11,7 +14,7 @@ class Process(Struct, frozen=True):
     popen: "subprocess.Popen[bytes]"
     log: Path
 
-    def epitaph(self) -> str | None:
+    def exit_report(self) -> str | None:
         """How it ended, if it has."""
         if (code := self.popen.poll()) is None:
             return None
@@ -20,5 +23,7 @@ class Process(Struct, frozen=True):
 
 
 def tail(output: bytes) -> str:
-    lines = output[-20_000:].decode(errors="replace").splitlines()[-12:]
+    """The last lines, less those of a Go stack, which kubeadm prints after the cause of an error."""
+    text = _GO_FRAME.sub("", output[-200_000:].decode(errors="replace"))
+    lines = [line for line in text.splitlines() if line.strip()][-12:]
     return "\n".join(f"  | {line[:300]}" for line in lines)

@@ -8,13 +8,11 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from subprocess import PIPE
 from tempfile import TemporaryFile
 from typing import Any, Protocol, TypeVar
-
-import psutil
 
 from fixturegen.cluster import cache
 from fixturegen.cluster.journal import Journal, Kill
@@ -50,6 +48,13 @@ class Progress(Protocol):
     def note(self, text: str) -> None: ...
 
 
+def progress_bar(done: int, total: int) -> str:
+    """For bytes. The total is 0 if it is not known."""
+    filled = 20 * min(done, total) // total if total else 0
+    bar = f"[{'#' * filled:<20}] {min(done, total) // 10**6} of {total // 10**6} MB"
+    return bar if total else f"{done // 10**6} MB"
+
+
 class Run:
     def __init__(self, progress: Progress, cancelled: threading.Event, timeout: float) -> None:
         self.name = f"fixturegen-{secrets.token_hex(4)}"
@@ -57,6 +62,7 @@ class Run:
         self.timeout = timeout
         self.keep = False
         self.last_step: str | None = None  # What to call its removal, if that is worth showing.
+        self.held = ExitStack()  # What stays open until the end.
         self.on_keep: list[Callable[[], object]] = []
         self._cancelled = cancelled
         self._children: list[subprocess.Popen[bytes]] = []
@@ -81,16 +87,18 @@ class Run:
     def call(
         self,
         argv: Argv,
-        stdin: bytes = b"",
+        stdin: bytes | Path = b"",
         *,
         environment: Mapping[str, str] = {},
         timeout: float | None = None,
     ) -> bytes:
         """Run a command to its end. Its output is returned and never logged, as it may be a token."""
         command = shlex.join(map(str, argv))
-        with TemporaryFile(dir=self.folder) as source:  # Once it has timed out, communicate sends no more.
-            source.write(stdin)
-            source.seek(0)
+        # Its input is a file: once it has timed out, communicate sends no more.
+        with stdin.open("rb") if isinstance(stdin, Path) else TemporaryFile(dir=self.folder) as source:
+            if isinstance(stdin, bytes):
+                source.write(stdin)
+                source.seek(0)
             child = self._start(
                 argv, env={**os.environ, **environment}, stdin=source, stdout=PIPE, stderr=PIPE
             )
@@ -102,6 +110,7 @@ class Run:
             except subprocess.TimeoutExpired as expired:
                 self.check()
                 if time.monotonic() > deadline:
+                    child.kill()
                     said = tail(expired.stderr or b"")
                     raise Failure(f"This did not end in time (see --timeout): {command}\n{said}") from None
         with self._log("commands").open("ab") as log:
@@ -127,8 +136,8 @@ class Run:
         if self._cancelled.is_set():
             raise Cancelled
         for process in self._servers:
-            if epitaph := process.epitaph():
-                raise Failure(epitaph)
+            if exit_report := process.exit_report():
+                raise Failure(exit_report)
 
     def pause(self, seconds: float) -> None:
         self._cancelled.wait(seconds)
@@ -156,7 +165,7 @@ class Run:
         child = subprocess.Popen(argv, start_new_session=True, **options)
         self._children.append(child)
         if journal:
-            with suppress(psutil.NoSuchProcess):
+            with suppress(ProcessLookupError):
                 self.journal.add(Kill.of(child.pid))
         return child
 
@@ -181,6 +190,7 @@ class Run:
                 with self.progress.step(self.last_step) if self.last_step else nullcontext():
                     cache.dismantle(self.folder, self.journal)
         finally:
+            self.held.close()
             for child in self._children:
                 child.poll()
                 for pipe in filter(None, (child.stdin, child.stdout, child.stderr)):

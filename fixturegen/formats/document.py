@@ -15,7 +15,7 @@ import yaml
 
 from fixturegen.errors import Failure
 from fixturegen.formats.text import MAX_DEPTH, MIB, TOO_DEEP, FormatError, excerpt, naming, read_text
-from fixturegen.version import Version, parse_release
+from fixturegen.version import Version, parse_version
 
 MAX_YAML_BYTES = MIB
 
@@ -45,6 +45,24 @@ def read_yaml_text(path: Path) -> str:
         except yaml.YAMLError as error:
             raise not_yaml(path, text, error) from None
     return text
+
+
+def read_yaml_documents(path: Path) -> list[Any]:
+    """For files whose schema is someone else's. A date stays text, as it does for kubectl."""
+    text = read_yaml_text(path)
+    try:
+        return [document for document in yaml.load_all(text, _JsonLoader) if document is not None]
+    except yaml.YAMLError as error:
+        raise not_yaml(path, text, error) from None
+
+
+class _JsonLoader(_Loader):  # type: ignore[misc, valid-type]
+    """Gives only what JSON can hold."""
+
+
+for _tag in ("timestamp", "binary", "value"):
+    _JsonLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", _JsonLoader.construct_yaml_str)
+_JsonLoader.add_constructor("tag:yaml.org,2002:set", _JsonLoader.construct_yaml_map)
 
 
 def not_yaml(path: Path, text: str, error: yaml.YAMLError) -> Failure:
@@ -96,8 +114,7 @@ class Document(Generic[T]):
         if isinstance(kind, type) and issubclass(kind, msgspec.Struct):
             return self._struct(node, kind, keys)
         if get_origin(kind) is dict:
-            entries = self._entries(node, keys).items()
-            return {key: self._convert(child, get_args(kind)[1], (*keys, key)) for key, child in entries}
+            return self._mapping(node, kind, keys)
         if get_origin(kind) is tuple:
             children = node.value if isinstance(node, yaml.SequenceNode) else [node]
             items = [self._convert(child, get_args(kind)[0], keys) for child in children]
@@ -108,6 +125,17 @@ class Document(Generic[T]):
             found = repr(node.value) if isinstance(node, yaml.ScalarNode) else f"a {type(node).__name__[:-4]}"
             self.mistake(keys, f"expected {_describe(kind)}, not {found}.")
             return _INVALID
+
+    def _mapping(self, node: yaml.Node, kind: Any, keys: Keys) -> dict[Any, Any]:
+        key_kind, value_kind = get_args(kind)
+        pairs = [
+            (
+                self._convert(yaml.ScalarNode("", key), key_kind, (*keys, key)),
+                self._convert(child, value_kind, (*keys, key)),
+            )
+            for key, child in self._entries(node, keys).items()
+        ]
+        return {key: value for key, value in pairs if key is not _INVALID and value is not _INVALID}
 
     def _struct(self, node: yaml.Node, kind: type[msgspec.Struct], keys: Keys) -> Any:
         fields = _fields(kind)
@@ -159,7 +187,7 @@ def _is_null(node: yaml.Node) -> bool:
 def _scalar(node: yaml.Node, kind: Any) -> Any:
     text = node.value if isinstance(node, yaml.ScalarNode) else None
     if kind is Version:
-        return parse_release(text or "").version
+        return parse_version(text or "")
     if kind is bool:
         return yaml.SafeLoader.bool_values[(text or "").lower()]
     if text and get_origin(kind) is Literal:

@@ -1,185 +1,285 @@
-"""The Prometheus text format.
+"""A scrape in the Prometheus text format.
 
-prometheus-client parses every sample. It is slow, so this module only sorts lines by family and hands
-over a family when it is asked for. It also refuses what that parser lets through.
+One quick pass finds where each family's lines lie. A family is parsed only when it is asked for. This module
+also refuses what prometheus-client lets through, such as a histogram that was cut short.
 """
 
 import math
-import operator
 import re
+from array import array
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import TextIO, cast
 
-from prometheus_client.parser import text_fd_to_metric_families
-from prometheus_client.samples import Sample
-
-from fixturegen.formats.families import Family, Series
+from fixturegen.formats.families import Family, Series, Shape
+from fixturegen.formats.lines import BadLine, Labels, Sample, is_sample, samples
 from fixturegen.formats.text import FormatError, excerpt, not_a_reply
 
 MAX_LINE = 65_536
+MAX_SERIES = 350_000  # In one family that is read. One event for each would pass the size limit of a golden.
 
-_BATCH = 2000  # The parser holds all that it is given, at some thirty times its size.
-_SAMPLE_NAME = re.compile(r"[ \t]*([a-zA-Z_:][a-zA-Z0-9_:]*)[ \t{]")
-_HEADER = re.compile(r"\s*#\s*(HELP|TYPE)\s+([a-zA-Z_:][a-zA-Z0-9_:]*)\s+(.*)")
-_BUCKET_TAIL = re.compile(r'[\w.+-]+"} [^"]+')
-_TYPES = {"counter", "gauge", "histogram", "summary", "untyped", "unknown"}
-_POINT_LABEL = {"histogram": "le", "summary": "quantile"}
+_NAME = r"[a-zA-Z_:][a-zA-Z0-9_:]*"
+_QUOTED = r'"((?:[^"\\\n]|\\.)+)"'
+_REST = rf"[ \t{{].{{0,{MAX_LINE - 1}}}(?:\n|\Z)"
+_PARTS = ("_bucket", "_sum", "_count")
+_HEADER = re.compile(
+    rf"[ \t]*#[ \t]*(HELP|TYPE)[ \t]+(?:({_NAME})|{_QUOTED})[ \t]+(.{{0,{MAX_LINE}}})(?:\n|\Z)"
+)
+_ONE_SAMPLE = re.compile(rf"[ \t]*(?:({_NAME})[ \t{{]|\{{[ \t]*{_QUOTED})")
+# Lines in a row that have one name, or that are parts of one histogram. The bound keeps the matcher small.
+_SAME_NAME = re.compile(rf"({_NAME}){_REST}(?:\1{_REST}){{0,999}}")
+_SAME_STEM = re.compile(
+    rf"({_NAME})(?:_bucket|_sum|_count){_REST}(?:\1(?:_bucket|_sum|_count){_REST}){{0,999}}"
+)
+
+# The types of OpenMetrics are read as those of the older format.
+_TYPES = {kind: kind for kind in ("counter", "gauge", "histogram", "summary", "untyped")}
+_TYPES |= {"unknown": "untyped", "info": "gauge", "stateset": "gauge", "gaugehistogram": "untyped"}
+_SUFFIXES = {"counter": "_total", "info": "_info"}  # OpenMetrics leaves these out of its headers.
+_DISTRIBUTIONS = ("histogram", "summary")
+
+_Span = tuple[int, int]
+
+
+class RepeatedSeries(FormatError):
+    """The server itself wrote one series twice. That spoils only the family that it is in."""
 
 
 class Scrape(Mapping[str, Family]):
-    """The families of one reply, under the names that they have on the wire."""
+    """The families of one reply, under the names that they have on the wire and in the reply's order."""
 
     def __init__(self, text: str) -> None:
-        self._lines = text.split("\n")
-        self._types: dict[str, str] = {}
+        self._text = text
+        self._declared: dict[str, list[str]] = {}  # Each TYPE line of a name.
         self._help: dict[str, str] = {}
+        self._typed_help: dict[tuple[str, str], str] = {}  # As it stood at each TYPE line.
+        self._types: dict[str, str] = {}
+        self._spans: dict[str, list[_Span]] = {}
         self._parsed: dict[str, Family] = {}
-        self._rows: dict[str, list[int]] = {}
-        for name, rows in self._sort_lines(text).items():
-            self._rows.setdefault(self._family_of(name), []).extend(rows)
-        if not self._rows:
+        self._last = ""  # The family of the last sample.
+        for name, span in list(self._runs_of_samples()):
+            self._last = self._family_of(name)
+            self._spans.setdefault(self._last, []).append(span)
+        if not self._spans:
             raise FormatError("it is empty: it holds no sample. Save the body of a successful request.")
+        for name, kinds in self._declared.items():
+            if name not in self._spans and name + _SUFFIXES.get(kinds[0], "") not in self._spans:
+                self._types[name], self._spans[name] = _TYPES[kinds[0]], []
 
     def __getitem__(self, name: str) -> Family:
         if name not in self._parsed:
-            self._parsed[name] = self._parse(name, sorted(self._rows[name]))
+            self._parsed[name] = self._parse(name)
         return self._parsed[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._rows
+        return name in self._spans
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._rows)
+        return iter(self._spans)
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._spans)
 
-    def _sort_lines(self, text: str) -> dict[str, list[int]]:
-        """Note the headers, and return the rows of each sample name."""
-        rows: dict[str, list[int]] = {}
-        prefix, current = "\n", []
-        for row, line in enumerate(self._lines):
-            if len(line) > MAX_LINE and rows:
-                raise FormatError(f"line {row + 1} is longer than the limit of {MAX_LINE} characters.")
-            if line.startswith(prefix):
-                current.append(row)
-            elif match := _SAMPLE_NAME.match(line):
-                if not rows and not _is_sample(line):
-                    raise self._bad_line(row) if self._types else not_a_reply(text, "metrics")
-                prefix, current = match[0], rows.setdefault(match[1], [])
-                current.append(row)
-            elif match := _HEADER.match(line):
-                self._note_header(row, match[1], match[2], match[3].rstrip())
+    def with_samples(self) -> frozenset[str]:
+        return frozenset(name for name, spans in self._spans.items() if spans)
+
+    def require_whole(self) -> None:
+        """Refuse a file that ends inside a histogram or a summary, whether or not that family is needed."""
+        if self._types[self._last] in _DISTRIBUTIONS:
+            self.shape(self._last)
+
+    def shape(self, name: str) -> tuple[Shape, RepeatedSeries | None]:
+        """Read every line of a family and keep no series. A repeated series is returned, and not raised."""
+        try:
+            if name in self._parsed or self._types[name] in _DISTRIBUTIONS:
+                return _without_series(self._parsed.get(name) or self._parse(name)), None
+            label_names: set[tuple[str, ...]] = set()
+            identities = array("q")
+            for _, _, labels, bound, _, _ in self._samples(name):
+                named = dict(labels) if bound is None else dict(labels, le=bound)
+                label_names.add(tuple(named))
+                identities.append(hash(frozenset(label for label in named.items() if label[1])))
+            if any(one == other for one, other in pairwise(sorted(identities))):
+                self._parse(name)
+            return _without_series(self._family(name, [], label_names)), None
+        except RepeatedSeries as repeat:
+            return _without_series(self._parse(name, allow_repeats=True)), repeat
+
+    def _runs_of_samples(self) -> Iterator[tuple[str, _Span]]:
+        """Note the headers, and yield each stretch of lines that surely belong to one family."""
+        text, position, seen_sample = self._text, 0, False
+        while position < len(text):
+            if header := _HEADER.match(text, position):
+                self._note_header(position, header[1], header[2] or header[3], header[4].rstrip())
+                position = header.end()
+                continue
+            if not seen_sample and (line := self._line_at(position)).lstrip()[:1] not in ("", "#"):
+                if not (seen_sample := len(line) <= MAX_LINE and is_sample(line)):
+                    raise self._bad_line(position) if self._declared else not_a_reply(text, "metrics")
+            run = _SAME_STEM.match(text, position)
+            if not (run and self._is_distribution(run[1])):
+                run = _SAME_NAME.match(text, position)
+            if run:
+                yield run[1], run.span()
+                position = run.end()
+                continue
+            line = self._line_at(position)
+            if len(line) > MAX_LINE:
+                raise FormatError(
+                    f"{self._place(position)} is longer than the limit of {MAX_LINE} characters."
+                )
+            if sample := _ONE_SAMPLE.match(line):
+                yield sample[1] or sample[2], (position, position + len(line))
             elif "\0" in line or line.lstrip()[:1] not in ("", "#"):
-                raise self._bad_line(row) if rows or self._types else not_a_reply(text, "metrics")
-        return rows
+                raise self._bad_line(position) if seen_sample else not_a_reply(text, "metrics")
+            position += len(line) + 1
 
-    def _note_header(self, row: int, keyword: str, name: str, rest: str) -> None:
+    def _note_header(self, position: int, keyword: str, name: str, rest: str) -> None:
         if keyword == "HELP":
             self._help[name] = rest
-        elif rest.lower() not in _TYPES:
-            raise self._bad_line(row)
-        elif self._types.setdefault(name, rest.lower()) != rest.lower():
-            raise FormatError(f"line {row + 1} makes {name} a {rest}, but it was a {self._types[name]}.")
+            return
+        if (kind := rest.lower()) not in _TYPES:
+            raise self._bad_line(position)
+        earlier = self._declared.setdefault(name, [])
+        # In OpenMetrics a counter `a`, whose samples are named `a_total`, may stand beside a gauge `a`.
+        for other in set(earlier) - {kind}:
+            if not any(
+                f"\n{name}{_SUFFIXES[one]}" in self._text for one in (other, kind) if one in _SUFFIXES
+            ):
+                raise FormatError(f"{self._place(position)} makes {name} a {kind}, but it was a {other}.")
+        earlier.append(kind)
+        if name in self._help:
+            self._typed_help[name, kind] = self._help[name]
+
+    def _is_distribution(self, stem: str) -> bool:
+        declared = self._declared
+        return declared.get(stem, "-")[-1] in _DISTRIBUTIONS and not any(
+            stem + end in declared for end in _PARTS
+        )
 
     def _family_of(self, sample_name: str) -> str:
-        if sample_name in self._types:
-            return sample_name
         stem, _, suffix = sample_name.rpartition("_")
-        stem_type = self._types.get(stem)
-        if suffix in ("sum", "count") and stem_type in _POINT_LABEL:
-            return stem
-        if suffix == "bucket" and stem_type == "histogram":
-            return stem
-        if suffix == "total" and stem_type == "counter":  # OpenMetrics leaves the suffix out of headers.
-            self._types[sample_name], self._help[sample_name] = "counter", self._help.get(stem, "")
+        of_stem = self._declared.get(stem, ())
+        if kinds := self._declared.get(sample_name):
+            kind = next((one for one in kinds if one not in _SUFFIXES), kinds[0])
+        elif f"_{suffix}" in _PARTS and (found := [one for one in of_stem if one in _DISTRIBUTIONS]):
+            sample_name, kind = stem, found[0]
+        else:
+            kind = next((one for one in of_stem if _SUFFIXES.get(one) == f"_{suffix}"), "untyped")
+        self._types[sample_name] = _TYPES[kind]
+        if text := self._typed_help.get((sample_name if sample_name in self._declared else stem, kind)):
+            self._help[sample_name] = text
         return sample_name
 
-    def _parse(self, name: str, rows: list[int]) -> Family:
-        kind = self._types.get(name, "untyped").replace("unknown", "untyped")
-        found: dict[frozenset[tuple[str, str]], Series] = {}
-        label_names: set[str] = set()
-        series = Series({})
-        for row, sample, continues in self._samples(name, kind, rows):
-            part = sample.name[len(name) + 1 :]
-            try:
-                is_point = kind in _POINT_LABEL and part not in ("sum", "count")
-                point = float(sample.labels.pop(_POINT_LABEL[kind])) if is_point else None
-                value = float(sample.value)
-            except (KeyError, ValueError, OverflowError):
-                raise self._bad_line(row) from None
-            if point is not None and math.isnan(point):
-                raise self._bad_line(row)
-            if not continues:
-                label_names.update(sample.labels)
-                labels = {label: text for label, text in sample.labels.items() if text}
-                series = found.setdefault(frozenset(labels.items()), Series(labels))
-            if not _fill(series, part or "value", point, value):
-                raise FormatError(
-                    f"line {row + 1} repeats a series of {name}. Was a scrape appended to another? "
-                    "Save one reply, with > and not >>."
-                )
-            series.timestamp = cast(float | None, sample.timestamp)
-        family = Family(name, kind, list(found.values()), frozenset(label_names), self._help.get(name, ""))
-        if kind == "histogram":
-            _require_rising_buckets(family)
+    def _samples(self, name: str) -> Iterator[Sample]:
+        try:
+            for start, end in self._spans[name]:
+                yield from samples(self._text, start, end)
+        except BadLine as bad:
+            raise self._bad_line(bad.position) from None
+
+    def _parse(self, name: str, *, allow_repeats: bool = False) -> Family:
+        kind = self._types[name]
+        if (
+            kind not in _DISTRIBUTIONS
+            and sum(self._text.count("\n", *span) for span in self._spans[name]) > MAX_SERIES
+        ):
+            raise FormatError(
+                f"{name} has more series than the limit of {MAX_SERIES:,}. Scrape a smaller cluster."
+            )
+        found: dict[Labels, Series] = {}
+        label_names: set[tuple[str, ...]] = set()
+        series, previous = Series({}), None
+        for position, sample_name, labels, bound, value, timestamp in self._samples(name):
+            part = sample_name[len(name) + 1 :]
+            if kind != "histogram" and bound is not None:
+                labels, bound = (*labels, ("le", bound)), None
+            if kind == "summary" and not part:
+                bound = dict(labels).get("quantile")
+                labels = tuple(label for label in labels if label[0] != "quantile")
+            if labels is not previous:
+                previous, named = labels, dict(labels)
+                label_names.add(tuple(named))
+                if "" in named.values():
+                    named = {label: text for label, text in labels if text}
+                series = found.setdefault(tuple(sorted(label for label in labels if label[1])), Series(named))
+            if kind not in _DISTRIBUTIONS or part in ("sum", "count"):
+                was_free = getattr(series, part or "value") is None
+                setattr(series, part or "value", value)
+            else:
+                point = self._point(position, bound)
+                series.points = series.points or {}
+                was_free = point not in series.points
+                series.points[point] = value
+            if not was_free and not allow_repeats:
+                raise self._repeat(name, position)
+            series.timestamp = timestamp
+        family = self._family(name, list(found.values()), label_names)
+        if kind in _DISTRIBUTIONS:
+            _require_sound_points(family, is_last=name == self._last)
         return family
 
-    def _samples(self, name: str, kind: str, rows: list[int]) -> Iterator[tuple[int, Sample, bool]]:
-        """Each row's sample, and whether it is a further bucket of the series before it."""
-        # The parser renames the samples of a counter, so it is told of a gauge.
-        header = f"# TYPE {name} {kind if kind in _POINT_LABEL else 'gauge'}"
-        for start in range(0, len(rows), _BATCH):
-            batch = rows[start : start + _BATCH]
-            lines = [self._lines[row] for row in batch]
-            short = list(_without_repeated_labels(name, lines)) if kind == "histogram" else lines
-            if (samples := _parse_lines([header, *short])) is None:
-                raise self._bad_line(next(row for row in batch if not _is_sample(self._lines[row])))
-            yield from zip(batch, samples, map(operator.ne, lines, short), strict=True)
+    def _point(self, position: int, bound: str | None) -> float:
+        try:
+            if not math.isnan(point := float(bound or "")):
+                return point
+        except ValueError:
+            pass
+        raise self._bad_line(position)
 
-    def _bad_line(self, row: int) -> FormatError:
-        line = self._lines[row]
+    def _family(self, name: str, series: list[Series], label_names: set[tuple[str, ...]]) -> Family:
+        return Family(
+            name=name,
+            type=self._types[name],
+            help=self._help.get(name, ""),
+            label_names=frozenset().union(*label_names),
+            labels_vary=len(set(map(frozenset, label_names))) > 1,
+            bounds=tuple(sorted(set().union(*(one.points for one in series if one.points)))),
+            empty=not self._spans[name],
+            series=series,
+        )
+
+    def _repeat(self, name: str, position: int) -> FormatError:
+        what = f"{self._place(position)} repeats a series of {name}."
+        headers = [len(kinds) > len(set(kinds)) for kinds in self._declared.values()]
+        in_pieces = [len(spans) > 1 for spans in self._spans.values() if spans]
+        doubled = headers or (in_pieces if len(in_pieces) > 1 else [])
+        if 2 * sum(doubled) > len(doubled):
+            return FormatError(f"{what} Was a scrape appended to another? Save one reply, with > and not >>.")
+        return RepeatedSeries(f"{what} The file holds one scrape, so the server wrote that series twice.")
+
+    def _line_at(self, position: int) -> str:
+        end = self._text.find("\n", position, position + MAX_LINE + 1)
+        return self._text[position : end if end >= 0 else position + MAX_LINE + 1]
+
+    def _place(self, position: int) -> str:
+        return f"line {self._text.count(chr(10), 0, position) + 1}"
+
+    def _bad_line(self, position: int) -> FormatError:
+        line = self._line_at(position)
         hint = "Was a scrape appended to another?" if "# HELP" in line else "Was it cut short or edited?"
-        return FormatError(f"line {row + 1} is not in the Prometheus text format: {excerpt(line)}. {hint}")
+        return FormatError(
+            f"{self._place(position)} is not in the Prometheus text format: {excerpt(line)}. {hint}"
+        )
 
 
-def _without_repeated_labels(name: str, lines: list[str]) -> Iterator[str]:
-    """Most of a scrape is buckets that repeat their series' labels. The parser need read those only once."""
-    previous = None
-    for line in lines:
-        head, _, tail = line.rpartition(',le="')
-        is_bucket = head.startswith(f"{name}_bucket{{") and _BUCKET_TAIL.fullmatch(tail)
-        yield f'{name}_bucket{{le="{tail}' if is_bucket and head == previous else line
-        previous = head if is_bucket else None
+def _without_series(family: Family) -> Shape:
+    return Shape(**{field: getattr(family, field) for field in Shape.__struct_fields__})
 
 
-def _parse_lines(lines: list[str]) -> list[Sample] | None:
-    try:
-        metrics = text_fd_to_metric_families(cast(TextIO, lines))
-        return [sample for metric in metrics for sample in metric.samples]
-    except (ValueError, IndexError, OverflowError):
-        return None
-
-
-def _is_sample(line: str) -> bool:
-    return len(line) <= MAX_LINE and bool(_parse_lines([line]))
-
-
-def _fill(series: Series, part: str, point: float | None, value: float) -> bool:
-    """Put the value in its place, and say whether that place was free."""
-    if point is not None:
-        was_free = point not in series.points
-        series.points[point] = value
-    else:
-        was_free = getattr(series, part) is None
-        setattr(series, part, value)
-    return was_free
-
-
-def _require_rising_buckets(family: Family) -> None:
+def _require_sound_points(family: Family, *, is_last: bool) -> None:
+    is_histogram = family.type == "histogram"
+    needs_count = is_last and (is_histogram or any(series.count is not None for series in family.series))
     for series in family.series:
-        for (low, below), (high, above) in pairwise(sorted(series.points.items())):
+        points = series.points or {}
+        lacking = ["+Inf bucket"] if is_histogram and math.inf not in points else []
+        lacking += ["count"] if series.count is None and (needs_count or lacking) else []
+        if lacking:
+            labels = f" {series.labels}" if series.labels else ""
+            raise FormatError(
+                f"the {family.type} {family.name}{labels} has no {' and no '.join(lacking)}. "
+                "Was the file cut short?"
+            )
+        for (low, below), (high, above) in pairwise(sorted(points.items())) if is_histogram else ():
             if above < below:
                 raise FormatError(
                     f"the buckets of {family.name} {series.labels} fall from {below:g} at le={low:g} "

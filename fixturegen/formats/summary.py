@@ -9,32 +9,44 @@ import msgspec
 from msgspec import Struct
 
 from fixturegen.formats.families import Family, Series
+from fixturegen.formats.snapshots import NODE, Snapshot, Subject, Usage, newest_time
 from fixturegen.formats.text import FormatError, json_values, not_a_reply, printable
-from fixturegen.formats.usage import NODE, Snapshot, Subject, Usage
 
 _WANTED = "a kubelet Summary"
 _COUNTERS = ("usageCoreNanoSeconds", "Faults", "rxBytes", "txBytes", "Errors", "total")
+# Each list whose entries have names, and the label that holds the name.
+LIST_LABELS = {"systemContainers": "system_container", "volume": "volume", "interfaces": "interface"}
+LABELS = ("node", *Subject._fields, *LIST_LABELS.values())
 
 _Stats = dict[str, Any]
+Entry = tuple[Subject, tuple[tuple[str, str], ...]]  # Whose number it is, and its place in any lists.
 
 
 class Summary(Struct, frozen=True):
     node: str
     snapshots: list[Snapshot]
-    # Each number in the last reply, named by its path: `container.memory.rssBytes`.
-    numbers: dict[str, dict[Subject, float]]
+    # Each number in the newest reply, named by its path: `container.memory.rssBytes`.
+    numbers: dict[str, dict[Entry, float]]
 
-    def family(self, name: str, values: dict[Subject, float]) -> Family:
-        series = [Series(self._labels(subject), value) for subject, value in values.items()]
-        kind = "counter" if name.endswith(_COUNTERS) else "gauge"
-        return Family(name, kind, series, frozenset(label for one in series for label in one.labels))
+    def family(self, name: str, values: dict[Entry, float]) -> Family:
+        series = [Series(self._labels(entry), value) for entry, value in values.items()]
+        return Family(
+            name=name,
+            type="counter" if name.endswith(_COUNTERS) else "gauge",
+            label_names=frozenset(label for one in series for label in one.labels),
+            series=series,
+        )
 
-    def _labels(self, subject: Subject) -> dict[str, str]:
-        return {label: text for label, text in {"node": self.node, **subject._asdict()}.items() if text}
+    def _labels(self, entry: Entry) -> dict[str, str]:
+        labels = {"node": self.node, **entry[0]._asdict(), **dict(entry[1])}
+        return {label: text for label, text in labels.items() if text}
 
 
 def looks_like_json(text: str) -> bool:
-    return text[:4096].lstrip().startswith(("{", "["))
+    """A sample with a quoted name starts with a brace too, but has no colon after its first string."""
+    start = text[:4096].lstrip()
+    after_name = start.split('"', 2)[-1].lstrip() if start.startswith('{"') else ""
+    return start.startswith(("{", "[")) and not after_name.startswith((",", "}"))
 
 
 def parse_summary(text: str) -> Summary:
@@ -42,21 +54,26 @@ def parse_summary(text: str) -> Summary:
         raise not_a_reply(text, _WANTED)
     nodes: set[str] = set()
     snapshots: list[Snapshot] = []
-    subjects: dict[Subject, _Stats] = {}
+    first: dict[Subject, _Stats] = {}
+    last: dict[Subject, _Stats] = {}
     for value in json_values(text):
         for reply in value if isinstance(value, list) else [value]:  # `jq --slurp` makes a list.
             if not isinstance(reply, dict) or not isinstance(reply.get("node"), dict):
                 cause = not_a_reply(msgspec.json.encode(reply).decode(), _WANTED)
                 raise FormatError(f"in reply {len(snapshots) + 1}, {cause}") if snapshots else cause
             nodes.add(_text(reply["node"], "nodeName"))
-            subjects = _subjects(reply)
-            snapshots.append({subject: _usage(subject, stats) for subject, stats in subjects.items()})
+            last = _subjects(reply)
+            first = first or last
+            snapshots.append({subject: _usage(subject, stats) for subject, stats in last.items()})
     if not snapshots:
         raise not_a_reply("", _WANTED)
-    numbers: dict[str, dict[Subject, float]] = {}
-    for subject, stats in subjects.items():
-        for path, number in _numbers(stats, subject.scope):
-            numbers.setdefault(printable(path), {})[subject] = number
+    if _is_newest_first(snapshots):
+        snapshots.reverse()
+        last = first
+    numbers: dict[str, dict[Entry, float]] = {}
+    for subject, stats in last.items():
+        for path, place, number in _numbers(stats, subject.scope, ()):
+            numbers.setdefault(printable(path), {})[subject, place] = number
     return Summary(only_node(nodes), snapshots, numbers)
 
 
@@ -65,6 +82,11 @@ def only_node(nodes: set[str]) -> str:
     if len(named) > 1:
         raise FormatError(f"the replies are from several nodes: {named}. Give those of one node.")
     return named[0] if named else ""
+
+
+def _is_newest_first(snapshots: list[Snapshot]) -> bool:
+    times = [newest_time(snapshot) for snapshot in snapshots]
+    return times[0] > times[-1] > -math.inf and times == sorted(times, reverse=True)
 
 
 def _subjects(reply: _Stats) -> dict[Subject, _Stats]:
@@ -102,12 +124,19 @@ def _usage(subject: Subject, stats: _Stats) -> Usage:
     )
 
 
-def _numbers(stats: _Stats, path: str) -> Iterator[tuple[str, float]]:
+def _numbers(
+    stats: _Stats, path: str, place: tuple[tuple[str, str], ...]
+) -> Iterator[tuple[str, tuple[tuple[str, str], ...], float]]:
     for key, value in stats.items():
         if isinstance(value, dict):
-            yield from _numbers(value, f"{path}.{key}")
+            yield from _numbers(value, f"{path}.{key}", place)
+        elif key in LIST_LABELS:
+            for entry in _oldest_first(value):
+                yield from _numbers(
+                    entry, f"{path}.{key}", (*place, (LIST_LABELS[key], _text(entry, "name")))
+                )
         elif _number(value) is not None:
-            yield f"{path}.{key}", value
+            yield f"{path}.{key}", place, value
 
 
 def _number(value: Any) -> float | None:
@@ -131,5 +160,6 @@ def _moment(value: object) -> float | None:
         moment = msgspec.convert(value, datetime)
     except msgspec.ValidationError:
         raise FormatError(f"{str(value)[:40]!r} is not a time such as 2030-01-01T00:00:00Z.") from None
-    seconds = moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
-    return seconds if seconds > 0 else None  # Go's zero time means that there is none.
+    if moment.year == 1:
+        return None  # Go's zero time means that there is none.
+    return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
@@ -58,7 +58,12 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
 
 def json_values(text: str) -> Iterator[Any]:
     """Each of the JSON values that stand one after another in the text."""
-    decoder = json.JSONDecoder(parse_constant=_refuse_constant)
+    return (value for value, _ in json_spans(text))
+
+
+def json_spans(text: str, constant: Callable[[str], object] | None = None) -> Iterator[tuple[Any, int]]:
+    """Each JSON value, with the position at which it ends. NaN is refused, unless `constant` reads it."""
+    decoder = json.JSONDecoder(parse_constant=constant or _refuse_constant)
     position = 0
     while (blank := _BLANK.match(text, position)) and blank.end() < len(text):
         try:
@@ -68,7 +73,7 @@ def json_values(text: str) -> Iterator[Any]:
         except ValueError as error:
             raise FormatError(f"it is not whole JSON: {error}.") from None
         _limit_depth(value)
-        yield value
+        yield value, position
 
 
 def _refuse_constant(name: str) -> NoReturn:
@@ -116,6 +121,10 @@ def not_a_reply(text: str, wanted: str) -> FormatError:
         message = re.search(r'"message":\s*"((?:[^"\\]|\\.)*)"', start)
         said = message[1].replace('\\"', '"') if message else ""
         cause = f"it is a {code[1]} error reply, not {wanted}: {excerpt(said)}."
+    elif start.startswith(("{", "[")) and '"nodeName"' in start:
+        return FormatError(f"it is a kubelet Summary, not {wanted}. Give a scrape of /metrics.")
+    elif start.startswith(("# HELP", "# TYPE")) and wanted != "metrics":
+        return FormatError(f"it is a Prometheus scrape, not {wanted}. Give a reply of /stats/summary.")
     else:
         cause = f"it is an error reply or other text, not {wanted}: {first_line}."
     return FormatError(f"{cause} Save the body of a successful request.")

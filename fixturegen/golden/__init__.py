@@ -1,1 +1,1 @@
-"""Where fixtures lie, and how their files are read, compared and written."""
+"""Goldens: the expected JSON of a raw file, and how it is compared."""

@@ -1,20 +1,22 @@
-"""Expected files, in the form that Beats' Go tests read."""
+"""The two kinds of golden that Beats' Go tests read: events, and the same events as documents."""
 
+import io
 import json
-from collections.abc import Iterator, Sequence
-from typing import Any
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
 
-from fixturegen.formats.text import FormatError, json_values, printable
-from fixturegen.mapping.events import Event
+import msgspec
 
-_FIELDS = "MetricSetFields"
-_ENVELOPE: dict[str, Any] = {
-    "RootFields": {},
-    "ModuleFields": None,
-    _FIELDS: None,
-    "Index": "",
-    "ID": "",
-    "Namespace": "",
+from fixturegen.formats.text import MAX_BYTES, MIB, FormatError
+from fixturegen.mapping.events import Event, nested
+from fixturegen.mapping.metricset import Metricset
+from fixturegen.mapping.schema import MODULE_MARK
+
+Kind = Literal["events", "documents"]
+Entry = dict[str, Any]
+
+_CONSTANTS = {
     "Timestamp": "0001-01-01T00:00:00Z",
     "Error": None,
     "Host": "",
@@ -23,79 +25,107 @@ _ENVELOPE: dict[str, Any] = {
     "Period": 0,
     "DisableTimeSeries": False,
 }
-_ABSENT = "absent"
+_SMALLEST_ENTRY = 280  # Bytes, of an event with no field.
+_INDENT = re.compile(rb"\n +")
 
-_Flat = dict[tuple[str, ...], str]
+
+def entries(metricset: Metricset, events: Iterable[Event], kind: Kind = "events") -> Iterator[Entry]:
+    for event in events:
+        root, module, own = _parts(metricset, event)
+        if kind == "events":
+            yield {
+                "RootFields": root or (None if metricset.root_fields != "empty" else {}),
+                "ModuleFields": module or None,
+                "MetricSetFields": own,
+                "Index": "",
+                "ID": "",
+                "Namespace": metricset.namespace or "",
+                **_CONSTANTS,
+            }
+        else:
+            dataset = _dataset(metricset)
+            yield root | {
+                "event": {"dataset": dataset, "duration": 115000, "module": "kubernetes"},
+                "kubernetes": module | {dataset.rpartition(".")[2]: own},
+                "metricset": {"name": metricset.name, "period": 10000},
+                "service": {"address": "127.0.0.1:55555", "type": "kubernetes"},
+            }
 
 
-def golden_text(events: Sequence[Event]) -> str:
-    entries = [_ENVELOPE | {_FIELDS: _sorted(event)} for event in events]
-    return json.dumps(entries, indent="\t", ensure_ascii=False, allow_nan=False) + "\n"
+def plain_fields(metricset: Metricset, event: Event) -> Entry:
+    """The event's fields in one object, with no envelope."""
+    root, module, own = _parts(metricset, event)
+    return root | module | own
+
+
+def key_paths(metricset: Metricset, kind: Kind) -> dict[str, tuple[str, ...]]:
+    """Where each key label lies in an entry."""
+    module: tuple[str, ...] = ("ModuleFields",) if kind == "events" else ("kubernetes",)
+    own = ("MetricSetFields",) if kind == "events" else (*module, _dataset(metricset).rpartition(".")[2])
+    return {
+        field.lstrip(MODULE_MARK): (
+            *(module if field[0] == MODULE_MARK else own),
+            *field.lstrip(MODULE_MARK).split("."),
+        )
+        for field in metricset.key_fields
+    }
+
+
+def golden_bytes(metricset: Metricset, events: list[Event], kind: Kind = "events") -> bytes:
+    """This refuses a golden that would be too large to be read again."""
+    require_few(len(events))
+    content = io.BytesIO()
+    for entry in entries(metricset, events, kind):
+        ordered = entry if kind == "documents" else _sorted_inside(entry)
+        text = json.dumps(
+            ordered, ensure_ascii=False, allow_nan=False, sort_keys=kind == "documents"
+        ).encode()
+        if kind == "documents":
+            lines = b"\n    " + msgspec.json.format(text, indent=4).replace(b"\n", b"\n    ")
+        else:
+            spaced = b"\n " + msgspec.json.format(text, indent=1).replace(b"\n", b"\n ")
+            lines = _INDENT.sub(lambda indent: indent[0].replace(b" ", b"\t"), spaced)
+        content.write((b"," if content.tell() else b"[") + lines)
+        if content.tell() > MAX_BYTES - 3:
+            raise _too_large(len(events))
+    content.write(b"\n]\n" if events else b"[]\n")
+    return content.getvalue()
+
+
+def require_few(events: int) -> None:
+    if events * _SMALLEST_ENTRY > MAX_BYTES:
+        raise _too_large(events)
+
+
+def _too_large(events: int) -> FormatError:
+    return FormatError(
+        f"its {events:,} events would make a golden larger than the limit of {MAX_BYTES // MIB} MiB. "
+        "Scrape a smaller cluster, or map fewer key labels."
+    )
+
+
+def _dataset(metricset: Metricset) -> str:
+    return metricset.namespace or f"kubernetes.{metricset.name}"
+
+
+def _parts(metricset: Metricset, event: Event) -> tuple[Entry, Entry, Entry]:
+    """The event's root fields, its module's and its metricset's."""
+    root, own = {}, dict(event)
+    module = {field[1:]: own.pop(field) for field in event if field[0] == MODULE_MARK}
+    if metricset.root_fields == "container":
+        runtime, found, container = str(own.get("id", "")).partition("://")
+        if found:
+            root["container.runtime"] = runtime
+            root["container.id"] = own["id"] = container
+        if "image" in own:
+            root["container.image.name"] = own.pop("image")
+    return nested(root), nested(module), nested(own)
+
+
+def _sorted_inside(entry: Entry) -> Entry:
+    """Go writes the fields of a struct in their order, and the keys of a map sorted."""
+    return {key: _sorted(value) for key, value in entry.items()}
 
 
 def _sorted(value: Any) -> Any:
     return {key: _sorted(value[key]) for key in sorted(value)} if isinstance(value, dict) else value
-
-
-def differences(text: str, events: Sequence[Event], key_fields: Sequence[str]) -> list[str]:
-    """How an expected file differs from the events. Order and layout mean nothing."""
-    stored = _by_content(_entries(text))
-    fresh = _by_content([_ENVELOPE | {_FIELDS: event} for event in events])
-    old: dict[str, list[_Flat]] = {}
-    new: dict[str, list[_Flat]] = {}
-    for unmatched, own, other in ((old, stored, fresh), (new, fresh, stored)):
-        for content, entries in own.items():
-            for entry in entries[len(other.get(content, ())) :]:
-                flat = dict(_flatten(entry, ()))
-                unmatched.setdefault(_identify(flat, key_fields), []).append(flat)
-    return [
-        printable(f"event {name}: {difference}")
-        for name in sorted(old.keys() | new.keys())
-        for difference in _compare(old.get(name, []), new.get(name, []))
-    ]
-
-
-def _entries(text: str) -> list[Any]:
-    match list(json_values(text)):
-        case [list(entries)] if all(isinstance(entry, dict) for entry in entries):
-            return entries
-    raise FormatError("it is not one JSON array of events.")
-
-
-def _by_content(entries: list[Any]) -> dict[str, list[Any]]:
-    found: dict[str, list[Any]] = {}
-    for entry in entries:
-        found.setdefault(json.dumps(entry, sort_keys=True), []).append(entry)
-    return found
-
-
-def _flatten(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
-    if isinstance(value, dict) and value:
-        for key, child in value.items():
-            yield from _flatten(child, (*path, key))
-    else:
-        # Go reads every number as a float, so 2 and 2.0 are the same.
-        is_number = type(value) in (int, float) and abs(value) < 1e300
-        yield (
-            path,
-            repr(float(value)).removesuffix(".0") if is_number else json.dumps(value, ensure_ascii=False),
-        )
-
-
-def _identify(flat: _Flat, key_fields: Sequence[str]) -> str:
-    labels = [
-        f"{field}={flat[path]}" for field in key_fields if (path := (_FIELDS, *field.split("."))) in flat
-    ]
-    return "{" + ", ".join(labels) + "}" if labels else "with no key label"
-
-
-def _compare(old: list[_Flat], new: list[_Flat]) -> Iterator[str]:
-    if not old:
-        yield "missing from the golden"
-    if len(old) > len(new):
-        yield "unexpected: the golden has an event too many"
-    for before, after in zip(old, new, strict=False):
-        for path in sorted(before.keys() | after.keys()):
-            if before.get(path) != after.get(path):
-                field = ".".join(path).removeprefix(f"{_FIELDS}.")
-                yield f"{field} is {before.get(path, _ABSENT)} in the golden, now {after.get(path, _ABSENT)}"

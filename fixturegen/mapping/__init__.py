@@ -1,1 +1,1 @@
-"""The schema of module.yml, and families to events."""
+"""What module.yml and Metricbeat's Go source say, and how families become events."""

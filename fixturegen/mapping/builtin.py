@@ -3,6 +3,10 @@
 from functools import cache
 from pathlib import Path
 
+from fixturegen.version import Version
+
+NEWEST_KNOWN = Version(1, 37)  # The built-in modules document the releases up to this one.
+
 _PACKAGE = Path(__file__).parent.parent
 
 # A wheel has copies inside the package. In a checkout, the repository's own files are the built-in ones.

@@ -1,80 +1,187 @@
 """Loading a module.yml: what it takes from shared.yml, and the rules that span several keys."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import structs
 
 from fixturegen.formats.document import Document, Keys
 from fixturegen.mapping.builtin import BUILTIN
-from fixturegen.mapping.schema import NAME_PATTERN, Definition, Endpoint, FamilySpec, Lifetime, Shared
+from fixturegen.mapping.metricset import Definition, Metricset, default_namespace
+from fixturegen.mapping.schema import (
+    NAME_PATTERN,
+    EndpointSpec,
+    FamilySpec,
+    Lifetime,
+    ModuleFile,
+    SharedFile,
+    Source,
+)
 
 _Mistakes = Iterator[tuple[Keys, str]]
+_PARTS = ("bucket", "percentile", "count", "sum")
 
 
-def load_definition(path: Path) -> Definition:
-    document = Document(path, Definition)
-    declared = document.value.endpoints
-    shared = load_shared(path.parent.parent) if any(one.shared for one in declared.values()) else {}
-    if not declared and not document.has_mistake(("endpoints",)):
-        document.mistake(("endpoints",), "declare at least one endpoint.")
-    endpoints = {}
-    for prefix, endpoint in declared.items():
-        place = ("endpoints", prefix)
-        if not re.match(NAME_PATTERN, prefix):
-            document.mistake(place, "this key starts the names of files: use a lower-case word.")
-        taken: dict[str, FamilySpec] = {}
-        for pattern in endpoint.shared:
-            matches = {name: spec for name, spec in shared.items() if fnmatchcase(name, pattern)}
-            if not matches:
-                document.mistake((*place, "shared"), f"no family in shared.yml matches {pattern}.")
-            taken |= matches
-        endpoints[prefix] = structs.replace(endpoint, families=taken | endpoint.families)
-        for keys, message in _mistakes(endpoints[prefix]):
+def load_definition(path: Path, modules: Path | None = None) -> Definition:
+    """`modules` is the folder with shared.yml, if that is not the one above the module's."""
+    document = Document(path, ModuleFile)
+    endpoints = document.value.endpoints
+    uses_shared = any(
+        endpoint.shared or any(one.shared for one in endpoint.metricsets.values())
+        for endpoint in endpoints.values()
+    )
+    shared = load_shared(modules or path.parent.parent).families if uses_shared else {}
+
+    def note(place: Keys, mistakes: _Mistakes) -> None:
+        for keys, message in mistakes:
             if not document.has_mistake((*place, *keys)):
                 document.mistake((*place, *keys), message)
-    return structs.replace(document.checked(), endpoints=endpoints)
+
+    if not endpoints and not document.has_mistake(("endpoints",)):
+        document.mistake(("endpoints",), "declare at least one endpoint.")
+    metricsets: list[Metricset] = []
+    for prefix, endpoint in endpoints.items():
+        place: Keys = ("endpoints", prefix)
+        if not re.match(NAME_PATTERN, prefix):
+            document.mistake(place, "this key starts the names of files: use a lower-case word.")
+        note(place, _endpoint_mistakes(endpoint))
+        for metricset in _metricsets(path.parent.name, prefix, endpoint):
+            inner = (*place, "metricsets", metricset.name) if metricset.named else place
+            if metricset.named and any(other.name == metricset.name for other in metricsets):
+                document.mistake(inner, "another endpoint has a metricset of this name.")
+            for pattern in metricset.shared:
+                if not any(fnmatchcase(name, pattern) for name in shared):
+                    document.mistake((*inner, "shared"), f"no family in shared.yml matches {pattern}.")
+            metricsets.append(_with_shared(metricset, shared, endpoint))
+            note(inner, _metricset_mistakes(metricsets[-1]))
+    declared = document.checked()
+    return Definition(
+        description=declared.description,
+        revision=declared.revision,
+        optional=declared.optional,
+        sources={
+            prefix: Source(**{key: getattr(endpoint, key) for key in Source.__struct_fields__})
+            for prefix, endpoint in endpoints.items()
+        },
+        metricsets=metricsets,
+    )
 
 
-def load_shared(modules: Path) -> dict[str, FamilySpec]:
+def shared_path(modules: Path) -> Path:
     """The shared.yml that lies beside the modules, or else the built-in one."""
     path = modules / "shared.yml"
-    return Document(path if path.is_file() else BUILTIN / "modules/shared.yml", Shared).checked().families
+    return path if path.is_file() else BUILTIN / "modules/shared.yml"
 
 
-def _mistakes(endpoint: Endpoint) -> _Mistakes:
-    if not endpoint.families:
+def load_shared(modules: Path) -> SharedFile:
+    path = shared_path(modules)
+    return _shared(path, path.read_bytes())
+
+
+@lru_cache(maxsize=4)
+def _shared(path: Path, content: bytes) -> SharedFile:
+    """Every module reads it. The content is in the cache's key, so an edit is never missed."""
+    return Document(path, SharedFile).checked()
+
+
+def _metricsets(module: str, prefix: str, endpoint: EndpointSpec) -> Iterator[Metricset]:
+    for name, spec in endpoint.metricsets.items():
+        keys = structs.asdict(structs.replace(spec, namespace=spec.namespace or default_namespace(name)))
+        yield Metricset(name=name, source=prefix, named=True, **keys)
+    if not endpoint.metricsets:
+        mapping = {key: getattr(endpoint, key) for key in ("labels", "shared", "families")}
+        yield Metricset(name=module, source=prefix, root_fields="empty", **mapping)
+
+
+def _with_shared(metricset: Metricset, shared: Mapping[str, FamilySpec], source: Source) -> Metricset:
+    taken = {
+        # The versions in shared.yml are Kubernetes', and say nothing about a program with versions of its own.
+        name: structs.replace(spec, stability=None, changes={}) if source.version else spec
+        for pattern in metricset.shared
+        for name, spec in shared.items()
+        if fnmatchcase(name, pattern)
+    }
+    names = tuple(name for name in taken if name not in metricset.families)
+    return structs.replace(metricset, shared=names, families=taken | metricset.families)
+
+
+def _endpoint_mistakes(endpoint: EndpointSpec) -> _Mistakes:
+    if endpoint.metricsets and (endpoint.labels or endpoint.shared or endpoint.families):
+        yield ("metricsets",), "move the endpoint's labels, shared and families into one of its metricsets."
+    if endpoint.manifests and not endpoint.target:
+        yield ("target",), "it is missing. Name the object to scrape, such as service/exporter."
+    if endpoint.target and not endpoint.manifests:
+        yield ("manifests",), "it is missing. Name the file that deploys the target."
+    if endpoint.token and endpoint.scheme != "https":
+        yield ("token",), "a token is sent only over https."
+
+
+def _metricset_mistakes(metricset: Metricset) -> _Mistakes:
+    if not metricset.families:
         yield ("families",), "declare at least one family."
-    for name, family in endpoint.families.items():
-        if family.type != "info" and not family.field:
-            yield ("families", name, "field"), "it is missing."
-        if family.type == "info" and family.field:
-            yield ("families", name, "field"), "an info family has only its labels, and no field."
-        if unknown := [label for label in family.labels if label not in endpoint.labels]:
-            yield ("families", name, "labels"), f"add {', '.join(unknown)} to the labels of the endpoint."
+    for name, family in metricset.families.items():
+        for key, message in _family_mistakes(family):
+            yield ("families", name, key), message
+        documented = {label: None for stage in family.stages for label in stage.labels}
+        if unknown := [
+            one for one in documented if one not in metricset.labels and one not in family.labels_read
+        ]:
+            owner = "metricset" if metricset.named else "endpoint"
+            yield ("families", name, "labels"), f"add {', '.join(unknown)} to the labels of the {owner}."
         yield from _backwards(("families", name), family)
-    for label, spec in endpoint.labels.items():
+    for label, spec in metricset.labels.items():
         yield from _backwards(("labels", label), spec)
-    yield from _clashes(endpoint)
+    starts = {start for family in metricset.families.values() for start in family.changes}
+    for stage in (metricset, *map(metricset.at, starts)):
+        yield from clashes(stage)
+
+
+def _family_mistakes(family: FamilySpec) -> Iterator[tuple[str, str]]:
+    reading = family.reading
+    if family.type is None:
+        yield "type", "it is missing."
+    elif family.read and family.type in ("boolean", "info") and family.read != family.type:
+        yield "read", f"`type: {family.type}` already says how it is read. Say `type: gauge`."
+    elif reading not in ("number", "info") and family.wire_type != "gauge":
+        yield "read", f"only a gauge can be read as a {reading}."
+    if reading != "info" and not family.fields:
+        yield "field", "it is missing."
+    if reading == "info" and family.fields:
+        yield "field", "an info family has only its labels, and no field."
+    for key in ("label", "keyword"):
+        if reading == key and getattr(family, key) is None:
+            yield key, f"it is missing, and `read: {key}` needs it."
+        if reading != key and getattr(family, key) is not None:
+            yield key, f"it is used only with `read: {key}`."
 
 
 def _backwards(keys: Keys, lifetime: Lifetime) -> _Mistakes:
-    if lifetime.since and lifetime.until and lifetime.until < lifetime.since:
+    if lifetime.since and lifetime.until and not lifetime.until.reaches(lifetime.since):
         yield (*keys, "until"), f"{lifetime.until} is before since, {lifetime.since}."
 
 
-def _clashes(endpoint: Endpoint) -> _Mistakes:
+def clashes(metricset: Metricset) -> _Mistakes:
     """A dot is nesting, so no field can be both a value and the parent of another."""
-    labels = {endpoint.label_field(label): ("labels", label) for label in endpoint.labels}
-    families = {spec.field: ("families", name) for name, spec in endpoint.families.items() if spec.field}
+    labels = {metricset.label_field(label): ("labels", label) for label in metricset.labels}
+    families = {
+        field: ("families", name) for name, spec in metricset.families.items() for field in spec.fields
+    }
+    # These are objects already, and another field may join their parts.
+    objects = {
+        field
+        for spec in metricset.families.values()
+        if spec.type in ("histogram", "summary", None)
+        for field in spec.fields
+    }
     owners = families | labels
     for field in families.keys() & labels.keys():
         yield (*families[field], "field"), f"{field} is also the field of the label {labels[field][1]}."
     for field, keys in owners.items():
-        for parent in parents(field):
-            if parent in owners:
+        for parent in filter(owners.__contains__, parents(field)):
+            if parent not in objects or field[len(parent) + 1 :].partition(".")[0] in _PARTS:
                 yield (*keys, "field"), f"{field} lies inside {parent}, the field of {owners[parent][1]}."
 
 

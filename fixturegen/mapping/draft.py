@@ -3,15 +3,16 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import yaml
 
-from fixturegen.formats.families import Families, Family, git_version
-from fixturegen.formats.text import FormatError
+from fixturegen.formats.families import Families, Shape, Shapes, label_value
+from fixturegen.formats.text import FormatError, printable
 from fixturegen.mapping.definition import parents
-from fixturegen.mapping.events import point_keys
 from fixturegen.mapping.schema import FamilySpec
+from fixturegen.mapping.values import point_keys
+from fixturegen.version import reported_version
 
 # What any Go program or any Kubernetes component serves tells nothing about this one.
 _RUNTIME = ("go_", "promhttp_")
@@ -20,63 +21,95 @@ _SECOND_UNITS = {"us": 1e6, "ns": 1e9, "ps": 1e12}
 _HEADER = "# A draft: delete the families that you do not need, and choose their fields.\n"
 
 
-def draft(
-    name: str, families: Families, shared: Mapping[str, FamilySpec], endpoint: dict[str, object]
-) -> str:
-    """`endpoint` is what a scrape cannot tell: the component, and perhaps its port and scheme."""
-    served = {one: families[one] for one in sorted(families) if not one.startswith(_RUNTIME)}
-    served = {one: family for one, family in served.items() if family.type != "untyped"}
+def draft(name: str, shapes: Shapes, shared: Mapping[str, FamilySpec], source: Mapping[str, object]) -> str:
+    """`source` has the keys that say where the scrape is served and whose version it has."""
+    served = {
+        one: shape
+        for one, shape in sorted(shapes.items())
+        if not one.startswith(_RUNTIME) and shape.type != "untyped" and not shape.empty
+    }
     if not served:
         raise FormatError("it has no family with a # TYPE line, beyond Go's own. Metricbeat maps no others.")
     taken = [
         one
-        for one, family in served.items()
+        for one, shape in served.items()
         if one in shared
-        and family.type == shared[one].wire_type
-        and family.label_names >= set(shared[one].labels)
+        and shape.type == shared[one].wire_type
+        and shape.label_names >= set(shared[one].labels)
     ]
-    prefixes = Counter(one.split("_")[0] for one in served if not one.startswith(_COMMON))
-    prefix = f"{prefixes.most_common(1)[0][0]}_" if prefixes else ""
-    entries = {one: _entry(family, prefix) for one, family in served.items() if one not in taken}
+    prefix = own_prefix(served)
+    entries = {one: family_entry(shape, prefix) for one, shape in served.items() if one not in taken}
     fields = _keep_apart(entries, {str(shared[one].field) for one in taken})
-    labels = sorted({label for family in served.values() for label in family.label_names})
+    labels = sorted({label for shape in served.values() for label in shape.label_names})
     body = {
-        **endpoint,
-        **({"signature": [f"{prefix}*"]} if prefix and any(one.startswith(prefix) for one in served) else {}),
-        **({} if git_version(families) else {"build_info": False}),
-        "labels": {label: {"field": f"{label}_label"} if label in fields else {} for label in labels},
+        **{key: _OneLine(value) if isinstance(value, dict) else value for key, value in source.items()},
+        **({"signature": [f"{prefix}*"]} if prefix else {}),
+        "labels": {label: _label_entry(label, fields) for label in labels},
         "shared": taken,
         "families": {one: _OneLine(entry) for one, entry in entries.items()},
     }
-    document = {"description": name, "endpoints": {"metrics": body}}
-    return _HEADER + yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
+    return _HEADER + _yaml({"description": name, "endpoints": {"metrics": body}})
 
 
-def _entry(family: Family, prefix: str) -> dict[str, object]:
-    words = re.findall(r"[a-zA-Z0-9]+", family.name.removeprefix(prefix)) or ["value"]
+def version_family(families: Families) -> dict[str, str] | None:
+    """Where a program that is not part of Kubernetes says its own version."""
+    for name in sorted(families, key=lambda one: not one.endswith("_build_info")):
+        if name.endswith(("_build_info", "_server_version", "_version_info")) and not name.startswith(
+            ("go_", "kubernetes_")
+        ):
+            for label in ("version", "server_version"):
+                if reported_version(label_value(families, name, label) or ""):
+                    return {"family": name, "label": label}
+    return None
+
+
+def own_prefix(names: Iterable[str]) -> str:
+    """The first word that most of the program's own families share."""
+    words = Counter(
+        one.split("_")[0] for one in names if "_" in one and not one.startswith(_COMMON + _RUNTIME)
+    )
+    return f"{words.most_common(1)[0][0]}_" if words else ""
+
+
+def entry_line(name: str, entry: dict[str, object]) -> str:
+    return _yaml({name: _OneLine(entry)}).rstrip()
+
+
+def family_entry(shape: Shape, prefix: str) -> dict[str, object]:
+    words = re.findall(r"[a-zA-Z0-9]+", shape.name.removeprefix(prefix)) or ["value"]
     scale = None
     if words[-1] == "total":
         words.pop()
     if words[-1:] == ["seconds"]:
         words[-1] = "sec"
-        if family.type == "histogram":
-            words[-1], scale = _unit_without_dots(family)
-    elif family.type == "counter" and words[-1:] != ["bytes"]:
+        if shape.type == "histogram":
+            words[-1], scale = _unit_without_dots(shape)
+    elif shape.type == "counter" and words[-1:] != ["bytes"]:
         words.append("count")
     entry = {
-        "type": family.type,
-        "stability": family.stability,
-        "labels": sorted(family.label_names),
-        "field": ".".join(words),
+        "type": shape.type,
+        "stability": shape.stability,
+        "labels": sorted(shape.label_names),
+        "field": ".".join(words) or "total",
         "scale": scale and int(scale),
-        "description": family.description.split(". ")[0].rstrip("."),
+        "description": printable(shape.description.split(". ")[0].rstrip(".")),
     }
     return {key: value for key, value in entry.items() if value}
 
 
-def _unit_without_dots(family: Family) -> tuple[str, float]:
+def _label_entry(label: str, taken: set[str]) -> dict[str, str]:
+    field = re.sub(r"[^\w-]", "_", label)
+    field += "_label" if field in taken else ""
+    return {} if field == label else {"field": field}
+
+
+def _yaml(document: object) -> str:
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
+
+
+def _unit_without_dots(shape: Shape) -> tuple[str, float]:
     """Elasticsearch would read a dot in a bucket's key as nesting."""
-    bounds = list(filter(math.isfinite, family.bounds))
+    bounds = list(filter(math.isfinite, shape.bounds))
     for unit, scale in _SECOND_UNITS.items():
         if not any("." in key for key in point_keys(bounds, scale).values()):
             return unit, scale

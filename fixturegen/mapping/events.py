@@ -1,18 +1,17 @@
 """Families to events, by Metricbeat's rules."""
 
-import math
-from collections import Counter
-from collections.abc import Iterable
-from decimal import Decimal
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
 
-from fixturegen.formats.families import Families, Series
-from fixturegen.mapping.schema import Endpoint, FamilySpec
+from fixturegen.formats.families import Families, Family, Series
+from fixturegen.mapping.metricset import Metricset
+from fixturegen.mapping.schema import FamilySpec
+from fixturegen.mapping.values import value_of
 
-Event = dict[str, Any]
-Key = tuple[tuple[str, str], ...]  # The fields of an event's key labels, with their values.
+Event = dict[str, Any]  # Each value under its whole field, dots and all.
+_Key = tuple[tuple[str, str], ...]  # The fields of an event's key labels, with their values.
 
 
 class Collision(Struct, frozen=True):
@@ -23,103 +22,114 @@ class Collision(Struct, frozen=True):
     labels: tuple[str, ...]  # Those that tell the series apart.
 
 
-def to_events(endpoint: Endpoint, families: Families) -> tuple[list[Event], list[Collision]]:
+def to_events(metricset: Metricset, families: Families) -> tuple[list[Event], list[Collision]]:
     """The events in the order of their key labels, and each kind of collision once."""
-    events: dict[Key, dict[str, Any]] = {}
-    sources: dict[tuple[Key, str], tuple[str, Series]] = {}
+    events: dict[_Key, Event] = {}
+    origins: dict[str, dict[_Key, tuple[str, Series]]] = {}
     collisions: set[Collision] = set()
-    infos = []
-    for name, spec in endpoint.families.items():
-        if (wire_name := endpoint.wire_name(name, families)) is None:
+    infos: list[tuple[_Key, Event]] = []
+    labeller = _Labeller(metricset)
+    for spec, family in _mapped_families(metricset, families):
+        if spec.reading == "info":
+            infos += (labeller.fields(spec, series) for series in family.series)
             continue
-        family = families[wire_name]
+        scale = 1 if metricset.as_metricbeat and family.type != "histogram" else spec.scale
+        choices = dict(zip(spec.by.fields, spec.fields, strict=True)) if spec.by else {}
         for series in family.series:
-            key, labels = _labels(endpoint, series)
-            if spec.field is None:
-                infos.append((key, labels))
-            elif (value := _value(spec, family.type, series)) is not None:
-                if earlier := sources.get((key, spec.field)):
-                    collisions.add(_collision(spec.field, earlier, (wire_name, series)))
-                sources[key, spec.field] = wire_name, series
-                events.setdefault(key, {}).update(labels, **{spec.field: value})
-    for info_key, labels in sorted(infos, key=lambda info: sorted(info[1].items())):
-        for key, fields in events.items():
-            if set(info_key) <= set(key):
-                fields.update(labels)
-    return [_nested(events[key]) for key in sorted(events)], sorted(collisions, key=repr)
+            field = choices.get(series.labels.get(spec.by.label, "")) if spec.by else spec.field
+            if field is None or (value := value_of(spec, family.type, series, scale)) is None:
+                continue
+            key, fields = labeller.fields(spec, series)
+            taken = origins.get(field) or origins.setdefault(field, {})
+            if key in taken and not spec.last_wins:
+                collisions.add(_collision(field, taken[key], (family.name, series)))
+            taken[key] = family.name, series
+            fields[field] = value
+            if (event := events.setdefault(key, fields)) is not fields:
+                event.update(fields)
+    if not _in_scrape_order(metricset):
+        infos.sort(key=lambda info: sorted(info[1].items()))
+    if not events:
+        events = {key: {} for key, _ in infos if key}
+    if metricset.constants:
+        for event in events.values():
+            event.update(metricset.constants)
+    _join(infos, events)
+    return [events[key] for key in sorted(events)], sorted(collisions, key=repr)
 
 
-def _labels(endpoint: Endpoint, series: Series) -> tuple[Key, dict[str, str]]:
-    named = sorted(label for label in series.labels if label in endpoint.labels)
-    fields = {endpoint.label_field(label): series.labels[label] for label in named}
-    keys = {endpoint.label_field(label) for label in named if endpoint.labels[label].key}
-    return tuple((field, fields[field]) for field in sorted(keys)), fields
+def _in_scrape_order(metricset: Metricset) -> bool:
+    """Where two series disagree, Metricbeat keeps the later in the scrape. A plain endpoint ignores order."""
+    return metricset.named or metricset.as_metricbeat
 
 
-def _collision(field: str, *sources: tuple[str, Series]) -> Collision:
-    first, second = (series.labels.items() for _, series in sources)
+def _mapped_families(metricset: Metricset, families: Families) -> Iterator[tuple[FamilySpec, Family]]:
+    found = [
+        (wire_name, spec)
+        for name, spec in metricset.families.items()
+        if (wire_name := metricset.wire_name(name, families))
+    ]
+    if _in_scrape_order(metricset):
+        order = {name: index for index, name in enumerate(families)}
+        found.sort(key=lambda one: order[one[0]])
+    return ((spec, families[wire_name]) for wire_name, spec in found)
+
+
+class _Labeller:
+    """Turns a series' labels into fields."""
+
+    def __init__(self, metricset: Metricset) -> None:
+        # Of two labels with one field, the later in the alphabet wins.
+        self._fields = {label: metricset.label_field(label) for label in sorted(metricset.labels)}
+        self._keys = metricset.key_fields
+
+    def fields(self, spec: FamilySpec, series: Series) -> tuple[_Key, Event]:
+        labels = series.labels
+        if prefix := spec.strip_prefix:
+            stripped = {
+                label[len(prefix) :]: text for label, text in labels.items() if label.startswith(prefix)
+            }
+            labels = {
+                label: text for label, text in labels.items() if not label.startswith(prefix)
+            } | stripped
+        fields: Event = {field: labels[label] for label, field in self._fields.items() if label in labels}
+        key = tuple([(field, fields[field]) for field in self._keys if field in fields])
+        if spec.other_labels:
+            others = (label for label in labels if label not in self._fields)
+            fields.update((f"{spec.other_labels}.{label}", labels[label]) for label in others)
+        fields.update(spec.constants)
+        return key, fields
+
+
+def _join(infos: list[tuple[_Key, Event]], events: dict[_Key, Event]) -> None:
+    """Give each info's fields to the events that have its key labels, through an index of each set of them."""
+    indexes: dict[tuple[str, ...], dict[_Key, list[Event]]] = {}
+    for info_key, fields in infos:
+        names = tuple([name for name, _ in info_key])
+        if names not in indexes:
+            index = indexes[names] = {}
+            for key, event in events.items():
+                index.setdefault(tuple([label for label in key if label[0] in names]), []).append(event)
+        for event in indexes[names].get(info_key, ()):
+            event.update(fields)
+
+
+def _collision(field: str, *origins: tuple[str, Series]) -> Collision:
+    first, second = (series.labels.items() for _, series in origins)
     differing = {label for label, _ in first ^ second}
-    return Collision(field, tuple(sorted({name for name, _ in sources})), tuple(sorted(differing)))
+    return Collision(field, tuple(sorted({name for name, _ in origins})), tuple(sorted(differing)))
 
 
-def _value(spec: FamilySpec, wire_type: str, series: Series) -> Any:
-    if wire_type in ("histogram", "summary"):
-        return _distribution(wire_type, series, spec.scale) or None
-    if wire_type == "untyped" or series.value is None or not math.isfinite(series.value):
-        return None
-    if spec.type == "boolean":
-        return series.value == 1
-    if wire_type == "counter":
-        # In floats, 0.29 s is 289999999.99999994 ns, which the cut would make one too few.
-        return int(Decimal(repr(series.value)) * Decimal(repr(spec.scale)))
-    return _number(series.value, spec.scale)
-
-
-def _distribution(wire_type: str, series: Series, scale: float) -> dict[str, Any]:
-    if wire_type == "histogram":
-        part, keys, point_scale = "bucket", point_keys(series.points, scale), 1.0
-    else:
-        part, keys, point_scale = "percentile", point_keys(series.points, 100), scale
-    points = _present({keys[point]: _number(value, point_scale) for point, value in series.points.items()})
-    return _present({part: points or None, "count": _number(series.count), "sum": _number(series.sum, scale)})
-
-
-def point_keys(points: Iterable[float], scale: float) -> dict[float, str]:
-    """Plain decimals of 12 significant digits, and of more where two points would share a key."""
-    keys = {point: _plain(f"{point * scale:.12g}") for point in points}
-    uses = Counter(keys.values())
-    return {
-        point: key if uses[key] == 1 else _plain(Decimal(repr(point)) * Decimal(repr(scale)))
-        for point, key in keys.items()
-    }
-
-
-def _plain(number: str | Decimal) -> str:
-    if isinstance(number, str) and number.isdigit():
-        return number
-    exact = Decimal(number)
-    return f"{exact.normalize():f}" if exact.is_finite() else "+Inf" if exact > 0 else "-Inf"
-
-
-def _number(value: float | None, scale: float = 1) -> float | None:
-    """A JSON number as Go writes it: finite, and with no .0 where it is whole."""
-    if value is None or not math.isfinite(scaled := value * scale):
-        return None
-    if scaled != int(scaled) or abs(scaled) >= 1e21:
-        return scaled
-    return int(scaled) if abs(scaled) < 2**53 else int(Decimal(repr(scaled)))
-
-
-def _present(values: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if value is not None}
-
-
-def _nested(fields: dict[str, Any]) -> Event:
-    event: Event = {}
-    for field, value in fields.items():
+def nested(event: Event) -> dict[str, Any]:
+    """A field's dots are nesting. A field that lies inside a histogram's joins its parts."""
+    whole: dict[str, Any] = {}
+    for field in sorted(event):  # A parent comes before what lies inside it.
         *parents, leaf = field.split(".")
-        place = event
+        place = whole
         for parent in parents:
-            place = place.setdefault(parent, {})
-        place[leaf] = value
-    return event
+            if not isinstance(inner := place.get(parent), dict):
+                inner = place[parent] = {}
+            place = inner
+        value = event[field]
+        place[leaf] = dict(value) if isinstance(value, dict) else value
+    return whole

@@ -1,84 +1,96 @@
-"""Drift in words, as text or as Markdown."""
+"""Comparisons in words, as text or as Markdown."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from fixturegen.analysis.drift import Change
+from fixturegen.collectors.changes import CollectorComparison
+from fixturegen.drift.changes import Change, Comparison, Ending
+from fixturegen.drift.shapes import RUNTIME_PREFIX
+from fixturegen.drift.wording import describe, verb
 from fixturegen.findings import plural
-from fixturegen.golden.history import Comparison
 from fixturegen.render.environment import render
 
-_RUNTIME_PREFIX = "go_"
+_VERBS = ("added", "removed", "renamed", "changed", "first seen", "not seen", "unconfirmed")
+
+
+class _Row(NamedTuple):
+    name: str
+    what: str
+    evidence: str
 
 
 class _Section(NamedTuple):
     comparison: Comparison
     tally: str
-    mapped: list[tuple[Change, str]]
-    others: list[tuple[str, str]]
-    runtime: str  # These follow the Go compiler and not Kubernetes, so they are only counted.
+    mapped: list[tuple[Change, str, str]]  # With what happened, and to which fields.
+    endings: list[Ending]
+    others: list[_Row]
+    unconfirmed: list[_Row]
+    unconfirmed_tally: str
+    runtime: int
 
 
-def render_changes(comparisons: Sequence[Comparison], form: str, *, brief: bool = False) -> str:
-    """`brief` counts the changes to families that are not mapped, and does not list them."""
-    sections = [_section(comparison) for comparison in comparisons]
-    return render(f"diff.{'md' if form == 'markdown' else 'txt'}", sections=sections, brief=brief)
+def render_changes(
+    comparisons: Sequence[Comparison],
+    collectors: Sequence[CollectorComparison],
+    form: str,
+    *,
+    brief: bool = False,
+    unfolded: bool = False,
+) -> str:
+    """As text, `brief` only counts what is not mapped, and `unfolded` lists what is not confirmed."""
+    kind, options = "md" if form == "markdown" else "txt", {"brief": brief, "unfolded": unfolded}
+    of_modules = render(f"diff.{kind}", sections=list(map(_section, comparisons)), **options)
+    return of_modules + render(f"collectors.{kind}", comparisons=collectors, **options)
 
 
 def _section(comparison: Comparison) -> _Section:
-    changes = comparison.changes
-    unmapped = [one for one in changes if not one.mapped]
-    runtime = [one for one in unmapped if one.family.startswith(_RUNTIME_PREFIX)]
-    others = [one for one in unmapped if not one.family.startswith(_RUNTIME_PREFIX)]
+    runtime = [one for one in comparison.changes if not one.mapped and one.family.startswith(RUNTIME_PREFIX)]
+    changes = [one for one in comparison.changes if one.mapped or not one.family.startswith(RUNTIME_PREFIX)]
+    mapped = [one for one in changes if one.mapped and (one.confirmed or one.breaking)]
+    unconfirmed = [one for one in changes if not one.confirmed and not one.breaking]
     breaking = sum(one.breaking for one in changes)
     verdict = (
         f"{plural(breaking, 'change breaks', 'changes break')} the mapping"
         if breaking
         else "nothing mapped breaks"
     )
+    tally = _tally([one for one in changes if one.confirmed]) or "no confirmed change"
+    told = {one.family for one in mapped if one.deprecation}
     return _Section(
         comparison,
-        f"{_tally(changes)}; {verdict}" if changes else "no change",
-        [(one, describe(one)) for one in changes if one.mapped],
-        list(_folded(sorted(others, key=lambda one: one.change))),
-        _tally(runtime),
+        f"{tally}; {verdict}" if comparison.changes else "no change",
+        [(one, _with_evidence(one), _fields(one)) for one in mapped],
+        [one for one in comparison.endings if one.family not in told],
+        list(_folded([one for one in changes if one.confirmed and not one.mapped])),
+        list(_folded(unconfirmed)),
+        _tally(unconfirmed),
+        len(runtime),
     )
 
 
-def _folded(changes: list[Change]) -> Iterator[tuple[str, str]]:
-    """A name and what happened to it. The numbers of one section of a Summary share a line."""
-    for (section, what), group in groupby(changes, lambda one: (one.family.split(".")[:3], describe(one))):
+def _with_evidence(change: Change) -> str:
+    return describe(change) + (f". {change.evidence.rstrip('.')}" if change.change == "removed" else "")
+
+
+def _fields(change: Change) -> str:
+    return (f"{', '.join(change.metricsets)}: " if change.metricsets else "") + ", ".join(change.fields)
+
+
+def _folded(changes: list[Change]) -> Iterator[_Row]:
+    """The numbers of one section of a Summary share a row."""
+    ordered = sorted(changes, key=lambda one: one.change)
+    for (section, what), group in groupby(ordered, lambda one: (one.family.split(".")[:3], describe(one))):
         first, *rest = group
-        yield (f"{'.'.join(section)}.*", f"{len(rest) + 1} {what}") if rest else (first.family, what)
+        name, what = (f"{'.'.join(section)}.*", f"{len(rest) + 1} {what}") if rest else (first.family, what)
+        yield _Row(name, what, first.evidence)
 
 
 def _tally(changes: list[Change]) -> str:
     counts = Counter(
-        one.change if one.change in ("added", "removed", "renamed") else "changed" for one in changes
+        verb(one) if verb(one) in _VERBS else "changed" if one.confirmed else "unconfirmed" for one in changes
     )
-    return ", ".join(
-        f"{counts[kind]} {kind}" for kind in ("added", "removed", "renamed", "changed") if counts[kind]
-    )
-
-
-def describe(change: Change) -> str:
-    old, new = change.old, change.new
-    if change.change in ("added", "removed"):
-        return change.change
-    if change.change == "renamed":
-        return f"renamed from {old}"
-    if change.change == "deprecated":
-        return f"deprecated since {new}" if new else "no longer deprecated"
-    if isinstance(old, list) and isinstance(new, list):
-        sides = {
-            "lost": [one for one in old if one not in new],
-            "gained": [one for one in new if one not in old],
-        }
-        return "; ".join(f"{verb} {change.change} {_some(items)}" for verb, items in sides.items() if items)
-    return f"{change.change} {old or 'untagged'} to {new or 'untagged'}"
-
-
-def _some(items: list[str]) -> str:
-    return ", ".join(items) if len(items) <= 5 else f"{', '.join(items[:4])} and {len(items) - 4} more"
+    names = {"unconfirmed": "with other labels"}
+    return ", ".join(f"{counts[kind]} {names.get(kind, kind)}" for kind in _VERBS if counts[kind])

@@ -1,51 +1,51 @@
 """A module's generated files: the tables of its README, fields.yml and data.json.
 
 None of them changes when a newer version serves the same families, so that captures of different versions
-merge without conflict.
+merge without conflict. Every `verify` builds them, so they do without Jinja2, which is slow to start.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import structs
 
 from fixturegen.formats.text import FormatError, read_text
-from fixturegen.golden.reading import Reading
-from fixturegen.golden.root import Fixture, Module
-from fixturegen.mapping.events import Event, to_events
-from fixturegen.mapping.schema import Definition, FamilySpec
-from fixturegen.render.environment import render
+from fixturegen.golden.expected import entries
+from fixturegen.mapping.events import to_events
+from fixturegen.mapping.metricset import Metricset
+from fixturegen.mapping.reading import Reading
+from fixturegen.mapping.schema import FamilySpec, Source
+from fixturegen.render.escaping import markdown_code, markdown_text
+from fixturegen.render.fields import fields_yml
+from fixturegen.root.module import Fixture, Module
 from fixturegen.version import Version
 
 BEGIN = "<!-- begin generated: edit module.yml, then run `fixturegen verify --data` -->"
 END = "<!-- end generated -->"
 
-_Readings = list[tuple[Fixture, Reading]]
-
-
-class _Field(NamedTuple):
-    name: str
-    type: str
-    description: str
-    metric_type: str | None = None
+_Served = list[tuple[Version, frozenset[str]]]  # The families in each fixture of one source.
 
 
 def stale_docs(module: Module) -> dict[Path, bytes]:
     """The right content of each generated file that has another."""
-    readings = list(_readings(module))
+    served: dict[str, _Served] = {prefix: [] for prefix in module.definition.sources}
+    sample = None
+    for fixture in (one for one in module.fixtures() if not one.misnamed):
+        with suppress(FormatError, OSError):  # The format check reports it.
+            reading = Reading(fixture.source, read_text(fixture.path))
+            if fixture.version:
+                served[fixture.prefix].append((fixture.version, reading.with_samples()))
+            sample = sample or _sample_document(fixture, reading)
     readme = module.folder / "README.md"
     wanted = {
-        readme: _readme(module, _current(readme), readings),
-        module.folder / "_meta/fields.yml": render(
-            "fields.yml", name=module.name, definition=module.definition, fields=_fields(module.definition)
-        ),
+        readme: _readme(module, _current(readme), served),
+        module.folder / "_meta/fields.yml": fields_yml(module.name, module.definition),
     }
-    if event := _sample_event(readings):
-        wanted[module.folder / "_meta/data.json"] = _data_json(module.name, event)
+    if sample:
+        wanted[module.folder / "_meta/data.json"] = sample
     return {path: text.encode() for path, text in wanted.items() if text != _current(path)}
 
 
@@ -53,34 +53,64 @@ def _current(path: Path) -> str:
     return read_text(path) if path.exists() else ""
 
 
-def _readings(module: Module) -> Iterator[tuple[Fixture, Reading]]:
-    for fixture in module.fixtures():
-        try:
-            yield fixture, Reading(fixture.endpoint, read_text(fixture.path))
-        except FormatError:
-            continue  # The format check reports it.
-
-
-def _readme(module: Module, current: str, readings: _Readings) -> str:
-    seen = {
-        (prefix, name): _ranges(
-            [
-                (fixture.version, endpoint.wire_name(name, reading.families) is not None)
-                for fixture, reading in readings
-                if fixture.prefix == prefix and fixture.version
-            ]
-        )
-        for prefix, endpoint in module.definition.endpoints.items()
-        for name in endpoint.families
-    }
-    tables = f"{BEGIN}\n{render('module.md', endpoints=module.definition.endpoints, seen=seen)}{END}"
+def _readme(module: Module, current: str, served: dict[str, _Served]) -> str:
+    lines = [BEGIN]
+    for prefix, source in module.definition.sources.items():
+        lines += _section(prefix, source, module.definition.metricsets_of(prefix), served[prefix])
+    tables = "\n".join([*lines, "", END])
     if BEGIN not in current and END not in current:
         return f"{current.rstrip() or '# ' + module.name}\n\n{tables}\n"
     before, _, rest = current.partition(BEGIN)
     _, found_end, after = rest.partition(END)
     if not found_end or BEGIN in rest:
-        raise FormatError(f"the generated tables have lost a marker.\nPut them between {BEGIN} and {END}")
+        raise FormatError(f"the generated tables have lost a marker. Put them between {BEGIN} and {END}")
     return before + tables + after
+
+
+def _section(prefix: str, source: Source, metricsets: list[Metricset], served: _Served) -> Iterator[str]:
+    yield from ("", f"## {source.component} {markdown_code(source.path)}", "")
+    yield f"Fixtures are named `{prefix}.{'vX.Y.Z' if source.version else '1.NN'}`."
+    yield "A version with a `+` stands for every fixture from that version on."
+    for metricset in metricsets:
+        yield from ("", f"### {markdown_code(metricset.name)}") if metricset.named else ()
+        yield from (
+            "",
+            "| Family | Type | Stability | Labels | Field | Versions seen |",
+            "|---|---|---|---|---|---|",
+        )
+        for name, spec in metricset.families.items():
+            names = {spec.renamed_from} - metricset.families.keys() | {
+                one.name or name for one in spec.stages
+            }
+            cells = [
+                markdown_code(name) + (" (optional)" if spec.optional else ""),
+                _by_version(spec, [_type(one) for one in spec.stages]),
+                _by_version(spec, [one.stability or "" for one in spec.stages]),
+                _by_version(spec, [_codes(one.labels) for one in spec.stages]),
+                _by_version(spec, [_codes(one.fields) for one in spec.stages])
+                + (" (extension)" if spec.extension else ""),
+                _ranges([(version, not names.isdisjoint(families)) for version, families in served]),
+            ]
+            yield f"| {' | '.join(cells)} |"
+
+
+def _codes(names: Iterable[str]) -> str:
+    return ", ".join(map(markdown_code, names))
+
+
+def _type(spec: FamilySpec) -> str:
+    if spec.read in (None, "number", spec.type):
+        return str(spec.type)
+    word = spec.label or spec.keyword
+    return f"{spec.type}, read as {spec.read}{f' {markdown_text(word)}' if word else ''}"
+
+
+def _by_version(spec: FamilySpec, values: list[str]) -> str:
+    """The first value, and each later one with the version from which it holds."""
+    steps = zip(sorted(spec.changes), values, values[1:], strict=False)
+    return "; ".join(
+        [values[0], *(f"{new or 'none'} from {start}" for start, old, new in steps if new != old)]
+    )
 
 
 def _ranges(presence: list[tuple[Version, bool]]) -> str:
@@ -95,53 +125,16 @@ def _ranges(presence: list[tuple[Version, bool]]) -> str:
     return ", ".join(ranges) or "none"
 
 
-def _fields(definition: Definition) -> list[_Field]:
-    fields: dict[str, _Field] = {}
-    for endpoint in definition.endpoints.values():
-        for label, spec in endpoint.labels.items():
-            kind = "dimension" if spec.key else None
-            field = _Field(endpoint.label_field(label), "keyword", f"The {label} label", kind)
-            fields.setdefault(field.name, field)
-        for family in endpoint.families.values():
-            for field in _family_fields(family):
-                fields.setdefault(field.name, field)
-    return sorted(fields.values())
-
-
-def _family_fields(spec: FamilySpec) -> Iterator[_Field]:
-    if spec.field is None:
-        return
-    if spec.type in ("histogram", "summary"):
-        points, number = ("bucket", "long") if spec.type == "histogram" else ("percentile", "double")
-        yield _Field(f"{spec.field}.{points}.*", f"object:{number}", f"{spec.description}, by {points}")
-        yield _Field(f"{spec.field}.count", "long", f"{spec.description}, number of observations", "counter")
-        yield _Field(f"{spec.field}.sum", "double", f"{spec.description}, summed", "counter")
-    elif spec.type == "boolean":
-        yield _Field(spec.field, "boolean", spec.description)
-    else:
-        whole = spec.type == "counter" or spec.field.endswith((".bytes", ".count"))
-        yield _Field(spec.field, "long" if whole else "double", spec.description, spec.type)
-
-
-def _sample_event(readings: _Readings) -> Event | None:
-    """An event of the oldest fixture. The families with no key label are tried first, as they are small."""
-    for fixture, reading in readings:
-        endpoint = fixture.endpoint
-        keys = {label for label, spec in endpoint.labels.items() if spec.key}
-        plain = {name: spec for name, spec in endpoint.families.items() if keys.isdisjoint(spec.labels)}
-        with suppress(FormatError):
-            events, _ = to_events(structs.replace(endpoint, families=plain), reading.families)
-            if events := events or reading.events:
-                return events[0]
+def _sample_document(fixture: Fixture, reading: Reading) -> str | None:
+    """The families with no key label are tried first, as their event is small."""
+    for metricset in fixture.metricsets:
+        keys = {label for label, spec in metricset.labels.items() if spec.key}
+        plain = {name: spec for name, spec in metricset.families.items() if keys.isdisjoint(spec.labels)}
+        events, _ = to_events(structs.replace(metricset, families=plain), reading.families)
+        for document in entries(
+            metricset, (events or to_events(metricset, reading.families)[0])[:1], "documents"
+        ):
+            del document["event"]["duration"], document["service"]["address"]
+            document["@timestamp"] = "2020-01-01T00:00:00.000Z"
+            return json.dumps(document, indent=4, sort_keys=True, ensure_ascii=False) + "\n"
     return None
-
-
-def _data_json(name: str, event: Event) -> str:
-    document = {
-        "@timestamp": "2020-01-01T00:00:00.000Z",
-        "event": {"dataset": f"kubernetes.{name}", "module": "kubernetes"},
-        "kubernetes": {name: event},
-        "metricset": {"name": name, "period": 10000},
-        "service": {"type": "kubernetes"},
-    }
-    return json.dumps(document, indent=4, sort_keys=True, ensure_ascii=False) + "\n"

@@ -1,31 +1,11 @@
 """The Jinja2 environment that all templates share."""
 
-import json
-import re
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
 from fixturegen.formats.text import printable
-
-
-def _markdown_text(text: object) -> str:
-    """Text that stays text in a table cell: no markup, link, mention or end of the cell."""
-    escaped = re.sub(r"[\\`*_\[\]|~#$!]", r"\\\g<0>", printable(text))
-    entities = {
-        "&": "&amp;",
-        "<": "&lt;",
-        ">": "&gt;",
-        "@": "@&#8203;",
-        "://": ":&#8203;//",
-        "www.": "www&#8203;.",
-    }
-    return re.sub(r"[&<>@]|://|www\.", lambda match: entities[match[0]], escaped)
-
-
-def _markdown_code(text: object) -> str:
-    return f"`{text}`" if re.fullmatch(r"[\w.:/+*-]+", str(text)) else _markdown_text(text)
-
+from fixturegen.render.escaping import markdown_code, markdown_text
 
 _environment = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
@@ -36,12 +16,7 @@ _environment = Environment(
     keep_trailing_newline=True,
     auto_reload=False,
 )
-_environment.filters.update(
-    line=printable,
-    text=_markdown_text,
-    code=_markdown_code,
-    quoted=lambda text: json.dumps(text, ensure_ascii=False),  # A JSON string is a YAML string.
-)
+_environment.filters.update(line=printable, text=markdown_text, code=markdown_code)
 
 
 def render(template: str, **values: object) -> str:

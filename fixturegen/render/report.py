@@ -1,83 +1,146 @@
-"""One self-contained HTML page about a root."""
+"""One self-contained HTML page about a root: what to do, then the findings, then every family."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from fixturegen.analysis.drift import Change, drift
+from fixturegen.collectors.changes import CollectorComparison, compare_collectors
+from fixturegen.drift.advice import Advice, advise
+from fixturegen.drift.changes import Change, Comparison, changes_between
+from fixturegen.drift.history import History
+from fixturegen.drift.shapes import RUNTIME_PREFIX
+from fixturegen.drift.wording import describe, verb
 from fixturegen.errors import Failure
-from fixturegen.findings import Finding, summary_line
-from fixturegen.formats.families import Families, Family
-from fixturegen.golden.history import all_families
-from fixturegen.golden.provenance import Record, record_of
-from fixturegen.golden.root import Fixture, Module, Root
-from fixturegen.mapping.schema import Endpoint
-from fixturegen.render.changes import describe
+from fixturegen.findings import Finding, Skipped, summary_line
+from fixturegen.formats.families import Shape, Shapes
 from fixturegen.render.environment import render
+from fixturegen.root.module import Fixture, Module
+from fixturegen.root.provenance import Record, record_of
+from fixturegen.root.root import Root
+from fixturegen.version import Version
+
+_Steps = dict[tuple[Version, Version], list[Change]]
 
 
 class _Cell(NamedTuple):
-    family: Family | None
+    shape: Shape | None
     changes: list[Change]  # Since the column before.
 
 
 class _Row(NamedTuple):
     name: str
     mapped: bool
-    field: str | None
+    fields: list[str]
     cells: list[_Cell]
 
 
-class _Grid(NamedTuple):
-    module: str
-    endpoint: Endpoint
-    columns: list[Fixture]
+class _Group(NamedTuple):
+    """The rows of one metricset, or those that are not mapped."""
+
+    title: str
     rows: list[_Row]
+    is_open: bool
 
 
-def report_page(root: Root, modules: Sequence[Module], findings: Sequence[Finding]) -> str:
+class _Grid(NamedTuple):
+    history: History
+    versions: list[Version]
+    groups: list[_Group]
+    steps: _Steps
+
+
+def report_page(
+    root: Root, modules: Sequence[Module], findings: Sequence[Finding], skipped: Sequence[Skipped]
+) -> str:
     fixtures = [fixture for module in modules for fixture in module.fixtures()]
+    grids = [grid for module in modules for grid in _grids(module)]
+    advice = [one for grid in grids for one in _advice(grid)]
     return render(
         "report.html",
         title=root.path.name,
-        summary=summary_line(len(fixtures), findings, 0),
-        findings=findings,
-        grids=[grid for module in modules for grid in _grids(module)],
-        origins=[(fixture, _origin(root, fixture)) for fixture in fixtures],
+        summary=summary_line(len(fixtures), findings, skipped=len(skipped)),
+        advice={
+            urgency: [one for one in advice if one.urgency == urgency]
+            for urgency in ("breaks", "will break", "new")
+        },
+        collectors=[one for module in modules for one in _collectors(root, module, grids)],
+        findings=_grouped(findings),
+        skipped=skipped,
+        grids=grids,
+        origins=[(fixture, _origin(fixture)) for fixture in fixtures],
         describe=describe,
+        verb=verb,
     )
 
 
-def _origin(root: Root, fixture: Fixture) -> Record | None:
+def _advice(grid: _Grid) -> Iterator[Advice]:
+    """A fixture that is not what its name says is among the findings, and gives no advice."""
+    history = grid.history
+    if sound := [version for version in grid.versions if history.is_sound(version)]:
+        steps = {
+            pair: grid.steps.get(pair) or list(changes_between(history, *pair)) for pair in pairwise(sound)
+        }
+        yield from advise(history, steps, sound[-1])
+
+
+def _collectors(root: Root, module: Module, grids: list[_Grid]) -> Iterator[CollectorComparison]:
+    """Between the module's two newest versions."""
+    for old, new in list(pairwise(module.versions()))[-1:]:
+        own = [grid for grid in grids if grid.history.module is module and (old, new) in grid.steps]
+        pairs = [(grid.history.fixtures[old], grid.history.fixtures[new]) for grid in own]
+        changes = [change for grid in own for change in grid.steps[old, new]]
+        with suppress(Failure):  # It is among the findings.
+            yield from compare_collectors(root, Comparison(module.name, old, new, pairs, changes, [], []))
+
+
+def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Errors first. Findings are alike if their causes differ only in names of families and in numbers."""
+    groups: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in sorted(findings, key=lambda one: one.severity):
+        form = re.sub(r"\S*[_\d.]\S+", "", finding.cause.partition("\n")[0])
+        groups.setdefault((finding.severity, finding.check, form), []).append(finding)
+    return list(groups.values())
+
+
+def _origin(fixture: Fixture) -> Record | None:
     try:
-        return record_of(root, fixture)
+        return record_of(fixture)
     except Failure:
         return None  # It is among the findings.
 
 
 def _grids(module: Module) -> Iterator[_Grid]:
-    for prefix, endpoint in module.definition.endpoints.items():
-        served: dict[Fixture, Families] = {}
-        for fixture in module.fixtures():
-            if fixture.prefix == prefix:
-                with suppress(Failure):  # It is among the findings.
-                    served[fixture] = all_families(fixture)
-        changes: dict[tuple[Fixture, str], list[Change]] = {}
-        for old, new in pairwise(served):
-            if old.version and new.version:
-                for change in drift(module.name, prefix, endpoint, served[old], served[new], new.version):
-                    changes.setdefault((new, change.family), []).append(change)
-        rows = [
-            _Row(
-                name,
-                name in endpoint.families,
-                endpoint.families[name].field if name in endpoint.families else None,
-                [_Cell(families.get(name), changes.get((one, name), [])) for one, families in served.items()],
-            )
-            for name in set(endpoint.families).union(*served.values())
-        ]
+    for prefix in module.definition.sources:
+        history = History(module, prefix)
+        served: dict[Version, Shapes] = {}
+        for version in history.fixtures:
+            with suppress(Failure, OSError):  # It is among the findings.
+                served[version] = history.shapes(version)
+        steps = {(old, new): list(changes_between(history, old, new)) for old, new in pairwise(served)}
         if served:
-            yield _Grid(
-                module.name, endpoint, list(served), sorted(rows, key=lambda row: (not row.mapped, row.name))
-            )
+            yield _Grid(history, list(served), list(_groups(history, served, steps)), steps)
+
+
+def _groups(history: History, served: dict[Version, Shapes], steps: _Steps) -> Iterator[_Group]:
+    changes: dict[tuple[Version, str], list[Change]] = {}
+    for (_, new), found in steps.items():
+        for change in found:
+            changes.setdefault((new, change.family), []).append(change)
+
+    def row(name: str, mapped: bool, fields: list[str]) -> _Row:
+        cells = [
+            _Cell(shapes.get(name), changes.get((version, name), [])) for version, shapes in served.items()
+        ]
+        return _Row(name, mapped, fields, cells)
+
+    others = set().union(*served.values())
+    for metricset in history.module.definition.metricsets_of(history.prefix):
+        others -= metricset.by_wire_name.keys()
+        rows = [row(name, True, spec.fields) for name, spec in sorted(metricset.by_wire_name.items())]
+        breaks = any(change.breaking for one in rows for cell in one.cells for change in cell.changes)
+        yield _Group(metricset.name if metricset.named else "Mapped", rows, breaks or not metricset.named)
+    for title, is_runtime in (("Not mapped", False), ("Go runtime", True)):
+        if names := sorted(name for name in others if name.startswith(RUNTIME_PREFIX) == is_runtime):
+            yield _Group(title, [row(name, False, []) for name in names], False)

@@ -1,4 +1,5 @@
 description: The Kubernetes API server
+revision: 2
 endpoints:
   metrics:
     component: kube-apiserver
@@ -31,7 +32,7 @@ endpoints:
        rest_client_requests_total]
     families:
       kubernetes_build_info: {type: info, stability: alpha, labels: [major, minor],
-        description: The version of the server}
+        description: The version of the server, changes: {1.36: {stability: beta}}}
       apiserver_audit_event_total: {type: counter, stability: alpha,
         field: audit.event.count, description: Audit events sent to the backend}
       apiserver_audit_requests_rejected_total: {type: counter, stability: alpha,
@@ -54,7 +55,10 @@ endpoints:
       apiserver_response_sizes: {type: histogram, stability: stable,
         labels: [component, group, resource, scope, subresource, verb, version],
         field: response.size.bytes, description: Size of replies}
-      apiserver_storage_objects: {type: gauge, stability: stable, labels: [resource],
+      apiserver_storage_objects: {type: gauge, stability: stable, labels: [resource], until: 1.36,
         field: etcd.object.count, description: Objects in storage}
+      # It replaces the one above. Three releases serve both, so it needs a field of its own.
+      apiserver_resource_objects: {type: gauge, stability: alpha, labels: [group, resource], since: 1.34, extension: true,
+        field: resource.objects.count, description: Objects in storage}
       apiserver_watch_events_sizes: {type: histogram, stability: alpha, labels: [group, version],
-        field: watch.events.size.bytes, description: Size of watch events}
+        field: watch.events.size.bytes, description: Size of watch events, changes: {1.37: {stability: beta}}}

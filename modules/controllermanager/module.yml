@@ -1,4 +1,5 @@
 description: The Kubernetes controller manager
+revision: 2
 endpoints:
   metrics:
     component: kube-controller-manager

@@ -1,9 +1,12 @@
 description: The Kubernetes scheduler
+revision: 2
 endpoints:
   metrics:
     component: kube-scheduler
     port: 10259
     signature: [scheduler_*]
+    # The first is sampled, and the second is recorded only while a pod is being scheduled.
+    wait_for: {scheduler_plugin_execution_duration_seconds, scheduler_inflight_events: {since: 1.32}}
     labels: {code, event, host, method, name, profile, queue, result, verb}
     shared: [process_*, rest_client_*, workqueue_*, leader_election_master_status]
     families:

@@ -1,18 +1,29 @@
 """etcd, the API server, the scheduler and the controller manager."""
 
+import re
 from pathlib import Path
 
-from fixturegen.cluster.local.keys import Keys
-from fixturegen.cluster.local.sandbox import Place
+from fixturegen.cluster.local.keys import NODE_ADDRESS, POD_RANGE, SERVICE_RANGE, Keys
+from fixturegen.cluster.local.sandbox import Network
 from fixturegen.cluster.run import Run
 
 API_PORT = 6443
 
+# A sandbox has no interface to the outside, so there the API server can listen where pods reach it.
+_ON_NODE = ("--bind-address=0.0.0.0", f"--advertise-address={NODE_ADDRESS}")
+# The endpoint of a Service may not be on loopback.
+_ON_LOOPBACK = (
+    "--bind-address=127.0.0.1",
+    "--advertise-address=127.0.0.1",
+    "--endpoint-reconciler-type=none",
+)
 
-def start_etcd(run: Run, place: Place, keys: Keys, program: Path) -> None:
+
+def start_etcd(run: Run, network: Network, keys: Keys, program: Path) -> None:
     """Outside a sandbox any user can reach its ports, so both ask for a client certificate."""
     certificate, key = keys.pair("etcd")
-    clients, peers = (f"https://127.0.0.1:{place.port(port)}" for port in (2379, 2380))
+    is_before_3_6 = re.search(rb"Version: 3\.[0-5]\.", run.call([program, "--version"]))
+    clients, peers = (f"https://127.0.0.1:{network.port(port)}" for port in (2379, 2380))
     tls = [
         f"cert-file={certificate}",
         f"key-file={key}",
@@ -24,29 +35,29 @@ def start_etcd(run: Run, place: Place, keys: Keys, program: Path) -> None:
         "--unsafe-no-fsync",
         "--election-timeout=100",  # A lone member still waits this long before it elects itself.
         "--heartbeat-interval=10",
+        # The API server records its first bookmark when etcd tells of its progress, by default after ten minutes.
+        f"--{'experimental-' if is_before_3_6 else ''}watch-progress-notify-interval=2s",
         f"--listen-client-urls={clients}",
         f"--advertise-client-urls={clients}",
         f"--listen-peer-urls={peers}",
         f"--initial-advertise-peer-urls={peers}",
         f"--initial-cluster=default={peers}",
-        f"--listen-metrics-urls=http://127.0.0.1:{place.port(2381)}",  # As kubeadm has it.
+        f"--listen-metrics-urls=http://127.0.0.1:{network.port(2381)}",  # As kubeadm has it.
         *(f"--{side}{flag}" for side in ("", "peer-") for flag in tls),
     ]
-    place.spawn("etcd", [program, *flags])
+    network.spawn("etcd", [program, *flags])
 
 
-def start_api_server(place: Place, keys: Keys, servers: Path) -> None:
+def start_api_server(network: Network, keys: Keys, servers: Path, *, has_pods: bool) -> None:
     certificate, key = keys.pair("kube-apiserver")
     token_certificate, token_key = keys.pair("tokens")
     flags = [
         *keys.serving_flags("kube-apiserver"),
-        "--bind-address=127.0.0.1",
-        "--advertise-address=127.0.0.1",
-        f"--secure-port={place.port(API_PORT)}",
-        "--endpoint-reconciler-type=none",  # An endpoint may not be on loopback.
-        "--authorization-mode=RBAC",
+        *(_ON_NODE if has_pods else _ON_LOOPBACK),
+        f"--secure-port={network.port(API_PORT)}",
+        "--authorization-mode=Node,RBAC",
         f"--client-ca-file={keys.authority}",
-        f"--etcd-servers=https://127.0.0.1:{place.port(2379)}",
+        f"--etcd-servers=https://127.0.0.1:{network.port(2379)}",
         f"--etcd-cafile={keys.authority}",
         f"--etcd-certfile={certificate}",
         f"--etcd-keyfile={key}",
@@ -58,30 +69,35 @@ def start_api_server(place: Place, keys: Keys, servers: Path) -> None:
         "--service-account-issuer=https://kubernetes.default.svc",
         f"--service-account-key-file={token_certificate}",
         f"--service-account-signing-key-file={token_key}",
-        "--service-cluster-ip-range=10.97.0.0/24",
+        f"--service-cluster-ip-range={SERVICE_RANGE}",
         "--disable-admission-plugins=TaintNodesByCondition",  # No controller may be there to lift the taint.
     ]
-    place.spawn("kube-apiserver", [servers / "kube-apiserver", *flags])
+    network.spawn("kube-apiserver", [servers / "kube-apiserver", *flags])
 
 
-def start_scheduler(place: Place, keys: Keys, servers: Path) -> None:
-    _start_controller(place, keys, servers / "kube-scheduler", 10259)
+def start_scheduler(network: Network, keys: Keys, servers: Path) -> None:
+    _start_controller(network, keys, servers / "kube-scheduler", 10259)
 
 
-def start_controller_manager(run: Run, place: Place, keys: Keys, servers: Path) -> None:
-    plugins = f"--flex-volume-plugin-dir={run.folder / 'volume-plugins'}"  # It would make one under /usr.
-    _start_controller(place, keys, servers / "kube-controller-manager", 10257, plugins)
+def start_controller_manager(run: Run, network: Network, keys: Keys, servers: Path) -> None:
+    flags = [
+        f"--flex-volume-plugin-dir={run.folder / 'volume-plugins'}",  # It would make one under /usr.
+        f"--root-ca-file={keys.authority}",
+        "--allocate-node-cidrs",
+        f"--cluster-cidr={POD_RANGE}",
+    ]
+    _start_controller(network, keys, servers / "kube-controller-manager", 10257, *flags)
 
 
-def _start_controller(place: Place, keys: Keys, program: Path, port: int, *more: str) -> None:
+def _start_controller(network: Network, keys: Keys, program: Path, port: int, *more: str) -> None:
     kubeconfig = keys.kubeconfig(program.name)
     flags = [
         *keys.serving_flags(program.name),
         "--bind-address=127.0.0.1",
-        f"--secure-port={place.port(port)}",
+        f"--secure-port={network.port(port)}",
         # On a busy machine it would miss the usual ten seconds, and exit. It has no rival to give way to.
         "--leader-elect-lease-duration=2h",
         "--leader-elect-renew-deadline=1h",
         *(f"--{use}kubeconfig={kubeconfig}" for use in ("", "authentication-", "authorization-")),
     ]
-    place.spawn(program.name, [program, *flags, *more])
+    network.spawn(program.name, [program, *flags, *more])

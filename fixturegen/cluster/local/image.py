@@ -1,9 +1,8 @@
-"""A container image made from this machine's busybox, as the sandbox reaches no registry."""
+"""A container image made from this machine's busybox, so that the workload needs no registry."""
 
 import hashlib
 import io
 import json
-import platform
 import re
 import shutil
 import subprocess
@@ -11,8 +10,12 @@ import tarfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from fixturegen.cluster.tools import ARCHITECTURE
 
-def image_archive(names: Sequence[str], extra: Mapping[str, Path] = {}) -> bytes:
+
+def image_archive(
+    names: Sequence[str], extra: Mapping[str, Path] = {}, entrypoint: Sequence[str] = ()
+) -> bytes:
     """An archive as `docker save` writes one, of busybox and any extra files by their place in the image."""
     programs = {"bin/busybox": Path(shutil.which("busybox") or "busybox"), **extra}
     files = {library.lstrip("/"): Path(library) for path in programs.values() for library in _libraries(path)}
@@ -22,9 +25,10 @@ def image_archive(names: Sequence[str], extra: Mapping[str, Path] = {}) -> bytes
     )
     config = {
         "os": "linux",
-        "architecture": {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine()),
+        "architecture": ARCHITECTURE,
         # With no command it does the work of a pod's pause container.
-        "config": {"Cmd": ["sleep", "2147483647"], "Env": ["PATH=/usr/local/bin:/usr/sbin:/bin"]},
+        "config": {"Env": ["PATH=/usr/local/bin:/usr/sbin:/bin"]}
+        | ({"Entrypoint": list(entrypoint)} if entrypoint else {"Cmd": ["sleep", "2147483647"]}),
         "rootfs": {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(layer).hexdigest()}"]},
     }
     manifest = [{"Config": "config.json", "Layers": ["layer.tar"], "RepoTags": list(names)}]

@@ -8,6 +8,10 @@ import trustme
 from fixturegen.cluster.run import Run
 
 NODE_ADDRESS = "10.99.0.1"  # The kubelet refuses a loopback address as its node's.
+POD_RANGE = "10.98.0.0/24"
+SERVICE_RANGE = "10.97.0.0/24"
+
+_API_SERVICE = ("10.97.0.1", "kubernetes.default.svc")
 
 
 class Keys:
@@ -19,7 +23,11 @@ class Keys:
     def pair(self, role: str) -> tuple[Path, Path]:
         """A certificate that both serves and logs in as an administrator, and its key."""
         issued = self._authority.issue_cert(
-            "127.0.0.1", NODE_ADDRESS, common_name=role.partition(".")[0], organization_name="system:masters"
+            "127.0.0.1",
+            NODE_ADDRESS,
+            *_API_SERVICE,
+            common_name=role.partition(".")[0],
+            organization_name="system:masters",
         )
         certificate = self._run.write(f"keys/{role}.crt", issued.cert_chain_pems[0].bytes())
         return certificate, self._run.write(f"keys/{role}.key", issued.private_key_pem.bytes())

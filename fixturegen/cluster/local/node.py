@@ -4,10 +4,11 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from fixturegen.cluster.images import Image, import_arguments, parse_reference
 from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.local.host import cni_folder
 from fixturegen.cluster.local.image import image_archive
-from fixturegen.cluster.local.keys import NODE_ADDRESS, Keys
+from fixturegen.cluster.local.keys import NODE_ADDRESS, POD_RANGE, Keys
 from fixturegen.cluster.local.sandbox import Sandbox
 from fixturegen.cluster.provider import kubelet_settings
 from fixturegen.cluster.run import Run
@@ -19,9 +20,16 @@ _PAUSE_IMAGE = "fixturegen.local/pause:1"
 _SOCKET = "/run/containerd/containerd.sock"
 
 
+def add_address(run: Run, sandbox: Sandbox) -> None:
+    run.call([*sandbox.enter, "ip", "address", "add", f"{NODE_ADDRESS}/32", "dev", "lo"])
+
+
 def start_containerd(run: Run, sandbox: Sandbox, images: Sequence[str]) -> None:
     """It is given this machine's busybox under each of these names."""
-    plugin = {"type": "ptp", "ipam": {"type": "host-local", "subnet": "10.98.0.0/24"}}
+    plugin = {
+        "type": "ptp",
+        "ipam": {"type": "host-local", "subnet": POD_RANGE, "routes": [{"dst": "0.0.0.0/0"}]},
+    }
     network = run.write(
         "cni/pods.conflist", json.dumps({"cniVersion": "0.4.0", "name": "pods", "plugins": [plugin]})
     )
@@ -40,20 +48,18 @@ def start_containerd(run: Run, sandbox: Sandbox, images: Sequence[str]) -> None:
     config = run.write("containerd.toml", "\n".join(settings))
     sandbox.spawn("containerd", ["containerd", f"--config={config}"])
     archive = run.write("image.tar", image_archive([_PAUSE_IMAGE, *images]))
-    load = [
-        *sandbox.inside,
-        "ctr",
-        f"--address={_SOCKET}",
-        "--namespace=k8s.io",
-        "images",
-        "import",
-        str(archive),
-    ]
-    run.wait("containerd to take the workload's image", lambda: run.call(load))
+    pause = Image(parse_reference(_PAUSE_IMAGE), archive, is_named=True)
+    run.wait("containerd to take the workload's image", lambda: load_images(run, sandbox, [pause]))
+
+
+def load_images(run: Run, sandbox: Sandbox, images: Sequence[Image]) -> None:
+    for image in images:
+        run.call(
+            [*sandbox.inside, "ctr", f"--address={_SOCKET}", *import_arguments(image)], image.archive or b""
+        )
 
 
 def start_kubelet(run: Run, sandbox: Sandbox, keys: Keys, servers: Path, version: Version) -> None:
-    run.call([*sandbox.network, "ip", "address", "add", f"{NODE_ADDRESS}/32", "dev", "lo"])
     config = {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "kind": "KubeletConfiguration",

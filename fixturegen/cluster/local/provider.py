@@ -2,65 +2,115 @@
 
 from collections.abc import Collection, Sequence
 from functools import partial
+from pathlib import Path
 
-from fixturegen.cluster import request
+from fixturegen.cluster import images, request
+from fixturegen.cluster.forward import Forwards
+from fixturegen.cluster.images import Archives, Image, Reference, parse_reference
 from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.local import control_plane, node
 from fixturegen.cluster.local.host import component_obstacle, node_obstacle
 from fixturegen.cluster.local.keys import Keys
-from fixturegen.cluster.local.sandbox import Loopback, Place, Sandbox
-from fixturegen.cluster.provider import Cluster
+from fixturegen.cluster.local.sandbox import Loopback, Network, Sandbox
+from fixturegen.cluster.provider import POD_NETWORK, Cluster, require_release
 from fixturegen.cluster.run import Run
-from fixturegen.cluster.tools import find_etcd, find_kubectl, find_servers
-from fixturegen.mapping.schema import Endpoint
+from fixturegen.cluster.tools import Servers, find_etcd, find_kubectl, find_servers, release_in
+from fixturegen.errors import Failure
+from fixturegen.mapping.schema import KUBERNETES_COMPONENTS, Source
 from fixturegen.version import Release
 
-COMPONENTS = ("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager", "kubelet", "kube-proxy")
+COMPONENTS = ("etcd", *KUBERNETES_COMPONENTS)
 
-_READY = Endpoint(component="kube-apiserver", port=control_plane.API_PORT, path="/readyz")
+_READY = Source(component="kube-apiserver", port=control_plane.API_PORT, path="/readyz")
+_CONTROLLERS, _PROXY = "kube-controller-manager", "kube-proxy"
 
 
 class Local:
     name = "local"
 
-    def __init__(self, images: Sequence[str]) -> None:
-        self._images = [image for image in images if "busybox" in image]
+    def __init__(self, workload: Sequence[str], archives: Archives, binaries: Path | None) -> None:
+        self._workload, self._archives, self._binaries = workload, archives, binaries
 
-    def obstacle(self, run: Run, endpoint: Endpoint) -> str | None:
-        if endpoint.component not in COMPONENTS:
-            return f"the local provider does not run {endpoint.component}. Use --provider kind or existing."
-        return component_obstacle(endpoint.component)
+    def release(self, run: Run, wanted: Release | None) -> Release:
+        if self._binaries:
+            return require_release(f"v{release_in(run, self._binaries)}", wanted)
+        assert wanted, "only --binaries has a version of its own"
+        return wanted
 
-    def start(self, run: Run, release: Release | None, components: Collection[str]) -> Cluster:
-        assert release, "only an existing cluster has a version of its own"
-        servers = find_servers(run, release)
-        etcd = find_etcd(run)
-        program = find_kubectl(run, release.version)
+    def obstacle(self, run: Run, source: Source) -> str | None:
+        if not source.target and source.component not in COMPONENTS:
+            return f"the local provider does not run {source.component}. Give it `manifests`, or use --provider kind."
+        needed = ["kubelet", _PROXY] if source.target else [source.component]
+        needed += [_CONTROLLERS] if _PROXY in needed else []
+        if lacking := [one for one in needed if one != "etcd" and not self._has(one)]:
+            return f"{self._binaries} has no {lacking[0]}. Build that too."
+        return next(filter(None, map(component_obstacle, needed)), None)
+
+    def image(self, run: Run, reference: Reference) -> Image:
+        return self._archives.find(reference) or images.pull(run, reference)
+
+    def start(self, run: Run, release: Release, components: Collection[str]) -> Cluster:
+        servers = (
+            Servers(self._binaries, "a folder given with --binaries")
+            if self._binaries
+            else find_servers(run, release)
+        )
+        etcd = self._own("etcd") or find_etcd(run, release.version)
+        program = self._own("kubectl") or find_kubectl(
+            run, Release(release.version) if self._binaries else release
+        )
         with run.progress.step("Starting etcd and the API server"):
-            sandbox = None if node_obstacle() else Sandbox(run)
-            place: Place = sandbox or Loopback(run)
-            keys = Keys(run, f"https://127.0.0.1:{place.port(control_plane.API_PORT)}")
-            control_plane.start_etcd(run, place, keys, etcd)
-            control_plane.start_api_server(place, keys, servers)
+            sandbox = Sandbox(run) if self._has("kubelet") and not node_obstacle() else None
+            network: Network = sandbox or Loopback(run)
+            keys = Keys(run, f"https://127.0.0.1:{network.port(control_plane.API_PORT)}")
+            control_plane.start_etcd(run, network, keys, etcd)
             if sandbox:
-                node.start_containerd(run, sandbox, self._images)
-            run.wait("the API server to be ready", partial(_get, place, _READY, None))
-        kubectl = Kubectl(run, [*place.network, program], keys.kubeconfig("admin"))
-        control_plane.start_scheduler(place, keys, servers)
+                node.add_address(run, sandbox)
+            control_plane.start_api_server(network, keys, servers.folder, has_pods=bool(sandbox))
+            no_pods = self._start_runtime(run, sandbox) if sandbox else "there is no kubelet."
+            run.wait("the API server to be ready", partial(_get, network, _READY, None))
+        kubectl = Kubectl(run, [*network.enter, program], keys.kubeconfig("admin"))
+        control_plane.start_scheduler(network, keys, servers.folder)
+        needs_proxy = bool({_PROXY, POD_NETWORK} & set(components))
         # kube-proxy has nothing to program until the controller manager fills in a Service's endpoints.
-        if {"kube-controller-manager", "kube-proxy"} & set(components):
-            control_plane.start_controller_manager(run, place, keys, servers)
+        if (needs_proxy or _CONTROLLERS in components) and self._has(_CONTROLLERS):
+            control_plane.start_controller_manager(run, network, keys, servers.folder)
         if sandbox is None:
             node.register_empty_node(kubectl)
         else:
-            node.start_kubelet(run, sandbox, keys, servers, release.version)
-            if "kube-proxy" in components:
-                node.start_proxy(sandbox, keys, servers)
+            node.start_kubelet(run, sandbox, keys, servers.folder, release.version)
+            if needs_proxy:
+                node.start_proxy(sandbox, keys, servers.folder)
         return Cluster(
-            kubectl=kubectl, node=node.NODE_NAME, get=partial(_get, place), runs_pods=bool(sandbox)
+            kubectl=kubectl,
+            node=node.NODE_NAME,
+            get=partial(_get, network),
+            forwards=Forwards(run, kubectl, network.connect),
+            load=lambda wanted: node.load_images(run, sandbox, wanted) if sandbox else None,
+            binary=lambda component: etcd if component == "etcd" else servers.folder / component,
+            no_pods=no_pods,
+            binaries=servers.origin,
         )
 
+    def _start_runtime(self, run: Run, sandbox: Sandbox) -> str | None:
+        """Why the workload's pods cannot run, if they cannot. A busybox is made here, and needs no pull."""
+        references = list(map(parse_reference, self._workload))
+        made = [one for one in references if "busybox" in one.repository and not self._archives.find(one)]
+        node.start_containerd(run, sandbox, [one.name_on_node for one in made])
+        try:
+            pulled = [self.image(run, one) for one in references if one not in made]
+        except Failure as failure:
+            return str(failure)
+        node.load_images(run, sandbox, pulled)
+        return None
 
-def _get(place: Place, endpoint: Endpoint, token: str | None) -> bytes:
-    assert endpoint.port, "an endpoint with no port is never captured"
-    return request.get(partial(place.connect, endpoint.port), endpoint, token)
+    def _has(self, program: str) -> bool:
+        return self._binaries is None or self._own(program) is not None
+
+    def _own(self, program: str) -> Path | None:
+        return self._binaries / program if self._binaries and (self._binaries / program).is_file() else None
+
+
+def _get(network: Network, source: Source, token: str | None) -> bytes:
+    assert source.port, "a source with no port is never captured"
+    return request.get(partial(network.connect, network.port(source.port)), source, token)

@@ -21,36 +21,48 @@ NAMESPACES = ("--net", "--mount", "--pid", "--uts", "--ipc", "--cgroup")
 _JOIN = 'while [ "$1" != -- ]; do echo $$ > "$1/cgroup.procs" || exit; shift; done; shift; exec "$@"'
 
 
-class Place(Protocol):
-    network: list[str]  # Put before a command, this lets it reach the servers.
+class Network(Protocol):
+    enter: list[str]  # Put before a command, this lets it reach the servers.
 
     def port(self, usual: int) -> int: ...
 
     def spawn(self, name: str, argv: Argv) -> None: ...
 
-    def connect(self, usual_port: int) -> socket.socket: ...
+    def connect(self, port: int) -> socket.socket: ...
 
 
 class Loopback:
-    """No namespace: each server gets a free port on the host's loopback."""
+    """No namespace: each server gets a port on the host's loopback.
+
+    It is the usual one where that is free, since the API server's is in the `host` label of every fixture.
+    """
 
     def __init__(self, run: Run) -> None:
-        self.network: list[str] = []
+        self.enter: list[str] = []
         self._run = run
         self._ports: dict[int, int] = {}
 
     def port(self, usual: int) -> int:
-        while usual not in self._ports:
-            with socket.create_server(("127.0.0.1", 0)) as probe:
-                if (free := probe.getsockname()[1]) not in self._ports.values():
-                    self._ports[usual] = free
+        if usual not in self._ports:
+            self._ports[usual] = next(filter(self._reserve, range(usual, 65_536, 10)))
         return self._ports[usual]
+
+    def _reserve(self, port: int) -> bool:
+        """Holding the UDP port of that number keeps other runs off it until the server listens."""
+        claim = self._run.held.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+        try:
+            claim.bind(("127.0.0.1", port))
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError:
+            claim.close()
+            return False
+        return True
 
     def spawn(self, name: str, argv: Argv) -> None:
         self._run.spawn(name, argv)
 
-    def connect(self, usual_port: int) -> socket.socket:
-        return socket.create_connection(("127.0.0.1", self.port(usual_port)))
+    def connect(self, port: int) -> socket.socket:
+        return socket.create_connection(("127.0.0.1", port))
 
 
 class Sandbox:
@@ -70,7 +82,7 @@ class Sandbox:
         self._pid = run.wait("the sandbox", lambda: _first_process(holder))
         run.journal.add(Kill.of(self._pid, paths))
         run.on_keep.append(lambda: holder.popen.stdin and holder.popen.stdin.write(b"keep\n"))
-        self.network = ["nsenter", f"--target={self._pid}", "--net"]
+        self.enter = ["nsenter", f"--target={self._pid}", "--net"]
         homes = [cgroups.make_room(group) for group in groups]
         self.inside = [*_joining(homes), "nsenter", f"--target={self._pid}", *NAMESPACES]
 
@@ -81,10 +93,10 @@ class Sandbox:
         # It ends with process 1. Killing its nsenter first would leave it with no parent to reap it.
         self._run.spawn(name, [*self.inside, *argv], journal=False)
 
-    def connect(self, usual_port: int) -> socket.socket:
+    def connect(self, port: int) -> socket.socket:
         # A socket stays in the namespace where it was made, so a thread that then ends goes there to make it.
         with ThreadPoolExecutor(1) as thread:
-            return thread.submit(self._connect_inside, usual_port).result()
+            return thread.submit(self._connect_inside, port).result()
 
     def _connect_inside(self, port: int) -> socket.socket:
         with Path(f"/proc/{self._pid}/ns/net").open("rb") as namespace:

@@ -3,6 +3,11 @@
 # Process 1 of a sandbox. It hides what the kubelet and containerd would change on the host, then holds the
 # namespaces open. When it ends, the kernel ends everything else in them.
 set -eu
+# Anywhere else, what follows would take the host's own mounts away.
+if (($$ != 1)); then
+  echo "sandbox.sh runs only as process 1 of new namespaces." >&2
+  exit 1
+fi
 folder=$1 cache=$2
 shift 2
 

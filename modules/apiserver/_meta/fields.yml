@@ -133,6 +133,10 @@
       type: keyword
       dimension: true
       description: "The version label"
+    - name: "resource.objects.count"
+      type: long
+      metric_type: gauge
+      description: "Objects in storage"
     - name: "response.size.bytes.bucket.*"
       type: object
       object_type: long

@@ -1,1 +1,0 @@
-"""Pure functions over what was read: drift, CPU rates and latency."""

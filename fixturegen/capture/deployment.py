@@ -1,0 +1,139 @@
+"""A source that its own manifests deploy: choosing its image, and waiting until it can be scraped."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from fixturegen.capture.objects import containers_of, describe, images_of, load_objects, pod_specs
+from fixturegen.cluster.images import Archives, Image, Reference, parse_reference
+from fixturegen.cluster.kubectl import Kubectl, Object, complaint, holds
+from fixturegen.cluster.provider import Provider
+from fixturegen.cluster.run import NotYet, Run
+from fixturegen.errors import Failure
+from fixturegen.formats.text import naming, read_text
+from fixturegen.mapping.schema import Source
+from fixturegen.root.module import Module
+from fixturegen.version import Version, reported_version
+
+_TARGET_KINDS = ("Service", "Deployment", "DaemonSet", "StatefulSet", "Pod")
+_PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName")
+
+
+class Unavailable(Failure):
+    """The source's image cannot be had. Its module is skipped, and the others go on."""
+
+
+class Deployment(Struct, frozen=True):
+    objects: list[Object]
+    position: int  # Of the target among the objects.
+    image: Image  # That of the program which is scraped.
+    images: list[Image]  # All that the node must be given.
+
+    @property
+    def namespace(self) -> str:
+        return str(self.objects[self.position]["metadata"]["namespace"])
+
+    @property
+    def target(self) -> str:
+        return _target_name(self.objects[self.position])
+
+    def require_ready(self, kubectl: Kubectl) -> None:
+        """Raise NotYet until a pod of the target is ready."""
+        target = self.objects[self.position]
+        pods = [
+            pod
+            for pod in kubectl.items(f"/api/v1/namespaces/{self.namespace}/pods")
+            if _selects(target, pod["metadata"])
+        ]
+        if any(holds(pod, "Ready") for pod in pods):
+            return
+        said = complaint(pods[0], "Ready") if pods else "It has no pod yet."
+        if said.startswith(_PULL_FAILURES):
+            raise Unavailable(
+                f"the cluster cannot pull its image ({said}). Name one that it can in its manifests."
+            )
+        raise NotYet(said)
+
+
+def default_target(path: Path) -> str:
+    objects = load_objects(path)
+    for kind in _TARGET_KINDS:
+        if names := [_target_name(thing) for thing in objects if thing["kind"] == kind]:
+            if len(names) > 1:
+                raise Failure(f"{path} has {', '.join(names)}. Say which to scrape with --target.")
+            return names[0]
+    raise Failure(f"{path} has nothing to scrape: no {', '.join(_TARGET_KINDS)}.")
+
+
+def prepare(
+    run: Run,
+    provider: Provider,
+    archives: Archives,
+    module: Module,
+    source: Source,
+    kubernetes: Version,
+    at_hand: Iterable[str],
+) -> Deployment:
+    """Get the source's images, less those that are at hand. This changes nothing in any cluster."""
+    path = module.definition_path.with_name(source.manifests or "")
+    objects = load_objects(path)
+    names = [_target_name(thing) for thing in objects]
+    if source.target not in names:
+        raise Failure(f"{path} has no {source.target}, which module.yml names as the target.")
+    position = names.index(source.target)
+    main = _main_container(path, objects, objects[position], source.port)
+    reference = _for_version(parse_reference(main["image"]), module, source, kubernetes)
+    if provider.name != "existing" and (given := archives.find(reference, any_tag=True)):
+        reference = given.reference
+    main["image"] = str(reference)
+    if source.version and not source.version.family and not reported_version(reference.tag or ""):
+        raise Failure(
+            f"The tag of {reference} is no version. Pin one in {path}, or give `version` a `family`."
+        )
+    wanted = set(map(parse_reference, images_of(objects))) - set(map(parse_reference, at_hand))
+    try:
+        images = {one: provider.image(run, one) for one in sorted(wanted, key=str)}
+    except Failure as failure:
+        raise Unavailable(str(failure)) from None
+    for container in containers_of(objects) if provider.name != "existing" else ():
+        container["imagePullPolicy"] = "IfNotPresent"  # The node has it, and may reach no registry.
+    return Deployment(objects, position, images.get(reference) or Image(reference), list(images.values()))
+
+
+def _target_name(thing: Object) -> str:
+    return f"{thing['kind'].lower()}/{thing['metadata']['name']}"
+
+
+def _selects(target: Object, pod_metadata: Object) -> bool:
+    if target["kind"] == "Pod":
+        return bool(pod_metadata.get("name") == target["metadata"]["name"])
+    selector = target.get("spec", {}).get("selector") or {}
+    wanted = selector if target["kind"] == "Service" else selector.get("matchLabels", {})
+    return bool(wanted) and wanted.items() <= (pod_metadata.get("labels") or {}).items()
+
+
+def _main_container(path: Path, objects: list[Object], target: Object, port: int | None) -> Object:
+    """That of the target's pod which declares the port, or else its first."""
+    for thing in objects:
+        metadata = (thing.get("spec") or {}).get("template", thing).get("metadata", {})
+        for spec in pod_specs([thing]) if thing is target or _selects(target, metadata) else ():
+            declaring = [one for one in spec["containers"] if f'"containerPort": {port}' in json.dumps(one)]
+            main: Object = (declaring or spec["containers"])[0]
+            return main
+    raise Failure(f"{path}: {describe(target)} selects no pod of this file.")
+
+
+def _for_version(reference: Reference, module: Module, source: Source, kubernetes: Version) -> Reference:
+    """Beats pins the tag in its kubernetes.yml. Elsewhere module.yml may give one for each Kubernetes version."""
+    tags = source.version.tags if source.version else {}
+    suitable = [tag for start, tag in sorted(tags.items()) if kubernetes.reaches(start)]
+    if module.is_beats and (pins := module.root / "kubernetes.yml").is_file():
+        with naming(pins):
+            name = re.escape(reference.repository.rpartition("/")[2])
+            suitable += re.findall(rf"""(?m)^[\s-]*image:\s*["']?\S*/{name}:(\w[\w.-]*)""", read_text(pins))[
+                :1
+            ]
+    return structs.replace(reference, tag=suitable[-1], digest=None) if suitable else reference

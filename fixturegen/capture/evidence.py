@@ -1,0 +1,90 @@
+"""Searching binaries for the families of other versions, which tells "gone" from "not seen"."""
+
+import mmap
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from fixturegen.cluster.tools import cached_server
+from fixturegen.drift.history import History
+from fixturegen.drift.shapes import RUNTIME_PREFIX
+from fixturegen.errors import Failure
+from fixturegen.formats.families import Shape, Shapes
+from fixturegen.root.module import Fixture
+from fixturegen.root.provenance import Search
+from fixturegen.version import Version
+
+_HELP_BYTES = 80
+_NEARBY = 3 * 2**20  # Go keeps its strings together, so most are found this near to the one before.
+
+
+def search_binaries(fixture: Fixture, shapes: Shapes, binary: Callable[[], Path | None]) -> dict[str, Search]:
+    """Ask this version's binary about every other's families, and each cached binary about this one's.
+
+    A binary is also asked about the families that its own version serves and another lacks. One whose text it
+    does not hold is put together as the program runs, and no search shows anything about it.
+    """
+    if fixture.version is None:
+        return {}
+    served = dict(_other_versions(fixture)) | {fixture.version: shapes}
+    known = {name: shape for _, found in sorted(served.items()) for name, shape in found.items()}
+    searches = {}
+    for version, own in served.items():
+        others = list(served.values()) if version == fixture.version else [shapes]
+        asked = [name for name in sorted(known) if any((name in own) != (name in other) for other in others)]
+        asked = [name for name in asked if not name.startswith(RUNTIME_PREFIX)]
+        if asked and (
+            path := binary()
+            if version == fixture.version
+            else cached_server(version, fixture.source.component)
+        ):
+            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+                finder = _Finder(content, is_summary=fixture.source.format == "summary")
+                if finder.is_the_program(own):
+                    has = {
+                        name
+                        for name in asked
+                        if finder.has(own.get(name) or known[name], is_served=name in own)
+                    }
+                    searches[str(version)] = Search(sorted(has - own.keys()), sorted(set(asked) - has))
+    return searches
+
+
+def _other_versions(fixture: Fixture) -> Iterator[tuple[Version, Shapes]]:
+    history = History(fixture.module, fixture.prefix)
+    for version in history.fixtures:
+        with suppress(Failure, OSError):  # verify says what is wrong with the file.
+            if version != fixture.version and history.is_sound(version):
+                yield version, history.shapes(version)
+
+
+class _Finder:
+    def __init__(self, content: mmap.mmap, *, is_summary: bool) -> None:
+        self._content, self._is_summary = content, is_summary
+        self._near = 0
+        self._found: dict[bytes, bool] = {}
+
+    def is_the_program(self, served: Shapes) -> bool:
+        """A script in front of it, or a compressed binary, would seem to lack every family."""
+        sample = [shape for name, shape in served.items() if not name.startswith(RUNTIME_PREFIX)][:5]
+        return any(self.has(shape, is_served=True) for shape in sample)
+
+    def has(self, shape: Shape, *, is_served: bool) -> bool:
+        if self._is_summary:
+            keys = shape.name.split(".")[1:]
+            return keys[0] == "rate" or all(self._holds(f'json:"{key}') for key in keys)
+        text = shape.description.replace("\\n", "\n").replace("\\\\", "\\")
+        if text and self._holds(text):
+            return True
+        # The text may only have been reworded. A name is a subsystem of a word or two, and then a string.
+        words = shape.name.split("_")
+        return not is_served and self._holds("_".join(words[max(min(2, len(words) - 3), 0) :]))
+
+    def _holds(self, text: str) -> bool:
+        needle = text.encode()[:_HELP_BYTES]
+        if needle not in self._found:
+            position = self._content.find(needle, max(self._near - _NEARBY, 0), self._near + _NEARBY)
+            position = position if position >= 0 else self._content.find(needle, 0)
+            self._found[needle] = position >= 0
+            self._near = position if position >= 0 else self._near
+        return self._found[needle]

@@ -1,0 +1,97 @@
+"""Making a folder into a root, and adding built-in modules to one."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from fixturegen.checks.records import ATTRIBUTES
+from fixturegen.checks.suite import check_docs
+from fixturegen.formats.text import naming, read_text
+from fixturegen.mapping.builtin import builtin_modules
+from fixturegen.root import store
+from fixturegen.root.module import Module
+from fixturegen.root.own import OwnModule
+from fixturegen.root.root import Root
+
+STARTER_MODULES = ("scheduler", "kubelet")
+
+_PLUGIN = "-p fixturegen.plugin"
+# The files from which pytest takes its settings, in its order, each with the section that holds them.
+_PYTEST_SETTINGS = {
+    "pytest.toml": r"\[pytest\]|\Z",
+    ".pytest.toml": r"\[pytest\]|\Z",
+    "pytest.ini": r"\[pytest\]|\Z",
+    ".pytest.ini": r"\[pytest\]|\Z",
+    "pyproject.toml": r"\[tool\.pytest(\.ini_options)?\]",
+    "tox.ini": r"\[pytest\]",
+    "setup.cfg": r"\[tool:pytest\]",
+}
+
+
+def module_to_be(root: Root, name: str) -> Module:
+    """The root's module of that name, or else the built-in one as it will be once it is laid out."""
+    if name in root.modules or root.is_beats:
+        return root.select([name])[0]
+    return OwnModule(root.path, root.path / "modules" / name, builtin_modules()[name])
+
+
+def lay_out(root: Root, modules: Iterable[str]) -> list[str]:
+    """Add the built-in modules that are missing, and return what to tell the user. No file is replaced."""
+    if root.is_beats:
+        return []
+    folder = root.path
+    notes: list[str] = []
+    new = [name for name in modules if name in builtin_modules() and name not in root.modules]
+    files = {}
+    for name in new:
+        origin = builtin_modules()[name].parent
+        for path in (origin.parent / "shared.yml", *sorted(origin.glob("*.yml")), origin / "README.md"):
+            files[folder / "modules" / path.relative_to(origin.parent)] = path.read_bytes()
+    is_first = not root.modules
+    if is_first and (advice := _pytest_advice(folder)) is not None:
+        notes += filter(None, [advice])
+    elif is_first:
+        files[folder / "pytest.ini"] = f"[pytest]\naddopts = {_PLUGIN}\n".encode()
+    if files or is_first:
+        store.require_writable(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        with store.writing(folder):
+            files = {path: content for path, content in files.items() if not path.exists()} | _attributes(
+                folder
+            )
+            store.commit(folder, files)
+        made = {"/".join(path.relative_to(folder).parts[:2]): None for path in files}
+        notes[:0] = [f"Laid out in {folder}: {', '.join(made)}"] if made else []
+    for name in new:  # Its docs must be right even if it then gets no fixture.
+        check_docs(OwnModule(folder, folder / "modules" / name), regenerate=True)
+    return notes
+
+
+def _attributes(folder: Path) -> dict[Path, bytes]:
+    """Fixtures have checksums, so git must never change their line ends. The last rule wins, so it goes last."""
+    path = folder / ".gitattributes"
+    old = path.read_bytes() if path.exists() else b""
+    if ATTRIBUTES.encode() in old:
+        return {}
+    rules = f"{ATTRIBUTES}\ncollectors/*/*.expected linguist-generated\n".encode()
+    return {path: old + (b"\n" if old and not old.endswith(b"\n") else b"") + rules}
+
+
+def _pytest_advice(folder: Path) -> str | None:
+    """What to type into the settings that the folder has, which a pytest.ini would override. None if it has none."""
+    for name, heading in _PYTEST_SETTINGS.items():
+        with naming(folder / name):
+            text = read_text(folder / name) if (folder / name).is_file() else None
+        if text is None or not (section := re.search(rf"(?m)^(?:{heading})", text)):
+            continue
+        if "fixturegen.plugin" in text:
+            return ""
+        intro, is_toml = f"To check the fixtures with pytest, edit {name}.", name.endswith(".toml")
+        body = re.split(r"(?m)^\[", text[section.end() :])[0]
+        if old := re.search(r"""(?m)^([ \t]*addopts[ \t]*[=:][ \t]*)(\[|'''|\"\"\"|['"]|)(.*)""", body):
+            start = '["-p", "fixturegen.plugin", ' if old[2] == "[" else f"{old[2]}{_PLUGIN} "
+            line = f"{old[1]}{start}{old[3]}" if is_toml else f"{old[1].rstrip()} {_PLUGIN} {old[2]}{old[3]}"
+            return f"{intro} Replace the line that starts its addopts with:\n{line.strip()}"
+        line = 'addopts = ["-p", "fixturegen.plugin"]' if is_toml else f"addopts = {_PLUGIN}"
+        return f"{intro} Add this line under {section[0] or 'a line [pytest]'}:\n{line}"
+    return None

@@ -1,0 +1,62 @@
+"""Slips in module.yml that show only beside all of the module's fixtures."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from fixturegen.findings import Problem
+from fixturegen.formats.summary import LABELS
+from fixturegen.formats.text import FormatError, read_bytes
+from fixturegen.mapping.builtin import NEWEST_KNOWN, builtin_modules
+from fixturegen.mapping.definition import load_definition
+from fixturegen.mapping.metricset import Metricset
+from fixturegen.root.module import Module
+from fixturegen.version import Version
+
+
+def check_definition(module: Module) -> Iterator[Problem]:
+    for metricset in module.definition.metricsets:
+        for label in _unserved_labels(module, metricset):
+            cause = f"no series of any fixture has the label {label}."
+            yield Problem("coverage", "warning", cause, "Check its spelling, or take it out.")
+        if module.definition.sources[metricset.source].version is None:
+            yield from _distant_versions(module, metricset)
+
+
+def _unserved_labels(module: Module, metricset: Metricset) -> list[str]:
+    fixtures = [one for one in module.fixtures() if one.prefix == metricset.source and not one.misnamed]
+    unseen = [
+        label
+        for label, spec in metricset.labels.items()
+        if any(one.version is None or spec.exists_in(one.version) for one in fixtures)
+    ]
+    if module.definition.sources[metricset.source].format == "summary":
+        return [label for label in unseen if label not in LABELS]
+    for fixture in reversed(fixtures):
+        with suppress(FormatError, OSError):  # The format check reports it.
+            data = read_bytes(fixture.path) if unseen else b""
+            unseen = [label for label in unseen if not _has_label(data, label)]
+    # Metricbeat maps some labels that only old or rare series have, and the built-in modules follow it.
+    if unseen and module.name in builtin_modules():
+        builtin = load_definition(builtin_modules()[module.name]).metricsets
+        unseen = [label for label in unseen if not any(label in one.labels for one in builtin)]
+    return unseen
+
+
+def _has_label(data: bytes, label: str) -> bool:
+    forms = (",{}=", "{{{}=", " {}=", '"{}"=', "{} =")
+    return label.encode() in data and any(form.format(label).encode() in data for form in forms)
+
+
+def _distant_versions(module: Module, metricset: Metricset) -> Iterator[Problem]:
+    """Policy names the end of a family three releases ahead. No one knows more than that."""
+    newest = max([NEWEST_KNOWN, *module.history(metricset.source)])
+    horizon = Version(1, newest.minor + 3)
+    families, labels = metricset.families.items(), metricset.labels.items()
+    named = [(name, version) for name, spec in (*families, *labels) for version in (spec.since, spec.until)]
+    named += [(name, version) for name, spec in families for version in (spec.promoted, *spec.changes)]
+    for name, version in named:
+        if version and not (horizon.reaches(version) and version[0] == 1):
+            cause = (
+                f"the entry of {name} names the version {version}, but the newest that is known is {newest}."
+            )
+            yield Problem("coverage", "warning", cause, "Check that version.")

@@ -1,0 +1,60 @@
+"""Is there a file in the root that should be checked, and is not?"""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from fixturegen.findings import Finding, Problem, Skipped
+from fixturegen.root.module import EXPECTED, Fixture, Module
+from fixturegen.root.own import TESTS
+from fixturegen.root.root import Root
+
+
+def misnamed(fixture: Fixture) -> Problem:
+    example = fixture.module.raw_path(fixture.prefix, None).name.replace(
+        "sample", "v2.19.1" if fixture.source.version else "1.34"
+    )
+    cause = f"its name does not end as a fixture's does ({example}), so its version cannot be checked."
+    return Problem("layout", "error", cause, "Rename it, or move it out of this folder. It gets no golden.")
+
+
+def check_strays(root: Root, modules: Iterable[Module], *, whole_root: bool) -> Iterator[Finding]:
+    """In our own layout, a file that is named like a fixture must be one."""
+    for module in (one for one in modules if not one.is_beats):
+        for path in filter(_looks_like_data, module.other_files()):
+            remedy = f"Name it after one of {', '.join(module.definition.sources)}, or move it away."
+            cause = "it belongs to no endpoint or metricset of module.yml, so it is not checked."
+            yield Finding("layout", "error", cause, remedy, module.name, root.relative(path))
+    for folder in root.other_folders() if whole_root and not root.is_beats else ():
+        if _has_data(folder):
+            near = next(iter(sorted(folder.glob("[Mm]odule*.y*ml"))), None)
+            remedy = (
+                f"Rename {near.name} to module.yml."
+                if near
+                else "Restore its module.yml from version control."
+            )
+            cause = "it has fixtures and no module.yml, so they are not checked."
+            yield Finding("layout", "error", cause, remedy, folder.name, root.relative(folder))
+
+
+def skipped(root: Root, modules: Iterable[Module], *, whole_root: bool) -> list[Skipped]:
+    """All that is neither checked nor reported as an error."""
+    found = root.skipped() if whole_root else []
+    if whole_root and not root.is_beats:
+        strays = (one for one in root.other_folders() if (one / TESTS).is_dir() and not _has_data(one))
+        found += [Skipped(root.relative(folder), "it has no module.yml.") for folder in strays]
+    for module in modules:
+        found += module.skipped()
+        if module.definition.optional and not module.fixtures():
+            found.append(Skipped(root.relative(module.folder), "it has no fixture yet."))
+        others = (path for path in module.other_files() if module.is_beats or not _looks_like_data(path))
+        found += [Skipped(root.relative(path), "it is neither a fixture nor a golden.") for path in others]
+    return sorted(found)
+
+
+def _looks_like_data(path: Path) -> bool:
+    return path.suffix == EXPECTED or bool(re.search(r"[0-9]\.[0-9]", path.name))
+
+
+def _has_data(folder: Path) -> bool:
+    return any(map(_looks_like_data, folder.glob(f"{TESTS}/*")))

@@ -1,0 +1,131 @@
+"""Do provenance and the disk agree, in both directions?"""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from fixturegen.checks.identity import capture_again, twins
+from fixturegen.errors import Failure
+from fixturegen.findings import Finding, Problem
+from fixturegen.formats.text import printable
+from fixturegen.mapping.reading import Reading
+from fixturegen.root import store
+from fixturegen.root.module import Fixture
+from fixturegen.root.provenance import Record, checksum, provenance_files, record_of, records_in
+from fixturegen.root.root import Root
+from fixturegen.version import reported_release, reported_version
+
+ATTRIBUTES = "**/_meta/test/** -text -whitespace linguist-generated"
+
+
+def check_record(fixture: Fixture, data: bytes, reading: Reading | None) -> Iterator[Problem]:
+    """From the side of one raw file."""
+    try:
+        record = record_of(fixture)
+        original = original_of(fixture, data, reading)
+    except Failure as failure:
+        yield Problem("identity", "error", str(failure), "")
+        return
+    remedy = capture_again(fixture)
+    if original:
+        yield Problem("identity", "error", f"it is a copy of {original}.", remedy)
+    if record is None:
+        if fixture.version and not fixture.module.is_beats and provenance_files(fixture.module.root):
+            again = f"Record it: fixturegen import {fixture.module.name} FILE --version {fixture.version}"
+            yield Problem("provenance", "warning", "nothing records where it came from.", again)
+    elif record.sha256 == checksum(data):
+        yield from _against_content(fixture, record, reading)
+    elif record.sha256 == checksum(data.replace(b"\r\n", b"\n")):
+        yield Problem(
+            "identity",
+            "error",
+            f"it has changed since its capture at {record.time}: its line ends are now CRLF, as git can make them.",
+            f"Put this line in .gitattributes: {ATTRIBUTES}\n"
+            "Then delete the file, and have git write it again: git checkout -- FILE",
+        )
+    else:
+        cause = f"it has changed since its capture at {record.time}."
+        yield Problem("identity", "error", cause, f"Restore it from version control.\n{remedy}")
+
+
+def original_of(
+    fixture: Fixture, data: bytes, reading: Reading | None, *, is_new: bool = False
+) -> str | None:
+    """The fixture of another version that this one copies. A reply that names its version needs no such test."""
+    if fixture.version is None or reading is None or reading.reported:
+        return None
+    has_record = not is_new and record_of(fixture) is not None
+    for twin in twins(fixture, data):
+        # Of two that are alike, the copy is the one with no record, or else the later.
+        if is_new or (not record_of(twin), twin.version or ()) < (not has_record, fixture.version):
+            return twin.id
+    if has_record or fixture.module.is_beats:
+        return None
+    # A copy for another module of the same version is a fair way to start that module.
+    others = (path for path in provenance_files(fixture.module.root) if path.stem != str(fixture.version))
+    alike = (path for path in others if path.stem.startswith("v") == fixture.version.is_own)
+    wanted = checksum(data)
+    return next(
+        (name for path in alike for name, one in records_in(path).items() if one.sha256 == wanted), None
+    )
+
+
+def _against_content(fixture: Fixture, record: Record, reading: Reading | None) -> Iterator[Problem]:
+    said, version = record.server_version, fixture.version
+    if said is None or version is None or said.startswith("v0.0.0"):
+        return
+    release = reported_release(said)
+    recorded = reported_version(said) if version.is_own else release and release.version
+    named = reading.reported if reading else None
+    # On a managed cluster a kubelet may be some patch releases behind the API server.
+    if recorded != version or (record.provider == "import" and named and named != said):
+        cause = f"its record says that it is from {printable(said)}, but it is from {printable(named or version)}."
+        yield Problem("provenance", "error", cause, "Restore the record from version control.")
+
+
+def check_losses(root: Root, modules: Collection[str]) -> Iterator[Finding]:
+    """From the side of the records: each must be of a fixture that is there. No names mean all modules."""
+    if store.is_pending(root.path):
+        cause = "a command was killed while it stored its files."
+        yield Finding("identity", "error", cause, "Finish that: fixturegen clean", "", store.COMMITTED)
+        return
+    found: dict[str, dict[str, Fixture]] = {}
+    for path in provenance_files(root.path) if not root.is_beats else ():
+        try:
+            records = records_in(path)
+        except Failure as failure:
+            yield Finding("provenance", "error", str(failure), "", "", root.relative(path))
+            continue
+        for fixture_id in records:
+            name = fixture_id.partition("/")[0]
+            if name in modules or not modules:
+                if name not in found and name in root.modules:
+                    found[name] = _fixtures_by_id(root, name)
+                if problem := _loss(root, path, fixture_id, found.get(name)):
+                    yield problem.at(name, root.relative(path))
+
+
+def _fixtures_by_id(root: Root, name: str) -> dict[str, Fixture]:
+    return {fixture.id: fixture for fixture in root.modules[name].fixtures()}
+
+
+def _loss(root: Root, path: Path, fixture_id: str, fixtures: dict[str, Fixture] | None) -> Problem | None:
+    name, _, file = printable(fixture_id).partition("/")
+    retire = f"To drop it on purpose: fixturegen retire {path.stem} --module {name}"
+    remedy = f"Restore it from version control. {retire}"
+    if fixtures is None:
+        cause = (
+            f"it records {name}/{file}, but there is no module {name}: its folder or its module.yml is gone."
+        )
+    elif fixture := fixtures.get(fixture_id):
+        if str(fixture.version) == path.stem:
+            return None
+        cause, remedy = (
+            f"it records {fixture.id}, which is not of {path.stem}.",
+            "Restore the records from version control.",
+        )
+    elif (prefix := file.partition(".")[0]) not in root.modules[name].definition.sources:
+        cause = f"it records {name}/{file}, but module.yml has no endpoint {prefix}."
+        remedy = f"Give the endpoint its old key again. {retire}"
+    else:
+        cause = f"it records {name}/{file}, which is gone."
+    return Problem("provenance", "error", cause, remedy)

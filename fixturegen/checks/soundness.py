@@ -1,0 +1,40 @@
+"""Whether fixtures are what their names say, for the commands that compare or replay them."""
+
+from collections.abc import Iterable, Iterator
+
+from fixturegen.checks.identity import capture_again, check_identity
+from fixturegen.checks.records import check_record
+from fixturegen.errors import Failure
+from fixturegen.findings import Finding
+from fixturegen.formats.text import decode, naming, read_bytes
+from fixturegen.mapping.reading import Reading
+from fixturegen.root.module import Fixture, Module
+from fixturegen.root.versions import fixtures_for
+from fixturegen.version import Version
+
+
+def identity_errors(fixtures: Iterable[Fixture]) -> Iterator[Finding]:
+    """For the commands that take fixtures at their word, the ones that they should not."""
+    for fixture in fixtures:
+        with naming(fixture.path):
+            data = read_bytes(fixture.path)
+            reading = Reading(fixture.source, decode(data))
+            problems = [
+                *check_identity(fixture, reading, capture_again(fixture)),
+                *check_record(fixture, data, reading),
+            ]
+        for problem in problems:
+            if problem.severity == "error":
+                yield problem.at(fixture.module.name, fixture.module.relative(fixture.path))
+
+
+def sound_fixtures(module: Module, version: Version) -> list[Fixture]:
+    """The module's fixtures of that version. This raises if there is none, or if one is wrong."""
+    if not (fixtures := fixtures_for(module, version)):
+        known = ", ".join(map(str, module.versions())) or "no version"
+        raise Failure(f"{module.name} has no fixture of {version}. It has {known}.")
+    if errors := list(identity_errors(fixtures)):
+        raise Failure(
+            "\n".join([f"{module.name} {version} is not replayed, as a fixture is wrong:", *map(str, errors)])
+        )
+    return fixtures

@@ -1,0 +1,1 @@
+"""What changed between versions, and the evidence for it."""

@@ -1,0 +1,63 @@
+"""What a family's HELP text says about its end."""
+
+import re
+
+from msgspec import Struct
+
+from fixturegen.formats.families import Shape
+from fixturegen.version import Version, reported_version
+
+# The word must be about the family itself, unlike in "Gauge of deprecated APIs that have been requested".
+_SAYS_SO = re.compile(
+    r"\bDEPRECATED\b"
+    r"|(?i:(?:^|[\[(.:;,-] ?)deprecated(?:$| ?[-.:,;!)\]]| (?:since|in|as of|from|use|please|and|by|metric)\b))"
+    r"|(?i:\b(?:metric|this|it) (?:is|was|has been|will be) (?:now |being )?(?:deprecated|removed in)\b)"
+)
+_SINCE = re.compile(
+    r"(?i)deprecated (?:since|in|as of|from) (?:kubernetes |version |release )?(v?\d+\.\d+(?:\.\d+)?)"
+)
+_REPLACEMENT = re.compile(
+    r"(?i)\b(?:use|using|prefer|replaced (?:by|with)|in favou?r of|superseded by|renamed to|migrate to)"
+    r" (?:the )?(?:new )?(?:metric )?[`'\"]?([a-z][a-z0-9]*(?:_[a-z0-9]+)+)"
+)
+# Kubernetes used to hide every deprecated family in the next release. From 1.34 a stable one lasts for three.
+_THREE_RELEASES_SINCE = Version(1, 33)
+
+
+class Deprecation(Struct, frozen=True):
+    since: str | None  # As the text has it.
+    hidden_from: str | None = None  # By Kubernetes' policy, which covers only its own families.
+    replacement: str | None = None
+
+    def __str__(self) -> str:
+        parts = [
+            f"deprecated in {self.since.removesuffix('.0') if self.hidden_from else self.since}"
+            if self.since
+            else "deprecated"
+        ]
+        parts += [f"hidden from {self.hidden_from}"] if self.hidden_from else []
+        parts += [f"replaced by {self.replacement}"] if self.replacement else []
+        return ", ".join(parts)
+
+
+def is_deprecated(shape: Shape) -> bool:
+    return bool(
+        _SINCE.search(shape.help) or _SAYS_SO.search(shape.description) or "(Deprecated since" in shape.help
+    )
+
+
+def names_a_version(shape: Shape) -> bool:
+    return bool(_SINCE.search(shape.help))
+
+
+def deprecation_of(shape: Shape, first_seen: Version | None, *, in_kubernetes: bool) -> Deprecation | None:
+    """Where the text names no version, the deprecation dates from the first fixture that has it."""
+    if not is_deprecated(shape):
+        return None
+    since = match[1] if (match := _SINCE.search(shape.help)) else str(first_seen) if first_seen else None
+    hidden = None
+    if in_kubernetes and shape.stability and (start := reported_version(since or "")):
+        is_slow = shape.stability == "stable" and start.reaches(_THREE_RELEASES_SINCE)
+        hidden = str(Version(1, start.minor + (3 if is_slow else 1)))
+    names = (match[1] for match in _REPLACEMENT.finditer(shape.help) if match[1] != shape.name)
+    return Deprecation(since, hidden, next(names, None))

@@ -1,0 +1,74 @@
+"""Changes in words, and the lines of module.yml that answer them."""
+
+from fixturegen.drift.changes import Change
+from fixturegen.drift.shapes import Difference, lost_and_gained
+from fixturegen.formats.text import printable
+from fixturegen.root.module import Module
+from fixturegen.version import Version
+
+
+def verb(change: Change) -> str:
+    """Only a confirmed change is called an addition or a removal."""
+    unconfirmed = {"added": "first seen", "removed": "not seen"}
+    return change.change if change.confirmed else unconfirmed.get(change.change, change.change)
+
+
+def describe(change: Change) -> str:
+    if change.deprecation:
+        return str(change.deprecation)
+    return describe_difference(
+        Difference(change.family, change.change, change.old, change.new), change.confirmed
+    )
+
+
+def describe_difference(difference: Difference, confirmed: bool) -> str:
+    _, kind, old, new = difference
+    if kind in ("added", "removed"):
+        return kind if confirmed else "first seen" if kind == "added" else "not seen"
+    if kind == "renamed":
+        return f"renamed from {old}"
+    if kind == "deprecated":
+        return "deprecated" if new else "no longer deprecated"
+    if kind in ("labels", "buckets"):
+        forms = ("lost {} {}", "gained {} {}") if confirmed else ("{} not seen: {}", "{} first seen: {}")
+        sides = zip(forms, lost_and_gained(old, new), strict=True)
+        return "; ".join(form.format(kind, _some(items)) for form, items in sides if items)
+    return f"{kind} {old or 'untagged'} to {new or 'untagged'}"
+
+
+def describe_recapture(differences: list[Difference], *, was_kept: bool) -> str:
+    """How a capture's shape differs from that of the stored capture of the same version."""
+    if not differences:
+        return "has the same shape as the stored capture" + (
+            ", which is kept." if was_kept else ": only values differ."
+        )
+    lines = [
+        f"    {printable(one.family)}: {printable(describe_difference(one, one.kind not in ('added', 'removed')))}"
+        for one in differences
+    ]
+    more = [f"    and {len(lines) - 20} more"] if len(lines) > 20 else []
+    return "\n".join(["differs in shape from the stored capture:", *lines[:20], *more])
+
+
+def _some(items: list[str]) -> str:
+    return ", ".join(items) if len(items) <= 5 else f"{', '.join(items[:4])} and {len(items) - 4} more"
+
+
+def entry_place(module: Module, prefix: str, family: str) -> str:
+    """The file that says how the family is mapped."""
+    for metricset in module.definition.metricsets_of(prefix):
+        if family in metricset.by_wire_name:
+            if module.is_beats:
+                return f"{metricset.name}/{metricset.name}.go"
+            if family in metricset.shared:
+                return module.relative(module.folder.parent / "shared.yml")
+    return (
+        f"the Go source of {module.name}"
+        if module.is_beats
+        else module.relative(module.folder / "module.yml")
+    )
+
+
+def change_line(version: Version, key: str, value: str | list[str] | None) -> str:
+    text = f"[{', '.join(value)}]" if isinstance(value, list) else value
+    return f"changes: {{{version}: {{{key}: {text}}}}}"

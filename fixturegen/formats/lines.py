@@ -1,0 +1,75 @@
+"""The sample lines of the Prometheus text format.
+
+prometheus-client is the parser, and it is slow. Nearly every line repeats labels that earlier lines had, so
+a plain line is only cut into its labels here, and the parser reads each different label once. It gets any
+other line whole.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TextIO, cast
+
+from prometheus_client.parser import parse_labels, text_fd_to_metric_families
+
+Labels = tuple[tuple[str, str], ...]
+# A line's position, name, labels, `le` label, value, and timestamp in seconds.
+Sample = tuple[int, str, Labels, str | None, float, float | None]
+
+_NUMBER = r"[-+]?[0-9.][-+0-9.e]{0,40}"
+# The name, the labels less their last quote, the value and the timestamp. Or else the whole line.
+_LINE = re.compile(rf'([\w:]+)(?:\{{(.+)"\}})? ({_NUMBER})(?: ({_NUMBER}))?$|.+', re.MULTILINE | re.ASCII)
+
+
+class BadLine(ValueError):
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+
+def samples(text: str, start: int, end: int) -> Iterator[Sample]:
+    """Lines in a row that have the same labels yield the same object for them."""
+    previous: str | None = None
+    labels: Labels | None = ()
+    for line in _LINE.finditer(text, start, end):
+        name, inside, value, stamp = line.groups()
+        try:
+            bound = None
+            if inside:
+                head, found, tail = f'",{inside}'.rpartition('",le="')
+                if found and '"' not in tail and "\\" not in tail:
+                    inside, bound = head[2:], tail
+            if name and inside != previous:
+                previous, labels = inside, _labels(inside) if inside else ()
+            if name and labels is not None:
+                yield line.start(), name, labels, bound, float(value), float(stamp) / 1000 if stamp else None
+                continue
+            (metric,) = text_fd_to_metric_families(cast(TextIO, [line[0]]))
+            (sample,) = metric.samples
+            bound = sample.labels.pop("le", None)
+            moment = cast(float | None, sample.timestamp)
+            yield line.start(), sample.name, tuple(sample.labels.items()), bound, float(sample.value), moment
+        except (ValueError, IndexError, OverflowError):
+            raise BadLine(line.start()) from None
+
+
+def is_sample(line: str) -> bool:
+    try:
+        return bool(list(samples(line, 0, len(line))))
+    except BadLine:
+        return False
+
+
+def _labels(inside: str) -> Labels | None:
+    """None unless the text is simply labels with commas between, none of them `le` and none twice."""
+    try:
+        labels = tuple(map(_label, inside.split('",')))
+    except ValueError:
+        return None
+    names = dict(labels)
+    return labels if len(names) == len(labels) and "le" not in names and "__name__" not in names else None
+
+
+@lru_cache(maxsize=2**16)
+def _label(text: str) -> tuple[str, str]:
+    (label,) = parse_labels(text + '"').items()
+    return label

@@ -1,0 +1,1 @@
+"""A root: where its files lie, where they came from, and how they are written."""

@@ -1,0 +1,182 @@
+"""Beats' layout: metricbeat/module/kubernetes, where a folder is a metricset and Go source has its mapping."""
+
+import glob
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from fixturegen.errors import Failure
+from fixturegen.findings import Skipped
+from fixturegen.formats.document import read_yaml_documents
+from fixturegen.mapping.builtin import builtin_modules
+from fixturegen.mapping.checkout import UnreadableMapping, metricset_from_go
+from fixturegen.mapping.definition import load_definition
+from fixturegen.mapping.metricset import Definition, Metricset
+from fixturegen.root.module import EXPECTED, UNVERSIONED, Fixture, Golden, Module, files_in
+from fixturegen.root.own import TESTS
+from fixturegen.version import Version
+
+STATE_MODULE = "kube-state-metrics"
+STATE_SCRAPES = "_meta/test/KSM"
+
+_DOCUMENTS = "_meta/testdata"
+_DOCUMENTS_END = "-expected.json"
+_DOCS_INPUT = "docs.plain"
+
+
+class _Inputs(Struct, frozen=True):
+    """The files of which a metricset keeps documents, as its config.yml says."""
+
+    folder: Path
+    suffix: str
+
+    def has(self, path: Path) -> bool:
+        return path.parent == self.folder and path.name.endswith(self.suffix)
+
+
+class BeatsModule(Module):
+    """One metricset of the control plane."""
+
+    is_beats = True
+
+    def __init__(self, root: Path, name: str) -> None:
+        super().__init__(root, root / name, name)
+        self._skipped: list[Skipped] = []
+        self._inputs: dict[str, _Inputs] = {}
+
+    @property
+    def definition_path(self) -> Path:
+        return builtin_modules()[self.name]
+
+    @cached_property
+    def builtin(self) -> Definition:
+        """With the extensions, which are not in force here."""
+        return load_definition(self.definition_path)
+
+    def _load(self) -> Definition:
+        metricsets = []
+        for name, source, known in self._candidates():
+            try:
+                metricset = self._metricset(name, source, known)
+                if inputs := self._read_config(name):
+                    self._inputs[name] = inputs
+                metricsets.append(metricset)
+            except UnreadableMapping as why:
+                self._skipped.append(Skipped(name, f"{why} None of its files is checked or written."))
+        return structs.replace(self.builtin, metricsets=metricsets)
+
+    def _candidates(self) -> Iterator[tuple[str, str, Metricset | None]]:
+        """Each metricset's folder and source, and what the built-in module knows of it."""
+        return ((self.name, known.source, known) for known in self.builtin.metricsets)
+
+    def _metricset(self, name: str, source: str, known: Metricset | None) -> Metricset:
+        path = self.root / name / f"{name}.go"
+        if path.is_file():
+            return metricset_from_go(path, self.relative(path), source, known)
+        if known is None:
+            raise UnreadableMapping(f"It has no {path.name}, and no built-in metricset has its name.")
+        return structs.replace(known.without_extensions(), as_metricbeat=True)
+
+    def _read_config(self, name: str) -> _Inputs | None:
+        path = self.root / name / _DOCUMENTS / "config.yml"
+        if not path.is_file():
+            return None
+        match read_yaml_documents(path):
+            case [dict(config)] if all(isinstance(config.get(key, ""), str) for key in ("path", "suffix")):
+                folder = Path(os.path.normpath(self.root / name / (config.get("path") or _DOCUMENTS)))
+                if not folder.is_relative_to(self.root):
+                    raise UnreadableMapping(f"{self.relative(path)} names inputs outside the root.")
+                return _Inputs(folder, "." + (config.get("suffix") or "json"))
+        raise Failure(f"{path}: expected keys with values, of which `path` and `suffix` are text.")
+
+    def skipped(self) -> list[Skipped]:
+        _ = self.definition
+        return self._skipped
+
+    def raw_path(self, prefix: str, version: Version | None) -> Path:
+        return self.folder / TESTS / f"{prefix}.{version or UNVERSIONED}"
+
+    def _is_scrape(self, prefix: str, path: Path) -> bool:
+        """Whether the file has the first kind of golden."""
+        return path.parent == self.folder / TESTS and path.name.startswith(f"{prefix}.")
+
+    def _fixture_at(self, prefix: str, path: Path) -> Fixture:
+        if self._is_scrape(prefix, path):
+            return self._named(prefix, path, path.name)
+        return Fixture(self, prefix, path, None)
+
+    def _find_fixtures(self) -> Iterator[Fixture]:
+        found: dict[Path, str] = {}
+        for metricset in self.definition.metricsets:
+            prefix = metricset.source
+            scrapes = files_in(self.raw_path(prefix, None).parent, "*")
+            found |= {
+                path: prefix for path in scrapes if self._is_scrape(prefix, path) and path.suffix != EXPECTED
+            }
+            if inputs := self._inputs.get(metricset.name):
+                paths = files_in(inputs.folder, f"*{glob.escape(inputs.suffix)}")
+                found |= {path: prefix for path in paths if not path.name.endswith(_DOCUMENTS_END)}
+        return (self._fixture_at(prefix, path) for path, prefix in found.items())
+
+    def goldens_of(self, fixture: Fixture) -> list[Golden]:
+        goldens = []
+        for metricset in self.definition.metricsets_of(fixture.prefix):
+            folder, name = self.root / metricset.name, fixture.path.name
+            if self._is_scrape(fixture.prefix, fixture.path):
+                goldens.append(Golden(metricset, folder / TESTS / (name + EXPECTED)))
+            if (inputs := self._inputs.get(metricset.name)) and inputs.has(fixture.path):
+                goldens.append(Golden(metricset, folder / _DOCUMENTS / (name + _DOCUMENTS_END), "documents"))
+        return goldens
+
+    def stored_goldens(self) -> dict[Path, Fixture]:
+        found = {}
+        for metricset in self.definition.metricsets:
+            folder, prefix = self.root / metricset.name, metricset.source
+            for path in files_in(folder / TESTS, f"*{EXPECTED}"):
+                if self._is_scrape(prefix, raw := self.raw_path(prefix, None).with_name(path.stem)):
+                    found[path] = self._fixture_at(prefix, raw)
+            if inputs := self._inputs.get(metricset.name):
+                for path in files_in(folder / _DOCUMENTS, f"*{glob.escape(inputs.suffix)}{_DOCUMENTS_END}"):
+                    found[path] = self._fixture_at(
+                        prefix, inputs.folder / path.name.removesuffix(_DOCUMENTS_END)
+                    )
+        return found
+
+    def data_folders(self) -> list[Path]:
+        names = dict.fromkeys(metricset.name for metricset in self.definition.metricsets)
+        return [self.root / name / folder for name in names for folder in (TESTS, _DOCUMENTS)]
+
+    def other_files(self) -> list[Path]:
+        return [path for path in super().other_files() if path.name != "config.yml"]
+
+
+class BeatsStateModule(BeatsModule):
+    """The `state_` metricsets, which all read one scrape of kube-state-metrics."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root, STATE_MODULE)
+        self.folder = root / STATE_SCRAPES
+
+    def _candidates(self) -> Iterator[tuple[str, str, Metricset | None]]:
+        (source,) = self.builtin.sources
+        known = {metricset.name: metricset for metricset in self.builtin.metricsets}
+        return ((folder.name, source, known.get(folder.name)) for folder in state_folders(self.root))
+
+    def raw_path(self, prefix: str, version: Version | None) -> Path:
+        return self.folder / f"ksm.{version or UNVERSIONED}.plain"
+
+    def _is_scrape(self, prefix: str, path: Path) -> bool:
+        return path.parent == self.folder and path.suffix == ".plain" and path.name != _DOCS_INPUT
+
+    def _named(self, prefix: str, path: Path, name: str) -> Fixture:
+        return super()._named(prefix, path, path.stem)
+
+    def data_folders(self) -> list[Path]:
+        return [self.folder, *super().data_folders()]
+
+
+def state_folders(root: Path) -> list[Path]:
+    return sorted(folder for folder in root.glob("state_*") if folder.is_dir())

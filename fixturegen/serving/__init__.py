@@ -1,0 +1,1 @@
+"""Replaying fixtures over HTTP, as the components served them."""

@@ -1,0 +1,30 @@
+description: CoreDNS, the name server of the cluster
+endpoints:
+  metrics:
+    component: coredns
+    manifests: manifests.yml
+    target: service/coredns
+    port: 9153
+    scheme: http
+    signature: [coredns_*]
+    version: {family: coredns_build_info}
+    labels: {family, plugin, proto, rcode, server, type, zone}
+    shared: [process_*]
+    families:
+      coredns_dns_requests_total: {type: counter, labels: [family, proto, server, type, zone],
+        field: dns.requests.count, description: Queries received}
+      coredns_dns_responses_total: {type: counter, labels: [rcode, server, zone],
+        field: dns.responses.count, description: Answers sent}
+      coredns_dns_request_duration_seconds: {type: histogram, labels: [server, zone], scale: 1e6,
+        field: dns.request.duration.us, description: Time taken to answer a query}
+      coredns_dns_request_size_bytes: {type: histogram, labels: [proto, server, zone],
+        field: dns.request.size.bytes, description: Size of queries}
+      coredns_dns_response_size_bytes: {type: histogram, labels: [proto, server, zone],
+        field: dns.response.size.bytes, description: Size of answers}
+      coredns_cache_entries: {type: gauge, labels: [server, type],
+        field: cache.entries.count, description: Answers in the cache}
+      coredns_cache_hits_total: {type: counter, labels: [server, type],
+        field: cache.hits.count, description: Queries answered from the cache}
+      coredns_cache_misses_total: {type: counter, labels: [server],
+        field: cache.misses.count, description: Queries that the cache could not answer}
+      coredns_panics_total: {type: counter, field: panics.count, description: Panics that were recovered from}
