@@ -1,7 +1,13 @@
 """What many tests need: running the command line, and making small inputs."""
 
+import atexit
 import json
+import shutil
+import subprocess
+import sys
+import tempfile
 from datetime import datetime, timezone
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +34,7 @@ class Result(NamedTuple):
 def fixturegen(*arguments, root=None):
     words = [*map(str, arguments), *([f"--root={root}"] if root else [])]
     result = CliRunner().invoke(main, words, catch_exceptions=False)
+    assert "This is a fault in fixturegen" not in result.stderr, result.stderr
     return Result(result.exit_code, result.stdout, result.stderr)
 
 
@@ -39,12 +46,45 @@ def shipped(module, name):
     return REPOSITORY / "modules" / module / "_meta/test" / name
 
 
+@cache
+def frozen_root():
+    """A root as the first release wrote it, from real captures. Tests read these, which no capture changes."""
+    folder = Path(tempfile.mkdtemp(prefix="fixturegen-frozen-"))
+    atexit.register(shutil.rmtree, folder)
+    subprocess.run(["tar", "-xf", REPOSITORY / "tests/data/root-8a03306.tar.xz", "-C", folder], check=True)
+    return folder
+
+
+def frozen(module, name):
+    return frozen_root() / "modules" / module / "_meta/test" / name
+
+
+def put(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def messages(root, check, *arguments):
+    """Each finding of that check, on one line."""
+    found = (one for one in findings(root, *arguments) if one["check"] == check)
+    return [f"{one['severity']} {one['file']} {one['message']}" for one in found]
+
+
+def run_pytest(folder, *arguments):
+    quick = ["-p", "no:cacheprovider", "-p", "no:hypothesispytest"]
+    result = subprocess.run(
+        [sys.executable, "-m", "pytest", *quick, *arguments], cwd=folder, capture_output=True, text=True
+    )
+    return result.returncode, result.stdout + result.stderr
+
+
 def files_in(folder):
     paths = (path for path in folder.rglob("*") if path.is_file())
     return {
         str(path.relative_to(folder)): path.read_bytes()
         for path in paths
-        if ".pytest_cache" not in path.parts
+        if not {".pytest_cache", "__pycache__"} & set(path.parts)
     }
 
 

@@ -1,24 +1,6 @@
-import subprocess
-import sys
-
 import pytest
 
-from tests.support import SCHEDULER, edit, files_in
-
-
-def run_pytest(folder, *arguments):
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-p",
-        "no:cacheprovider",
-        "-p",
-        "no:hypothesispytest",
-        *arguments,
-    ]
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    return result.returncode, result.stdout + result.stderr
+from tests.support import SCHEDULER, edit, files_in, fixturegen, frozen, put, run_pytest
 
 
 @pytest.mark.parametrize("inside", ["", "modules/scheduler"])
@@ -50,10 +32,11 @@ def test_findings_and_regeneration_are_right_under_xdist(root):
     assert files_in(root) == clean
 
 
-def test_on_beats_one_types_the_flag_and_warnings_are_shown(borrowed):
-    edit(borrowed / "scheduler/_meta/test/metrics.1.34", "workqueue_depth [ALPHA]", "workqueue_depth [BETA]")
-    code, output = run_pytest(borrowed, "-p", "fixturegen.plugin")
-    assert (code, "2 passed" in output, "workqueue_depth is beta" in output) == (0, True, True)
+def test_on_beats_one_types_the_flag_and_warnings_are_shown(beats):
+    edit(beats / "scheduler/_meta/test/metrics.1.34", "pending_pods [STABLE]", "pending_pods [BETA]")
+    code, output = run_pytest(beats, "-p", "fixturegen.plugin")
+    assert (code, "3 passed" in output, "pending_pods is beta" in output) == (0, True, True)
+    assert "volume: skipped" in output
 
 
 def test_a_broken_module_yml_fails_without_a_traceback(root):
@@ -66,3 +49,62 @@ def test_being_installed_changes_nothing_in_another_projects_pytest(tmp_path):
     (tmp_path / "conftest.py").write_text("def pytest_addoption(parser): parser.addoption('--data')")
     (tmp_path / "test_it.py").write_text("import sys\ndef test_it(): assert 'fixturegen' not in sys.modules")
     assert run_pytest(tmp_path, "--data=theirs")[0] == 0
+
+
+@pytest.mark.parametrize("workers", [[], ["-n2"]])
+def test_testpaths_that_leave_the_modules_out_hide_no_fixture(root, workers):
+    edit(root / "pytest.ini", "[pytest]", "[pytest]\ntestpaths = tests")
+    put(root / "tests/test_theirs.py", "def test_it(): pass")
+    (root / SCHEDULER / "metrics.1.34.expected").unlink()
+    code, output = run_pytest(root, *workers)
+    assert (code, "2 fixtures checked: 1 error" in output) == (1, True), output
+    assert "fixtures checked" not in run_pytest(root, "tests")[1]
+
+
+@pytest.mark.parametrize("place", ["conftest.py", "tests/conftest.py"])
+def test_a_projects_own_data_option_stays_its_own(root, place):
+    put(
+        root / place,
+        "def pytest_addoption(parser): parser.addoption('--data', action='store_true', dest='theirs')",
+    )
+    (root / SCHEDULER / "metrics.1.34.expected").unlink()
+    assert run_pytest(root)[0] == 1
+    code, output = run_pytest(root, "--data")
+    assert (code, "pytest --fixturegen-data" in output) == (1, True), output
+    assert run_pytest(root, "--fixturegen-data")[0] == 0
+
+
+@pytest.mark.parametrize("inside", ["", "modules"])
+def test_checksums_are_checked_through_a_modules_folder_that_is_a_link(root, tmp_path, inside):
+    (root / "modules").rename(tmp_path / "elsewhere")
+    (root / "modules").symlink_to(tmp_path / "elsewhere")
+    edit(root / SCHEDULER / "metrics.1.34", "\ngo_goroutines ", "\ngo_goroutines 1")
+    code, output = run_pytest(root, *filter(None, [inside]))
+    assert (code, "changed since its capture" in output) == (1, True), output
+
+
+def test_a_lost_module_fails_though_no_file_of_it_is_left(root):
+    (root / "modules/scheduler").rename(root.parent / "gone")
+    code, output = run_pytest(root)
+    assert (code, "there is no module scheduler" in output) == (1, True), output
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("pyproject.toml", "[tool.pytest.ini_options]\ntestpaths = ['tests']\n"),
+        ("pyproject.toml", '[tool.pytest.ini_options]\naddopts = "-ra"\n'),
+        ("pyproject.toml", "[tool.pytest.ini_options]\naddopts = [\n  '-ra',\n]\n"),
+        ("setup.cfg", "[tool:pytest]\naddopts = -ra\n"),
+        ("pytest.ini", "[pytest]\n"),
+    ],
+)
+def test_the_advice_for_a_projects_own_settings_works_as_typed(tmp_path, name, settings):
+    path = put(tmp_path / name, settings)
+    said = fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.34"), root=tmp_path).err
+    assert path.read_text() == settings
+    heading, *rest = settings.splitlines()
+    kept = rest[1:] if "Replace the line" in said else rest
+    path.write_text("\n".join([heading, said.splitlines()[-1], *kept]))
+    code, output = run_pytest(tmp_path)
+    assert (code, "1 fixture checked" in output) == (0, True), output

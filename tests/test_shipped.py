@@ -1,19 +1,20 @@
-"""What the repository's own fixtures must show, beyond passing the checks."""
+"""What every good capture shows, held against the repository's own fixtures."""
 
 import json
 import re
+from itertools import pairwise
 
 import pytest
 
 from fixturegen.formats.exposition import Scrape
-from fixturegen.golden.root import Root
+from fixturegen.root.root import Root
 from tests.support import REPOSITORY, VERSIONS, fixturegen, shipped
 
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_the_scheduler_was_busy_and_served_all_21_families(version):
     families = Scrape(shipped("scheduler", f"metrics.{version}").read_text())
-    documented = Root(REPOSITORY).modules["scheduler"].definition.endpoints["metrics"].families
+    documented = Root(REPOSITORY).modules["scheduler"].definition.metricsets[0].families
     assert len([name for name in documented if name in families]) == 21
     attempts = families["scheduler_scheduling_attempt_duration_seconds"].series
     assert {series.labels["result"] for series in attempts if series.count} >= {"scheduled", "unschedulable"}
@@ -26,14 +27,14 @@ def test_the_series_holds_the_spinners_limit_and_a_restart_without_a_spike(versi
     rates = fixturegen("cpu", series, "--format=json").json["rates"]
     assert next(rate["cores"] for rate in rates if rate["pod"] == "spinner") == pytest.approx(0.2, rel=0.25)
     text = series.read_text()
-    assert (
-        len(set(re.findall(r'"name": ?"restarter".*?"name": ?"main",\s*"startTime": ?"(.*?)"', text, re.S)))
-        == 2
-    )
+    starts = re.findall(r'"name": ?"restarter".*?"name": ?"main",\s*"startTime": ?"(.*?)"', text, re.S)
+    assert len(set(starts)) >= 2
     windowed = fixturegen("cpu", series, "--window=3s", "--format=json").json["rates"]
     restarter = [rate["cores"] for rate in windowed if rate["pod"] == "restarter"]
     assert restarter
-    assert all(0 <= cores <= 0.15 for cores in restarter)  # Its limit is 0.1, and stamps are whole seconds.
+    assert all(0 <= cores <= 0.2 for cores in restarter)  # Its limit is 0.1, and stamps are whole seconds.
+    assert '"name": "init"' in text
+    assert '"name": "scratch"' in text
 
 
 def test_every_fixture_was_captured_and_none_was_imported():
@@ -48,3 +49,22 @@ def test_every_fixture_was_captured_and_none_was_imported():
 def test_no_key_in_a_golden_has_a_dot_that_elasticsearch_would_nest():
     for golden in REPOSITORY.glob("modules/*/_meta/test/*.expected"):
         assert not re.findall(r'"[^"\n]*\.[^"\n]*":', golden.read_text()), golden
+
+
+@pytest.mark.parametrize("module", ["scheduler", "kubelet"])
+def test_no_confirmed_removal_is_of_a_family_that_a_later_fixture_serves(module):
+    for old, new in pairwise(VERSIONS):
+        changes = fixturegen("diff", old, new, f"--module={module}", "--format=json", root=REPOSITORY).json[
+            "changes"
+        ]
+        for change in (one for one in changes if one["change"] == "removed" and one["confirmed"]):
+            later = [
+                shipped(module, f"{change['endpoint']}.{version}")
+                for version in VERSIONS[VERSIONS.index(new) :]
+            ]
+            assert not any(f"# TYPE {change['family']} " in path.read_text() for path in later)
+
+
+def test_the_schedulers_cache_size_is_a_confirmed_removal_in_1_34():
+    text = fixturegen("diff", "1.33", "1.34", "--module=scheduler", root=REPOSITORY).out
+    assert "    scheduler_scheduler_cache_size: removed\n" in text

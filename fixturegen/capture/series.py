@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from fixturegen.capture.scraper import Scraper
-from fixturegen.capture.workload import Workload
+from fixturegen.capture.workload import RESTARTER_LIFE, Workload
 from fixturegen.cluster.run import Run
 from fixturegen.errors import Failure
 from fixturegen.formats.snapshots import NODE, Snapshot, Subject
@@ -24,9 +24,10 @@ _Tracks = dict[Subject, Track]
 def sample_series(run: Run, scraper: Scraper, workload: Workload | None) -> bytes:
     for attempt in range(1, ATTEMPTS + 1):
         # On a busy machine, a longer life is harder to miss, and a longer window thins out a stall.
+        life = RESTARTER_LIFE * attempt**2
         if workload and attempt > 1:
-            workload.renew_restarter(life=3 * attempt**2)
-        series, snapshots = _sample(run, scraper, partial(_lacking, workload, attempt * _SECONDS))
+            workload.renew_restarter(life)
+        series, snapshots = _sample(run, scraper, partial(_awaited, workload, attempt * _SECONDS, life))
         problem = _impossible(snapshots)
         if workload and not problem:
             found = Counters(snapshots).tracks
@@ -57,6 +58,19 @@ def _sample(
             return b"".join(replies), snapshots
         run.progress.detail(f"{what} (reply {len(replies)})")
         run.pause(max(1, elapsed / 10))  # Slowing down keeps the series of a slow kubelet short.
+
+
+def _awaited(workload: Workload | None, seconds: float, life: int, found: _Tracks) -> str | None:
+    """What is worth waiting for. A restarter that has long outlived its life restarted before the first sample."""
+    restarter = workload and found.get(workload.container_of("restarter"))
+    if (
+        restarter
+        and len(restarter.stretches) == 1
+        and (span := restarter.stretches[0].span())
+        and span.seconds > 2 * life + 4
+    ):
+        return None
+    return _lacking(workload, seconds, found)
 
 
 def _lacking(workload: Workload | None, seconds: float, found: _Tracks) -> str | None:

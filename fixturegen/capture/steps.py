@@ -200,14 +200,13 @@ class _Capture:
                     self._scrape_one(one, scraper, cluster, workload)
 
     def _exercise(self, cluster: Cluster, workload: Workload, deployments: list[Deployment]) -> None:
-        with_controllers = self._needs_controllers and workload.manifests.controllers
         cluster.load([image for one in deployments for image in one.images])
-        workload.exercise(with_restarter=not cluster.no_pods)
+        workload.prepare()
         for deployment in deployments:
             workload.apply(deployment.objects)
-        if with_controllers:
-            workload.start_controllers()
-            workload.finish_controllers()
+        if self._needs_controllers and workload.manifests.controllers:
+            workload.exercise_controllers()
+        workload.exercise()
 
     def _scrape_one(self, one: _Wanted, scraper: Scraper, cluster: Cluster, workload: Workload) -> None:
         metricsets = one.module.definition.metricsets_of(one.prefix)
@@ -229,6 +228,8 @@ class _Capture:
 
         if is_scheduler and cluster.disposable:
             workload.keep_scheduler_busy()
+        if one.source.component == "kube-apiserver" and cluster.disposable:
+            workload.exercise_api_server()
         one.body, one.reading = scraper.complete_reply(
             lacking, self._run.timeout / 6 if self._job.workload else 0, repeat_work
         )

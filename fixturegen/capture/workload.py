@@ -1,8 +1,8 @@
 """Putting the account and the workload into a cluster, and waiting until the workload has had its effect."""
 
 import json
+from collections.abc import Callable
 from copy import deepcopy
-from functools import partial
 from itertools import count
 
 from msgspec import structs
@@ -16,6 +16,9 @@ from fixturegen.cluster.run import NotYet, Run
 from fixturegen.errors import Failure
 from fixturegen.formats.snapshots import Subject
 
+RESTARTER_LIFE = 3  # Seconds.
+
+_PROVIDED = ("Available", "Bound")
 _BATCH = 25  # The scheduler times its plugins in one cycle out of ten.
 
 
@@ -60,20 +63,22 @@ class Workload:
         token = self._kubectl("create", "token", f"--namespace={account['namespace']}", account["name"])
         return token.decode().strip()
 
-    def exercise(self, *, with_restarter: bool) -> None:
-        """Have the scheduler place pods, fail to place one, and preempt one."""
+    def prepare(self) -> None:
+        """Create all that its pods need."""
         self.apply([thing for thing in self.manifests.workload if thing["kind"] != "Pod"])
+
+    def exercise(self) -> None:
+        """Have the scheduler place pods, fail to place one, and preempt one."""
         self._run.wait(f"the node {self._cluster.node!r} to be ready", self._node_is_ready)
         self._kubectl(*self._slot_patch("1"))
         pods = self.manifests.pods
         self._create(*(pod for name, pod in pods.items() if name not in ("preemptor", "restarter")))
-        if with_restarter:
-            self.renew_restarter()
         self._await("PodScheduled", "spinner", "victim")
         self._create(pods["preemptor"])
         self._await("PodScheduled", "preemptor")
         if not self._cluster.no_pods:
             self._await("Ready", "spinner")
+            self.renew_restarter()  # Last, so that a series sees its first life.
 
     def keep_scheduler_busy(self) -> None:
         """Many pods that fit nowhere come and go, so that its sampled families appear."""
@@ -84,32 +89,44 @@ class Workload:
         pods = f"/api/v1/namespaces/{batch[0]['metadata']['namespace']}/pods"
         self._kubectl("delete", f"--raw={pods}?labelSelector=passing")
 
-    def start_controllers(self) -> None:
-        """Give the controller manager its work. A volume comes later, as if a provisioner had made it."""
+    def exercise_controllers(self) -> None:
+        """Give the controller manager its work. A volume comes after its claim, as from a provisioner."""
         objects = self.manifests.controllers
-        self.apply(pinned([one for one in objects if one["kind"] != "PersistentVolume"], self._cluster.node))
+        volumes, claims = of_kind(objects, "PersistentVolume"), of_kind(objects, "PersistentVolumeClaim")
+        self.apply(pinned([one for one in objects if one not in volumes], self._cluster.node))
+        for claim in claims:
+            self._await_storage(
+                claim, "to ask for a volume", lambda found: found["metadata"].get("annotations")
+            )
+        for volume in volumes:
+            self.apply([volume])
+            self._await_storage(
+                volume, "to be available", lambda found: found["status"].get("phase") in _PROVIDED
+            )
+        for claim in claims:  # A change has it bound now, and not at the controller's next round.
+            self.apply([claim | {"metadata": claim["metadata"] | {"labels": {"provided": "yes"}}}])
 
-    def finish_controllers(self) -> None:
-        """Provide the volumes that the claims wait for, and use the API server in its rarer ways."""
-        for claim in of_kind(self.manifests.controllers, "PersistentVolumeClaim"):
-            path = f"/api/v1/namespaces/{claim['metadata']['namespace']}/persistentvolumeclaims/{claim['metadata']['name']}"
-            self._run.wait(f"{describe(claim)} to be seen", partial(self._require_annotated, path))
-        if volumes := of_kind(self.manifests.controllers, "PersistentVolume"):
-            self.apply(volumes)
+    def exercise_api_server(self) -> None:
+        """Use it in the ways that no component does."""
         pods = f"/api/v1/namespaces/{self.container_of('spinner').namespace}/pods"
-        revision = json.loads(self._kubectl.raw(f"{pods}?limit=1"))["metadata"]["resourceVersion"]
-        self._kubectl.raw(
-            f"{pods}?resourceVersion={max(int(revision) - 1000, 1)}&resourceVersionMatch=NotOlderThan"
-        )
+        self._kubectl.raw(f"{pods}?resourceVersion=1&resourceVersionMatch=NotOlderThan")
         self._kubectl.raw(f"{pods}?watch=true&resourceVersion=0&timeoutSeconds=1")
         if not self._cluster.no_pods:
             self._run.wait("the spinner's log", lambda: self._kubectl.raw(f"{pods}/spinner/log"))
 
-    def _require_annotated(self, path: str) -> None:
-        if not json.loads(self._kubectl.raw(path))["metadata"].get("annotations"):
-            raise NotYet("The controller manager has not asked for its volume.")
+    def _await_storage(self, thing: Object, what: str, is_done: Callable[[Object], object]) -> None:
+        metadata = thing["metadata"]
+        place = f"namespaces/{metadata['namespace']}/" if "namespace" in metadata else ""
 
-    def renew_restarter(self, life: int = 3) -> None:
+        def probe() -> None:
+            if not is_done(
+                json.loads(self._kubectl.raw(f"/api/v1/{place}{thing['kind'].lower()}s/{metadata['name']}"))
+            ):
+                raise NotYet("The controller manager has not acted on it.")
+
+        self._run.wait(f"{describe(thing)} {what}", probe)
+
+    def renew_restarter(self, life: int = RESTARTER_LIFE) -> None:
         """Start it afresh. It exits after so many seconds."""
         pod = deepcopy(self.manifests.pods["restarter"])
         pod["spec"]["containers"][0].setdefault("env", []).append({"name": "LIFE", "value": str(life)})

@@ -9,8 +9,9 @@ from fixturegen.root.module import Module
 from fixturegen.root.root import Root
 
 
-def stale_copies(root: Root, modules: Iterable[Module]) -> Iterator[str]:
-    revisions: dict[Path, tuple[int, int, Path]] = {}
+def stale_copies(root: Root, modules: Iterable[Module]) -> str | None:
+    """The note to print, if there is one."""
+    revisions: dict[Path, tuple[int, int]] = {}
     for module in modules:
         if (
             not module.is_beats
@@ -19,13 +20,13 @@ def stale_copies(root: Root, modules: Iterable[Module]) -> Iterator[str]:
         ):
             builtin = load_definition(path)
             if builtin.description == module.definition.description:  # Else it only has the same name.
-                revisions[module.definition_path] = module.definition.revision, builtin.revision, path
+                revisions[module.definition_path] = module.definition.revision, builtin.revision
         if not module.is_beats and (shared := module.folder.parent / "shared.yml").is_file():
             own, newest = (load_shared(place).revision for place in (shared.parent, BUILTIN / "modules"))
-            revisions[shared] = own, newest, BUILTIN / "modules/shared.yml"
-    for path, (own, newest, origin) in revisions.items():
-        if own < newest:
-            yield (
-                f"{root.relative(path)} is older than the built-in one (revision {own}, now {newest}), which knows "
-                f"later releases. Copy {origin} over it, or take what you need and say `revision: {newest}`."
-            )
+            revisions[shared] = own, newest
+    if older := [root.relative(path) for path, (own, newest) in sorted(revisions.items()) if own < newest]:
+        return (
+            f"The built-in definitions know later releases than your copies, which are older: {', '.join(older)}.\n"
+            f"Copy them again from {BUILTIN / 'modules'}, or take what you need and their `revision` line."
+        )
+    return None

@@ -113,5 +113,5 @@ def echo_outcome(root: Root, outcome: Outcome, verb: str) -> int:
 def echo_stale_copies(root: Root, modules: Iterable[Module]) -> None:
     from fixturegen.checks.revisions import stale_copies
 
-    for note in stale_copies(root, modules):
+    if note := stale_copies(root, modules):
         click.echo(note, err=True)

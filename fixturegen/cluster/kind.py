@@ -170,26 +170,36 @@ _INOTIFY = (
 
 
 def configuration(version: Version) -> dict[str, object]:
-    """cAdvisor is made to refresh every second, and not every 10 to 20, so that a series takes seconds.
-
-    kubeadm's extra arguments are a map in v1beta3 and a list in v1beta4. kind skips the other's patch.
-    """
-    arguments = "/nodeRegistration/kubeletExtraArgs"
-    additions: dict[str, dict[str, object]] = {
-        "v1beta3": {"path": f"{arguments}/housekeeping-interval", "value": "1s"},
-        "v1beta4": {"path": f"{arguments}/-", "value": {"name": "housekeeping-interval", "value": "1s"}},
-    }
+    """cAdvisor and the autoscaler are made to work every second, so that a capture need not wait for them."""
     return {
         "kind": "Cluster",
         "apiVersion": "kind.x-k8s.io/v1alpha4",
         "kubeadmConfigPatches": [json.dumps({"kind": "KubeletConfiguration", **kubelet_settings(version)})],
         "kubeadmConfigPatchesJSON6902": [
-            {
-                "group": "kubeadm.k8s.io",
-                "version": api,
-                "kind": "InitConfiguration",
-                "patch": json.dumps([{"op": "add", **addition}]),
-            }
-            for api, addition in additions.items()
+            *_flag_patches(
+                "InitConfiguration", "/nodeRegistration/kubeletExtraArgs", "housekeeping-interval"
+            ),
+            *_flag_patches(
+                "ClusterConfiguration",
+                "/controllerManager/extraArgs",
+                "horizontal-pod-autoscaler-sync-period",
+            ),
         ],
     }
+
+
+def _flag_patches(kind: str, path: str, flag: str) -> list[dict[str, str]]:
+    """kubeadm's extra arguments are a map in v1beta3 and a list in v1beta4. kind skips the other's patch."""
+    additions: dict[str, dict[str, object]] = {
+        "v1beta3": {"path": f"{path}/{flag}", "value": "1s"},
+        "v1beta4": {"path": f"{path}/-", "value": {"name": flag, "value": "1s"}},
+    }
+    return [
+        {
+            "group": "kubeadm.k8s.io",
+            "version": api,
+            "kind": kind,
+            "patch": json.dumps([{"op": "add", **addition}]),
+        }
+        for api, addition in additions.items()
+    ]

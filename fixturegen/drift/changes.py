@@ -69,7 +69,7 @@ def previous(module: Module, version: Version) -> Version | None:
     return max(older, default=None)
 
 
-def compare(module: Module, old: Version, new: Version, in_hand: InHand = {}) -> Comparison:
+def compare(module: Module, old: Version, new: Version, in_hand: InHand | None = None) -> Comparison:
     pairs, one_sided = [], []
     changes: list[Change] = []
     endings: list[Ending] = []
@@ -77,7 +77,7 @@ def compare(module: Module, old: Version, new: Version, in_hand: InHand = {}) ->
     for prefix in module.definition.sources:
         before, after = fixture_for(module, prefix, old), fixture_for(module, prefix, new)
         if before and after and before.version and after.version:
-            history = History(module, prefix, in_hand.get(after.id, {}))
+            history = History(module, prefix, (in_hand or {}).get(after.id, {}))
             pairs.append((before, after))
             changes += changes_between(history, before.version, after.version)
             endings += endings_in(history, after.version)

@@ -30,7 +30,10 @@ def differences(old: Shapes, new: Shapes, renames: Mapping[str, str] = {}) -> It
             )
         else:
             yield Difference(
-                name, "added" if after else "removed", before.type if before else None, after.type if after else None
+                name,
+                "added" if after else "removed",
+                before.type if before else None,
+                after.type if after else None,
             )
 
 

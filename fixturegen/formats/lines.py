@@ -19,6 +19,7 @@ Sample = tuple[int, str, Labels, str | None, float, float | None]
 _NUMBER = r"[-+]?[0-9.][-+0-9.e]{0,40}"
 # The name, the labels less their last quote, the value and the timestamp. Or else the whole line.
 _LINE = re.compile(rf'([\w:]+)(?:\{{(.+)"\}})? ({_NUMBER})(?: ({_NUMBER}))?$|.+', re.MULTILINE | re.ASCII)
+_ONE_LABEL = re.compile(r'\w+="[^"]*', re.ASCII)
 
 
 class BadLine(ValueError):
@@ -71,5 +72,7 @@ def _labels(inside: str) -> Labels | None:
 
 @lru_cache(maxsize=2**16)
 def _label(text: str) -> tuple[str, str]:
+    if not _ONE_LABEL.fullmatch(text):
+        raise ValueError(text)  # On some such text, parse_labels never returns.
     (label,) = parse_labels(text + '"').items()
     return label

@@ -6,6 +6,7 @@ endpoints:
     port: 6443
     # Every component serves some apiserver_ families, so no wider pattern will do.
     signature: [apiserver_request_total, apiserver_current_inflight_requests, etcd_request_duration_seconds]
+    wait_for: {etcd_bookmark_counts: {until: 1.35}}
     labels:
       client: {field: request.client}
       code: {field: request.code}
@@ -60,5 +61,6 @@ endpoints:
       # It replaces the one above. Three releases serve both, so it needs a field of its own.
       apiserver_resource_objects: {type: gauge, stability: alpha, labels: [group, resource], since: 1.34, extension: true,
         field: resource.objects.count, description: Objects in storage}
-      apiserver_watch_events_sizes: {type: histogram, stability: alpha, labels: [group, version],
-        field: watch.events.size.bytes, description: Size of watch events, changes: {1.37: {stability: beta}}}
+      apiserver_watch_events_sizes: {type: histogram, stability: alpha, labels: [group, kind, version],
+        field: watch.events.size.bytes, description: Size of watch events,
+        changes: {1.34: {labels: [group, resource, version]}, 1.37: {stability: beta}}}

@@ -5,6 +5,13 @@ endpoints:
     component: kube-controller-manager
     port: 10257
     signature: [node_collector_*, running_managed_controllers, garbagecollector_controller_*]
+    # What _meta/controllers.yml gives rise to.
+    wait_for:
+      job_controller_job_pods_finished_total:
+      job_controller_jobs_finished_total: {since: 1.26}
+      horizontal_pod_autoscaler_controller_reconciliations_total: {since: 1.27}
+      pv_collector_bound_pvc_count:
+      volume_operation_total_seconds:
     labels: {code, host, method, name, verb, zone}
     shared: [process_*, rest_client_*, workqueue_*, leader_election_master_status]
     families:

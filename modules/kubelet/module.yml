@@ -1,5 +1,4 @@
 description: The kubelet, and the resource usage that it reports
-revision: 2
 endpoints:
   metrics:
     component: kubelet

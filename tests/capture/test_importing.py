@@ -1,12 +1,14 @@
 import json
+import subprocess
 
 import pytest
+import yaml
 
-from tests.support import SCHEDULER, files_in, findings, fixturegen, shipped
+from tests.support import SCHEDULER, files_in, findings, fixturegen, frozen, messages, put
 
 
 def test_an_import_is_filed_by_its_own_version_with_plain_line_ends(root, tmp_path):
-    clean = shipped("scheduler", "metrics.1.30").read_bytes()
+    clean = frozen("scheduler", "metrics.1.30").read_bytes()
     (tmp_path / "my scrape").write_bytes(b"\xef\xbb\xbf" + clean.replace(b"\n", b"\r\n").rstrip())
     assert fixturegen("import", "scheduler", tmp_path / "my scrape", root=root).code == 0
     assert (root / SCHEDULER / "metrics.1.30").read_bytes() == clean
@@ -16,16 +18,16 @@ def test_an_import_is_filed_by_its_own_version_with_plain_line_ends(root, tmp_pa
 @pytest.mark.parametrize(
     ("module", "source", "options", "cause"),
     [
-        ("scheduler", shipped("scheduler", "metrics.1.30"), ["--version=1.31"], "v1.30.3, not 1.31"),
-        ("scheduler", shipped("proxy", "metrics.1.34"), [], "kube-proxy"),
-        ("scheduler", shipped("kubelet", "summary.1.34"), [], "not metrics"),
+        ("scheduler", frozen("scheduler", "metrics.1.30"), ["--version=1.31"], "v1.30.3, not 1.31"),
+        ("scheduler", frozen("proxy", "metrics.1.34"), [], "kube-proxy"),
+        ("scheduler", frozen("kubelet", "summary.1.34"), [], "not metrics"),
         (
             "scheduler",
-            shipped("scheduler", "metrics.1.30"),
+            frozen("scheduler", "metrics.1.30"),
             ["--version=../1.30"],
             "not a Kubernetes version",
         ),
-        ("../scheduler", shipped("scheduler", "metrics.1.30"), [], "no module"),
+        ("../scheduler", frozen("scheduler", "metrics.1.30"), [], "no module"),
     ],
 )
 def test_a_wrong_import_stores_nothing(root, module, source, options, cause):
@@ -37,7 +39,7 @@ def test_a_wrong_import_stores_nothing(root, module, source, options, cause):
 
 @pytest.mark.parametrize("prefix", ["resource", "summary"])
 def test_a_reply_that_names_no_version_needs_one_and_keeps_the_others_records(root, prefix):
-    source = shipped("kubelet", f"{prefix}.1.34")
+    source = frozen("kubelet", f"{prefix}.1.34")
     assert "--version" in fixturegen("import", "kubelet", source, root=root).err
     assert fixturegen("import", "kubelet", source, "--version=v1.34.3", root=root).code == 0
     records = json.loads((root / "_meta/captures/1.34.json").read_text())["files"]
@@ -46,7 +48,7 @@ def test_a_reply_that_names_no_version_needs_one_and_keeps_the_others_records(ro
 
 @pytest.mark.parametrize("module", ["scheduler", "kubelet", "proxy", "controllermanager"])
 def test_a_module_drafted_from_a_real_scrape_passes_at_once(tmp_path, module):
-    assert fixturegen("new", "mine", f"--from={shipped(module, 'metrics.1.34')}", root=tmp_path).code == 0
+    assert fixturegen("new", "mine", f"--from={frozen(module, 'metrics.1.34')}", root=tmp_path).code == 0
     assert [finding for finding in findings(tmp_path, "--data") if finding["severity"] == "error"] == []
     assert (tmp_path / "modules/mine/_meta/test/metrics.1.34.expected").exists()
 
@@ -66,12 +68,94 @@ def test_a_draft_keeps_clashing_fields_apart_and_help_as_text(tmp_path):
 @pytest.mark.parametrize("name", ["../up", "/abs", "A b", "scheduler"])
 def test_a_new_name_can_neither_escape_nor_overwrite(root, name):
     before = files_in(root.parent)
-    assert fixturegen("new", name, f"--from={shipped('proxy', 'metrics.1.34')}", root=root).code == 2
+    assert fixturegen("new", name, f"--from={frozen('proxy', 'metrics.1.34')}", root=root).code == 2
     assert files_in(root.parent) == before
 
 
-def test_laying_out_leaves_a_projects_pytest_settings_in_force(tmp_path):
-    (tmp_path / "pyproject.toml").write_text("[tool.pytest.ini_options]\n")
-    result = fixturegen("import", "scheduler", shipped("scheduler", "metrics.1.34"), root=tmp_path)
-    assert "-p fixturegen.plugin" in result.err
-    assert not (tmp_path / "pytest.ini").exists()
+def test_another_versions_bytes_are_refused(released):
+    before = files_in(released)
+    result = fixturegen(
+        "import", "kubelet", frozen("kubelet", "resource.1.25"), "--version=1.35", root=released
+    )
+    assert (result.code, "a copy of kubelet/resource.1.25" in result.err, files_in(released)) == (
+        2,
+        True,
+        before,
+    )
+
+
+@pytest.mark.parametrize(
+    "cut_at", ['le="+Inf"', "# HELP workqueue_depth"], ids=["in a histogram", "between families"]
+)
+def test_a_scrape_that_is_cut_off_replaces_nothing(root, tmp_path, cut_at):
+    text, before = frozen("scheduler", "metrics.1.34").read_text(), files_in(root)
+    cut = put(tmp_path / "cut", text[: text.rindex("\n", 0, text.rindex(cut_at))])
+    result = fixturegen("import", "scheduler", cut, root=root)
+    assert (result.code, "cut short?" in result.err, files_in(root)) == (2, True, before)
+
+
+def test_a_refused_import_lays_nothing_out(tmp_path):
+    result = fixturegen(
+        "import",
+        "kube-state-metrics",
+        frozen("apiserver", "metrics.1.34"),
+        "--version=v2.19.1",
+        root=tmp_path,
+    )
+    assert (result.code, "a scrape of kube-apiserver" in result.err, list(tmp_path.iterdir())) == (
+        2,
+        True,
+        [],
+    )
+
+
+def test_a_control_character_in_help_leaves_fields_yml_valid(tmp_path):
+    scrape = put(tmp_path / "scrape", "# HELP x_a One\x7f\x85two\n# TYPE x_a gauge\nx_a 1\n")
+    assert fixturegen("new", "x", f"--from={scrape}", root=tmp_path).code == 0
+    definition = tmp_path / "modules/x/module.yml"
+    definition.write_text(definition.read_text().replace("description: x", 'description: "a\\x7fb"'))
+    assert findings(tmp_path, "--data") == []
+    assert yaml.safe_load((tmp_path / "modules/x/_meta/fields.yml").read_text())[0]["description"] == "a\x7fb"
+
+
+def test_a_program_is_filed_under_its_own_version_and_never_under_kubernetes(tmp_path):
+    text = '# TYPE x_build_info gauge\nx_build_info{version="3.4.16"} 1\n# TYPE x_a gauge\nx_a 1\n'
+    scrape = put(tmp_path / "scrape", text)
+    assert (
+        fixturegen("new", "x", f"--from={scrape}", "--version=1.34", "--path=/stats", root=tmp_path).code == 0
+    )
+    record = json.loads((tmp_path / "_meta/captures/v3.4.16.json").read_text())["files"]["x/metrics.v3.4.16"]
+    assert (
+        record["kubernetes_version"],
+        "path: /stats" in (tmp_path / "modules/x/module.yml").read_text(),
+    ) == ("1.34", True)
+    assert (
+        "from x 3.4.16, not v3.5.0"
+        in fixturegen("import", "x", scrape, "--version=v3.5.0", root=tmp_path).err
+    )
+    assert (
+        fixturegen(
+            "import", "x", put(scrape, text.replace("3.4.16", "3.5.1")), "--version=1.35", root=tmp_path
+        ).code
+        == 0
+    )
+    for versions in (("1.34", "1.35"), ("v3.4.16", "3.5.1"), ("previous", "1.35")):
+        assert fixturegen("diff", *versions, root=tmp_path).out == "x v3.4.16 to v3.5.1: no change\n"
+
+
+def test_a_clone_with_autocrlf_verifies_though_the_project_had_its_own_attributes(tmp_path):
+    put(tmp_path / "project/.gitattributes", "* text=auto")
+    fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.34"), root=tmp_path / "project")
+    git = ["git", "-c", "core.autocrlf=true", "-c", "user.name=a", "-c", "user.email=a@example.com"]
+    for command in (["init"], ["add", "."], ["commit", "-m", "a"], ["clone", ".", "../clone"]):
+        subprocess.run([*git, *command], cwd=tmp_path / "project", check=True, capture_output=True)
+    assert b"\r\n" in (tmp_path / "clone/modules/scheduler/module.yml").read_bytes()
+    assert findings(tmp_path / "clone") == []
+    raw = tmp_path / "clone" / SCHEDULER / "metrics.1.34"
+    raw.write_bytes(raw.read_bytes().replace(b"\n", b"\r\n"))
+    assert "Put this line in .gitattributes" in messages(tmp_path / "clone", "identity")[0]
+
+
+def test_a_user_whose_copy_of_a_module_is_older_is_told(released):
+    said = fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.34"), root=released).err
+    assert "older: modules/scheduler/module.yml, modules/shared.yml." in said

@@ -7,19 +7,19 @@ import pytest
 
 from fixturegen.capture.series import ATTEMPTS, sample_series
 from fixturegen.errors import Failure
-from fixturegen.formats.usage import Subject
+from fixturegen.formats.snapshots import Subject
 from tests.support import reply, usage
 
 WRAPPED = 17_994_224_979_770_000_000  # A real 1.34 kubelet gave about this as a container restarted.
 
 
-def sample(rates, wraps=0):
+def sample(rates, wraps=0, misses=0):
     """The spinner is limited to 0.2 cores, and is reported at the next of these rates in each attempt."""
     state, notes, rates = {}, [], iter(rates)
 
-    def answer(endpoint):
+    def answer():
         time = next(state["clock"])
-        started = 0 if time < 3 else 3
+        started = 0 if time < 3 or len(notes) < misses else 3
         nanocores = WRAPPED if time == 3 and len(notes) < wraps else None
         restarter = usage(time, (time - started) / 10, started, nanocores)
         return reply(
@@ -33,7 +33,8 @@ def sample(rates, wraps=0):
         renew_restarter=lambda life: state.update(clock=count(), rate=next(rates)),
     )
     run = SimpleNamespace(timeout=60, progress=progress, pause=lambda seconds: None)
-    return sample_series(run, SimpleNamespace(reply=answer), "kubelet", workload), notes
+    workload.renew_restarter(3)
+    return sample_series(run, SimpleNamespace(reply=answer, source="kubelet"), workload), notes
 
 
 def test_a_series_that_is_far_off_is_sampled_again_for_longer():
@@ -56,3 +57,9 @@ def test_a_series_in_which_a_figure_wraps_is_reported_and_sampled_again():
 def test_a_kubelet_that_wraps_every_time_fails():
     with pytest.raises(Failure, match=r"After 3 series.*subtraction wrapped"):
         sample([0.2] * ATTEMPTS, wraps=ATTEMPTS)
+
+
+def test_a_restart_that_came_before_the_first_sample_is_not_waited_for():
+    series, (note,) = sample([0.2, 0.2], misses=1)
+    assert "has not been seen to restart" in note
+    assert series.count(b"\n") == 15

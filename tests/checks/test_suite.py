@@ -4,19 +4,19 @@ import shutil
 
 import pytest
 
-from tests.support import SCHEDULER, edit, files_in, findings, fixturegen, shipped, without_family
+from tests.support import SCHEDULER, edit, files_in, findings, fixturegen, frozen, messages, without_family
 
 
 @pytest.fixture
 def raw(root):
     """A fixture with no provenance, so that an edit shows only the fault that it puts in."""
-    (root / "_meta/captures/1.34.json").unlink()
+    shutil.rmtree(root / "_meta/captures")
     return root / SCHEDULER / "metrics.1.34"
 
 
 def only(root, check, *arguments):
-    (finding,) = [finding for finding in findings(root, *arguments) if finding["check"] == check]
-    return f"{finding['severity']} {finding['file']} {finding['message']}"
+    (message,) = messages(root, check, *arguments)
+    return message
 
 
 def test_a_clean_root_is_quiet_and_regenerating_changes_no_byte(root):
@@ -31,9 +31,9 @@ def test_a_clean_root_is_quiet_and_regenerating_changes_no_byte(root):
     [
         (b'{"kind":"Status","code":403}', "format", "403"),
         (b"", "format", "empty"),
-        (shipped("scheduler", "metrics.1.30").read_bytes(), "identity", "from Kubernetes v1.30.3, not 1.34"),
+        (frozen("scheduler", "metrics.1.30").read_bytes(), "identity", "from Kubernetes v1.30.3, not 1.34"),
         (
-            shipped("proxy", "metrics.1.34").read_bytes(),
+            frozen("proxy", "metrics.1.34").read_bytes(),
             "identity",
             "of kube-proxy /metrics, not kube-scheduler",
         ),
@@ -73,7 +73,7 @@ def test_a_raw_file_that_changed_since_its_capture_is_an_error(root):
 
 def test_a_copy_of_a_reply_that_names_no_version_is_found_by_its_checksum(root):
     assert (
-        fixturegen("import", "kubelet", shipped("kubelet", "resource.1.33"), "--version=1.33", root=root).code
+        fixturegen("import", "kubelet", frozen("kubelet", "resource.1.33"), "--version=1.33", root=root).code
         == 0
     )
     tests = root / "modules/kubelet/_meta/test"
@@ -98,8 +98,13 @@ def test_an_absent_family_is_an_error_until_module_yml_expects_it(root, raw):
             "of type counter, not gauge",
         ),
         ("pods{queue=", "pods{line=", "error", "has no label queue (it has line)"),
-        ("workqueue_depth [ALPHA]", "workqueue_depth [BETA]", "warning", "is beta, but documented as alpha"),
-        ("depth [ALPHA]", "depth [ALPHA] (Deprecated since 1.34.0)", "warning", "deprecated since 1.34.0"),
+        ("pending_pods [STABLE]", "pending_pods [BETA]", "warning", "is beta, but documented as stable"),
+        (
+            "pending_pods [STABLE]",
+            "pending_pods [STABLE] (Deprecated since 1.34.0)",
+            "warning",
+            "1.34, hidden from 1.37",
+        ),
     ],
 )
 def test_coverage_compares_a_family_with_its_documentation(root, raw, old, new, severity, message):
@@ -109,11 +114,9 @@ def test_coverage_compares_a_family_with_its_documentation(root, raw, old, new, 
     assert message in said
 
 
-@pytest.mark.parametrize("where", ["own", "borrowed"])
-def test_a_collision_names_the_label_and_is_only_a_warning_in_beats(root, raw, borrowed, where):
-    folder, path = (
-        (root, raw) if where == "own" else (borrowed, borrowed / "scheduler/_meta/test/metrics.1.34")
-    )
+@pytest.mark.parametrize("where", ["own", "beats"])
+def test_a_collision_names_the_label_and_is_only_a_warning_in_beats(root, raw, beats, where):
+    folder, path = (root, raw) if where == "own" else (beats, beats / "scheduler/_meta/test/metrics.1.34")
     path.write_text(path.read_text() + 'scheduler_pending_pods{queue="active",shard="2"} 9\n')
     said = only(folder, "collision")
     assert said.startswith("error" if where == "own" else "warning")
@@ -160,18 +163,18 @@ def test_a_stale_doc_is_reported_and_then_regenerated(root, name):
 
 def test_a_summary_with_an_impossible_figure_gets_no_golden(root):
     assert (
-        fixturegen("import", "kubelet", shipped("kubelet", "summary.1.33"), "--version=1.33", root=root).code
+        fixturegen("import", "kubelet", frozen("kubelet", "summary.1.33"), "--version=1.33", root=root).code
         == 0
     )
     path = root / "modules/kubelet/_meta/test/summary.1.34"
-    shutil.copy(shipped("kubelet", "summary.1.34"), path)
+    shutil.copy(frozen("kubelet", "summary.1.34"), path)
     edit(path, '"usageCoreNanoSeconds": ', '"usageNanoCores": 1800454008594000000, "x": ')
     assert {finding["check"] for finding in findings(root, "--data")} >= {"cpu", "golden"}
     assert not path.with_name("summary.1.34.expected").exists()
 
 
 def test_a_module_with_no_fixture_does_not_pass_in_silence(root):
-    shutil.rmtree(root / SCHEDULER)
+    fixturegen("retire", "1.33", "1.34", root=root)
     assert "no fixture" in only(root, "coverage")
 
 

@@ -5,8 +5,10 @@ import sys
 import threading
 
 import pytest
+from click.testing import CliRunner
 
-from tests.support import fixturegen, reply, shipped, usage
+from fixturegen.cli import main
+from tests.support import fixturegen, frozen, reply, usage
 
 pytestmark = pytest.mark.usefixtures("own_cache")
 
@@ -21,11 +23,15 @@ pytestmark = pytest.mark.usefixtures("own_cache")
         (["1.34", "v1.34.3"], "same files"),
         (["all"], "no module"),
         (["1.34", "--module=../x"], "no module '../x'"),
-        (["1.34", "--provider=kind"], "no Docker engine answers. Start Docker, or use --provider local"),
+        (["1.34", "--provider=kind"], "Docker is not running. Start Docker, or use --provider local"),
         (["1.34", "--provider=local", "--image=x"], "--provider kind"),
         (["1.33", "1.34", "--image=x"], "one version"),
         (["--provider=existing"], "never uses an implied cluster"),
         (["--provider=existing", "--context="], "never uses an implied cluster"),
+        (["--binaries=/", "--provider=kind"], "--provider local"),
+        (["1.33", "1.34", "--binaries=/"], "one version"),
+        (["1.34", f"--image-archive={__file__}"], "not an uncompressed image archive"),
+        (["latest"], "FIXTUREGEN_RELEASES can name a mirror"),
         (["1.34", "--context=production"], "Add --provider existing"),
     ],
 )
@@ -50,10 +56,18 @@ def test_a_signal_that_lands_on_a_worker_thread_ends_the_capture(tmp_path, monke
     assert (result.code, outlasted) == (128 + signal.SIGTERM, [])
 
 
+@pytest.mark.parametrize("command", [["capture", "1.34"], ["verify"]])
+def test_a_fault_of_our_own_exits_with_neither_0_nor_1(root, monkeypatch, command):
+    for name in ("capture.steps.capture", "checks.suite.run_all"):
+        monkeypatch.setattr(f"fixturegen.{name}", lambda *_, **__: 1 / 0)
+    result = CliRunner().invoke(main, [*command, f"--root={root}"])
+    assert (result.exit_code, "ZeroDivisionError" in result.stderr) == (2, True)
+
+
 def test_doctor_says_what_auto_picks():
     result = fixturegen("doctor")
     assert result.code == 0
-    assert "no Docker engine answers" in result.out
+    assert "Docker is not running" in result.out
     assert "picks local" in result.out
 
 
@@ -74,9 +88,9 @@ def test_a_diff_with_a_version_that_is_not_there_lists_those_that_are(root):
         (["cpu", "x", "--request=1"], "all of --request"),
         (["cpu", "x", "--window=0s"], "at least 1ms"),
         (["cpu", "nowhere"], "nowhere: No such file"),
-        (["cpu", shipped("kubelet", "metrics.1.34")], "no CPU counter"),
-        (["cpu", shipped("kubelet", "resource.1.34"), shipped("kubelet", "summary.1.34")], "one kind"),
-        (["latency", shipped("scheduler", "metrics.1.34")], "none of the kubelet's latencies"),
+        (["cpu", frozen("kubelet", "metrics.1.34")], "no CPU counter"),
+        (["cpu", frozen("kubelet", "resource.1.34"), frozen("kubelet", "summary.1.34")], "one kind"),
+        (["latency", frozen("scheduler", "metrics.1.34")], "none of the kubelet's latencies"),
     ],
 )
 def test_bad_arguments_are_explained(arguments, message):
@@ -86,11 +100,11 @@ def test_bad_arguments_are_explained(arguments, message):
 
 def test_resource_replies_give_rates_in_any_order_and_a_new_start_breaks_the_run(tmp_path):
     labels = '{container="app",namespace="demo",pod="web"}'
-    for number, (time, used, started) in {1: (0, 1, 5), 2: (10_000, 2, 9), 10: (12_500, 3, 9)}.items():
+    for number, (time, used, started) in {1: (0, 1, -5), 2: (10_000, 2, 9), 10: (12_500, 3, 9)}.items():
         (tmp_path / str(number)).write_text(
             f"node_cpu_usage_seconds_total {time / 1000} {1_700_000_000_000 + time}\n"
             f"container_cpu_usage_seconds_total{labels} {used} {1_700_000_000_000 + time}\n"
-            f"container_start_time_seconds{labels} {started}\n"
+            f"container_start_time_seconds{labels} {1_700_000_000 + started}\n"
         )
     rates = fixturegen("cpu", *sorted(tmp_path.iterdir()), "--format=json").json["rates"]
     assert [(rate["scope"], rate["cores"], rate["window_seconds"]) for rate in rates] == [
@@ -111,7 +125,7 @@ def test_the_plot_has_a_line_for_each_window_and_the_target(tmp_path):
 
 @pytest.mark.parametrize("version", ["1.25", "1.34"])
 def test_latency_reads_a_real_kubelet(version):
-    path = shipped("kubelet", f"metrics.{version}")
+    path = frozen("kubelet", f"metrics.{version}")
     slow = fixturegen("latency", path, "--threshold=1ms")
     assert (slow.code, "run_podsandbox" in slow.out, "interval" in slow.out) == (1, True, False)
     assert fixturegen("latency", path, "--threshold=1h").code == 0

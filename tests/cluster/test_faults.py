@@ -16,7 +16,7 @@ import pytest
 
 from fixturegen.cluster import cgroups
 from tests.cluster.user import until
-from tests.support import REPOSITORY, edit, files_in, findings, fixturegen, shipped
+from tests.support import REPOSITORY, edit, files_in, findings, fixturegen, frozen
 
 pytestmark = pytest.mark.cluster
 
@@ -27,7 +27,7 @@ SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 @pytest.fixture
 def old(user):
     for module in ("scheduler", "kubelet"):
-        fixturegen("import", module, shipped(module, "metrics.1.34"), root=user.root)
+        fixturegen("import", module, frozen(module, "metrics.1.34"), root=user.root)
     return files_in(user.root)
 
 

@@ -1,6 +1,8 @@
 import subprocess
 
+import psutil
 import pytest
+from msgspec import structs
 
 from fixturegen.cluster.journal import Command, Journal, Kill
 from tests.rig.engine import quiet_run
@@ -18,13 +20,27 @@ def test_clean_kills_our_process_and_spares_a_later_one_with_its_id(abandoned):
     with subprocess.Popen(["sleep", "60"]) as ours, subprocess.Popen(["sleep", "60"]) as theirs:
         journal = Journal(abandoned)
         journal.add(Kill.of(ours.pid))
-        journal.add(Kill(theirs.pid, Kill.of(theirs.pid).started - 60))
+        journal.add(structs.replace(kill := Kill.of(theirs.pid), started=kill.started - 60))
         with (abandoned / "journal").open("a") as file:
             file.write('{"type": "Ki')
         result = fixturegen("clean", root=abandoned)
         codes = ours.poll(), theirs.poll()
         theirs.kill()
     assert (result.code, codes, abandoned.exists()) == (0, (-9, None), False)
+
+
+@pytest.mark.skipif(
+    not psutil.LINUX, reason="elsewhere the kernel keeps the time of day at which a process started"
+)
+def test_a_step_of_the_clock_spares_no_process(abandoned, monkeypatch):
+    with subprocess.Popen(["sleep", "60"]) as ours:
+        Journal(abandoned).add(Kill.of(ours.pid))
+        real = psutil.Process.create_time
+        monkeypatch.setattr(psutil.Process, "create_time", lambda process: real(process) + 3600)
+        fixturegen("clean", root=abandoned)
+        code = ours.poll()
+        ours.kill()
+    assert code == -9
 
 
 def test_clean_leaves_a_running_capture_and_a_stranger_alone(abandoned):

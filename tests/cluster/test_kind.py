@@ -11,7 +11,7 @@ import pytest
 
 from tests.cluster.test_local import ALL
 from tests.cluster.user import until
-from tests.support import files_in, findings, fixturegen, shipped
+from tests.support import files_in, findings, fixturegen, frozen
 
 pytestmark = pytest.mark.cluster
 
@@ -152,7 +152,7 @@ def test_a_hidden_scheduler_is_explained_and_no_pod_is_made_unasked(user):
         user.inside = theirs.command[:3]
         before = theirs.inventory()
         for module in ("scheduler", "kubelet"):
-            fixturegen("import", module, shipped(module, "metrics.1.33"), root=user.root)
+            fixturegen("import", module, frozen(module, "metrics.1.33"), root=user.root)
         result = user.run("capture", "--provider=existing", *theirs.options)
         assert (
             "Skipping scheduler: kube-system has no running kube-scheduler pod. A managed cluster"

@@ -14,7 +14,7 @@ import pytest
 
 from fixturegen.cluster.cache import cache_folder
 from tests.cluster.user import User
-from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, shipped
+from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen
 
 pytestmark = pytest.mark.cluster
 
@@ -52,7 +52,7 @@ def test_versions_run_side_by_side_and_one_that_fails_costs_no_other(user):
 
 def test_two_captures_at_once_keep_each_others_records(user):
     for module in ("scheduler", "kubelet"):
-        fixturegen("import", module, shipped(module, "metrics.1.34"), root=user.root)
+        fixturegen("import", module, frozen(module, "metrics.1.34"), root=user.root)
     started = [user.start("capture", "all", f"--module={module}") for module in ("scheduler", "kubelet")]
     started[0].until(lambda: len(user.runs()) == 2, "both")
     assert user.run("clean").out.count("is in use") == 2
@@ -63,7 +63,7 @@ def test_two_captures_at_once_keep_each_others_records(user):
 
 
 def test_a_dropped_family_is_reported_and_the_files_are_stored(user):
-    fixturegen("import", "scheduler", shipped("scheduler", "metrics.1.33"), root=user.root)
+    fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.33"), root=user.root)
     user.replace(user.server("kube-scheduler"), 'exec "$real" "$@" --disabled-metrics=scheduler_pending_pods')
     result = user.run("capture", "1.34", "--timeout=30")
     assert result.code == 1
@@ -72,14 +72,14 @@ def test_a_dropped_family_is_reported_and_the_files_are_stored(user):
     assert (user.root / SCHEDULER / "metrics.1.34.expected").exists()
 
 
-def test_beats_folder_gains_two_files_and_nothing_else(user, borrowed):
-    for path in borrowed.glob("scheduler/_meta/test/*1.34*"):
+def test_beats_folder_gains_two_files_and_nothing_else(user, beats):
+    for path in beats.glob("scheduler/_meta/test/*1.34*"):
         path.unlink()
-    before = files_in(borrowed)
-    assert user.run("capture", "1.34", f"--root={borrowed}").code == 0
-    written = {name for name, _ in files_in(borrowed).items() ^ before.items()}
+    before = files_in(beats)
+    assert user.run("capture", "1.34", f"--root={beats}").code == 0
+    written = {name for name, _ in files_in(beats).items() ^ before.items()}
     assert written == {"scheduler/_meta/test/metrics.1.34", "scheduler/_meta/test/metrics.1.34.expected"}
-    assert findings(borrowed) == []
+    assert findings(beats) == []
 
 
 def test_a_user_who_is_not_root_gets_the_scheduler_and_is_told_about_the_kubelet(programs):

@@ -4,14 +4,15 @@ import socket
 import threading
 from contextlib import contextmanager
 from functools import partial
-from types import SimpleNamespace
 
 import pytest
 
 from fixturegen.capture.scraper import Scraper
 from fixturegen.cluster import request
 from fixturegen.errors import Failure
-from fixturegen.mapping.schema import Endpoint
+from fixturegen.mapping.schema import OwnVersion, Source
+from fixturegen.root.root import Root
+from fixturegen.serving.server import serving as replaying
 from tests.rig.engine import quiet_run
 
 pytestmark = pytest.mark.usefixtures("own_cache")
@@ -51,8 +52,8 @@ def serving(*answers):
 
 def scrape(connect, timeout):
     with quiet_run(timeout) as run:
-        cluster = SimpleNamespace(get=partial(request.get, connect))
-        return Scraper(run, cluster, "secret").reply(Endpoint(component="thing", scheme="http"))
+        source = Source(component="thing", scheme="http")
+        return Scraper(run, source, partial(request.get, connect, source, "secret")).reply()
 
 
 def test_passing_faults_are_outlasted_and_no_token_goes_out_in_the_clear():
@@ -69,3 +70,21 @@ def test_a_fault_that_stays_is_named_with_what_was_awaited(cause):
         pytest.raises(Failure, match=f"from thing /metrics.\n.*{cause}"),
     ):
         scrape(connect, 0.2)
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_sent"),
+    [
+        ({}, True),
+        ({"token": False}, False),
+        ({"target": "pod/x"}, False),
+        ({"version": OwnVersion(family="x")}, False),
+        ({"target": "pod/x", "token": True}, True),
+    ],
+)
+def test_the_token_goes_only_to_kubernetes_and_to_a_source_that_asks(root, keys, is_sent):
+    with replaying(Root(root).modules["scheduler"].fixtures()[:1], tls=True) as served:
+        listener = served.listeners["scheduler"]
+        connect = partial(socket.create_connection, ("127.0.0.1", listener.port))
+        request.get(connect, Source(component="thing", **keys), "secret")
+    assert ("authorization" in listener.component.requests[0].headers) == is_sent

@@ -1,14 +1,16 @@
 import gzip
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from prometheus_client.parser import text_string_to_metric_families
 
-from fixturegen.formats.exposition import MAX_LINE, Scrape
+from fixturegen.formats.exposition import MAX_LINE, MAX_SERIES, Scrape
+from fixturegen.formats.lines import is_sample, samples
 from fixturegen.formats.text import MAX_BYTES, FormatError
-from tests.support import fields_of, fixturegen, shipped
+from tests.support import fields_of, fixturegen, frozen
 
-CLEAN = shipped("scheduler", "metrics.1.34").read_bytes()
+CLEAN = frozen("scheduler", "metrics.1.34").read_bytes()
 
 
 def events(tmp_path, content):
@@ -41,7 +43,9 @@ def in_two_pieces(content, header=b""):
     ],
 )
 def test_a_scrape_as_people_save_it_gives_the_clean_result(tmp_path, saved):
-    assert events(tmp_path, saved) == events(tmp_path, CLEAN)
+    clean = events(tmp_path, CLEAN)
+    assert (clean.code, len(clean.json) > 10) == (0, True)
+    assert events(tmp_path, saved) == clean
 
 
 @pytest.mark.parametrize(
@@ -61,6 +65,10 @@ def test_a_scrape_as_people_save_it_gives_the_clean_result(tmp_path, saved):
         (CLEAN.rstrip() + CLEAN, "appended"),
         (b"\xef\xbb\xbf" + CLEAN + b"\xef\xbb\xbf" + CLEAN, "appended"),
         (CLEAN[: CLEAN.rindex(b'le="')], "cut short"),
+        (CLEAN[: CLEAN.rindex(b"\n", 0, CLEAN.rindex(b'le="+Inf"'))], "no +Inf bucket and no count"),
+        (CLEAN[: CLEAN.rindex(b"\n", 0, CLEAN.rindex(b"_count{"))], "has no count"),
+        (CLEAN + b'# TYPE other histogram\nother_bucket{le="1"} 1', "no +Inf bucket"),
+        (CLEAN + b'scheduler_pending_pods{queue="active"} 1', "the server wrote that series twice"),
         (b"unrelated 1\n", "no event"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -82,7 +90,10 @@ def test_what_is_no_scrape_is_refused_with_its_name_and_the_cause(tmp_path, save
         ("h_count 1\nh_sum " + "9" * 400, "line 3 is not"),
         ('h_bucket{le="1"} 1\nh_bucket{le="1.0"} 1', "line 3 repeats"),
         ('h_count{a="1",b="2"} 1\nh_count{b="2",c="",a="1"} 1', "line 3 repeats"),
-        ('h_bucket{le="10"} 1\nh_bucket{le="9"} 2', "fall from 2 at le=9 to 1 at le=10"),
+        (
+            'h_bucket{le="10"} 1\nh_bucket{le="9"} 2\nh_bucket{le="+Inf"} 2\nh_count 2',
+            "fall from 2 at le=9 to 1 at le=10",
+        ),
         ("h_count 1\n# TYPE h gauge", "line 3 makes h a gauge"),
         ("h_count 1\nh_sum " + " " * MAX_LINE + "1", "line 3 is longer"),
     ],
@@ -103,19 +114,56 @@ def test_escapes_in_labels_survive(tmp_path):
     }
 
 
-@given(
-    st.lists(
-        st.tuples(st.sampled_from(["", "x", "x,le=", 'x,le=\\"1\\"} 1']), st.sampled_from("123")),
-        unique=True,
-        min_size=1,
-    ),
-    st.booleans(),
+PIECES = st.sampled_from(
+    ["a", "le", '"', ",", "=", "\\", " ", "}", "{", "1", '="', '",', ',le="', 'b="x"', "é", "#"]
 )
-def test_buckets_keep_their_own_labels_whatever_stands_before_them(buckets, le_last):
-    form = 'h_bucket{{a="{}",le="{}"}} 1\n' if le_last else 'h_bucket{{le="{1}",a="{0}",b=""}} 1\n'
-    family = Scrape("# TYPE h histogram\n" + "".join(form.format(*bucket) for bucket in buckets))["h"]
-    found = {(series.labels.get("a", ""), bound) for series in family.series for bound in series.points}
-    assert found == {(label.replace("\\", ""), float(bound)) for label, bound in buckets}
+
+
+@settings(max_examples=2000)
+@given(st.lists(PIECES, max_size=9), st.sampled_from(["1", "1e3 17", "1.", "1-", "+Inf", "1_0", ".5 2 3"]))
+def test_cutting_a_line_into_labels_changes_nothing_that_the_parser_says(pieces, value):
+    line = f'm{{a="{"".join(pieces)}"}} {value}'
+    try:
+        ((_, labels, number, timestamp, *_),) = next(text_string_to_metric_families(line)).samples
+    except (ValueError, IndexError):
+        assert not is_sample(line)
+    else:
+        ((_, _, found, bound, *rest),) = samples(line, 0, len(line))
+        assert (dict(found) | ({} if bound is None else {"le": bound}), *rest) == (labels, number, timestamp)
+
+
+def test_a_real_scrape_has_every_sample_that_the_parser_finds_in_it():
+    text = CLEAN.decode()
+    theirs = sorted(
+        sample.value for family in text_string_to_metric_families(text) for sample in family.samples
+    )
+    series = [one for family in Scrape(text).values() for one in family.series]
+    ours = [
+        value for one in series for value in (one.value, one.count, one.sum, *(one.points or {}).values())
+    ]
+    assert sorted(value for value in ours if value is not None) == theirs
+
+
+def test_openmetrics_types_and_quoted_names_are_read():
+    text = '# TYPE a counter\na_total 1\n# TYPE a gauge\na 2\n# TYPE b info\nb_info{x="y"} 1\n'
+    text += '# TYPE c stateset\nc{c="on"} 1\n# TYPE "d.e" gauge\n{"d.e",x="y"} 7\n# TYPE f gauge\n# EOF\n'
+    found = {
+        name: (one.type, [series.value for series in one.series], one.empty)
+        for name, one in Scrape(text).items()
+    }
+    assert found == {
+        "a_total": ("counter", [1], False),
+        "a": ("gauge", [2], False),
+        "b_info": ("gauge", [1], False),
+        "c": ("gauge", [1], False),
+        "d.e": ("gauge", [7], False),
+        "f": ("gauge", [], True),
+    }
+
+
+def test_a_family_past_the_limit_of_series_is_refused_unread():
+    with pytest.raises(FormatError, match="limit of 350,000"):
+        Scrape("a 1\n" * (MAX_SERIES + 1))["a"]
 
 
 def test_a_counter_and_a_gauge_that_differ_only_by_total_stay_apart():
@@ -127,9 +175,9 @@ def test_a_counter_and_a_gauge_that_differ_only_by_total_stay_apart():
     }
 
 
-def test_help_gives_stability_and_deprecation():
+def test_help_gives_stability_and_a_description():
     family = Scrape("# HELP a [STABLE] (Deprecated since 1.33.0) Words.\na 1")["a"]
-    assert (family.stability, family.deprecated_since, family.description) == ("stable", "1.33.0", "Words.")
+    assert (family.stability, family.description) == ("stable", "Words.")
 
 
 def test_a_file_past_the_size_limit_is_refused(tmp_path):

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from fixturegen.errors import Failure
-from fixturegen.formats.quantities import parse_cores, parse_duration
-from tests.support import fields_of, fixturegen, reply, usage
+from fixturegen.usage.quantities import parse_cores, parse_duration
+from tests.support import fields_of, fixturegen, put, reply, usage
 
 SERIES = [reply(usage(0, 0), app=usage(0, 1)), reply(usage(10, 5), app=usage(10, 3.5))]
 
@@ -88,3 +88,28 @@ def test_cores_may_be_millicores_but_not_zero():
     assert parse_cores("250m") == parse_cores("0.25") == 0.25
     with pytest.raises(Failure, match="above zero"):
         parse_cores("0")
+
+
+def test_the_summarys_lists_are_families_that_a_module_can_map(tmp_path):
+    node = {"systemContainers": [{"name": "kubelet", "memory": {"rssBytes": 5}}]}
+    node["network"] = {"interfaces": [{"name": "eth0", "rxBytes": 6}, {"name": "eth1", "rxBytes": 7}]}
+    pod = {"podRef": {"name": "web", "namespace": "demo"}, "volume": [{"name": "data", "usedBytes": 8}]}
+    put(
+        tmp_path / "modules/lists/module.yml",
+        """endpoints:
+          summary:
+            component: kubelet
+            format: summary
+            labels: {pod, system_container, interface, volume}
+            families:
+              node.systemContainers.memory.rssBytes: {type: gauge, field: rss}
+              node.network.interfaces.rxBytes: {type: counter, field: rx}
+              pod.volume.usedBytes: {type: gauge, field: used}""",
+    )
+    text = json.dumps({"node": node, "pods": [pod]})
+    assert fields_of(run(tmp_path, text, "events", "lists", f"--root={tmp_path}").out) == [
+        {"interface": "eth0", "rx": 6},
+        {"interface": "eth1", "rx": 7},
+        {"pod": "web", "volume": "data", "used": 8},
+        {"system_container": "kubelet", "rss": 5},
+    ]

@@ -2,18 +2,42 @@ import json
 
 import pytest
 
-from fixturegen.golden.expected import differences, golden_text
+from fixturegen.formats.text import FormatError
+from fixturegen.golden import expected
+from fixturegen.golden.comparison import differences, stored_entries
+from fixturegen.golden.expected import entries, golden_bytes, key_paths
+from fixturegen.mapping.metricset import Metricset
+from fixturegen.mapping.schema import LabelSpec
 
-EVENTS = [{"queue": "a", "pods": {"count": 1}}, {"queue": "b", "pods": {"count": 2}}]
+METRICSET = Metricset(name="m", source="metrics", labels={"queue": LabelSpec()}, root_fields="empty")
+EVENTS = [{"queue": "a", "pods.count": 1}, {"queue": "b", "pods.count": 2}]
+
+
+def differing(text):
+    return differences(stored_entries(text), entries(METRICSET, EVENTS), key_paths(METRICSET, "events"))
 
 
 def against(stored):
-    return differences(golden_text(stored), EVENTS, ["queue"])
+    return differing(golden_bytes(METRICSET, stored).decode())
 
 
 def test_order_layout_and_number_spelling_mean_nothing():
-    text = json.dumps(json.loads(golden_text(EVENTS))[::-1]).replace('"count": 2', '"count": 2.0')
-    assert differences(text, EVENTS, ["queue"]) == []
+    text = json.dumps(json.loads(golden_bytes(METRICSET, EVENTS))[::-1]).replace('"count": 2', '"count": 2.0')
+    assert differing(text) == []
+
+
+@pytest.mark.parametrize(("kind", "indent"), [("events", "\t"), ("documents", 4)])
+def test_a_golden_is_laid_out_as_go_lays_it_out(kind, indent):
+    text = golden_bytes(METRICSET, [{"b.y": "two  blanks\n ", "b.x": {}, "a": 1e-7}], kind).decode()
+    assert text == json.dumps(json.loads(text), indent=indent) + "\n"
+    assert text.index('"a"') < text.index('"x"') < text.index('"y"')
+
+
+def test_a_golden_that_could_not_be_read_again_is_refused(monkeypatch):
+    monkeypatch.setattr(expected, "MAX_BYTES", 2**20)
+    for events in (EVENTS * 2000, [{"queue": "a" * 2**19}] * 2):
+        with pytest.raises(FormatError, match="larger than the limit of 1 MiB"):
+            golden_bytes(METRICSET, events)
 
 
 @pytest.mark.parametrize(

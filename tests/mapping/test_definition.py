@@ -25,7 +25,7 @@ def load(tmp_path):
 
 
 def test_an_unquoted_1_30_is_not_1_3(load):
-    family = load(GOOD).endpoints["metrics"].families["a"]
+    family = load(GOOD).metricsets[0].families["a"]
     assert (str(family.since), family.optional) == ("1.30", True)
 
 
@@ -66,6 +66,16 @@ def test_three_mistakes_are_all_reported_each_with_its_place(load, tmp_path):
         (GOOD + "      b: {type: gauge, field: queue}\n", "also the field of the label queue"),
         (GOOD + "      b: {type: gauge, field: b, scale: 0}\n", "a positive number"),
         (GOOD + "      b: {type: gauge, field: b, since: 1.30, until: 1.9}\n", "1.9 is before since"),
+        (GOOD + "      b: {type: gauge, read: label, field: b}\n", "b.label: it is missing"),
+        (GOOD + "      b: {type: gauge, keyword: x, field: b}\n", "only with `read: keyword`"),
+        (GOOD + "      b: {type: counter, read: time, field: b}\n", "only a gauge"),
+        (GOOD + "      b: {type: gauge, field: b, changes: {soon: {type: counter}}}\n", "a version such as"),
+        (GOOD + "      b: {type: gauge, field: b, changes: {1.35: {field: a}}}\n", "a.count lies inside a"),
+        (GOOD + "      b: {type: histogram, field: a}\n", "a.count lies inside a"),
+        (GOOD + "    metricsets: {x: {}}\n", "into one of its metricsets"),
+        (GOOD + "    manifests: ../x.yml\n", "a file beside module.yml"),
+        (GOOD + "    manifests: x.yml\n", "Name the object to scrape"),
+        (GOOD + "    scheme: http\n    token: true\n", "only over https"),
         (GOOD + "    shared: [nothing_*]\n", "no family in shared.yml matches"),
         (GOOD + "schema: 2\n", "newer fixturegen"),
         (GOOD.replace("metrics:", "../../x:"), "starts the names of files"),
@@ -88,6 +98,6 @@ def test_a_mistake_is_named(load, text, message):
 
 def test_shared_families_come_from_the_roots_own_file_where_it_has_one(load, tmp_path):
     text = GOOD + "    shared: [process_*]\n"
-    assert len(load(text).endpoints["metrics"].families) == 7
+    assert len(load(text).metricsets[0].families) == 7
     (tmp_path / "modules/shared.yml").write_text("families: {process_own: {type: gauge, field: own}}")
-    assert list(load(text).endpoints["metrics"].families) == ["process_own", "a"]
+    assert list(load(text).metricsets[0].families) == ["process_own", "a"]

@@ -3,17 +3,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fixturegen.formats.exposition import Scrape
-from fixturegen.golden.expected import golden_text
-from fixturegen.golden.root import Root
-from fixturegen.mapping.events import point_keys, to_events
-from fixturegen.mapping.schema import Endpoint, FamilySpec, LabelSpec
-from tests.support import REPOSITORY, shipped
+from fixturegen.golden.expected import golden_bytes
+from fixturegen.mapping.events import nested, to_events
+from fixturegen.mapping.metricset import Metricset
+from fixturegen.mapping.schema import FamilySpec, FieldChoice, LabelSpec
+from fixturegen.mapping.values import point_keys
+from fixturegen.root.root import Root
+from tests.support import frozen, frozen_root
 
 LABELS = {"key": LabelSpec(), "note": LabelSpec(field="about.note", key=False)}
 
 
 def mapped(text, **families):
-    return to_events(Endpoint(component="x", labels=LABELS, families=families), Scrape(text))
+    events, collisions = to_events(
+        Metricset(name="x", source="x", labels=LABELS, families=families), Scrape(text)
+    )
+    return list(map(nested, events)), collisions
 
 
 @pytest.mark.parametrize(
@@ -84,14 +89,40 @@ def test_a_renamed_family_is_mapped_under_its_old_name_too():
     assert events == [{"a": 1}]
 
 
-SCHEDULER = Root(REPOSITORY).modules["scheduler"].definition.endpoints["metrics"]
-LINES = shipped("scheduler", "metrics.1.34").read_text().splitlines()
+@pytest.mark.parametrize(
+    ("keys", "events"),
+    [
+        ({"read": "label", "label": "phase", "field": "f"}, [{"f": "Up"}]),
+        ({"read": "label", "label": "phase", "field": "f", "lowercase": True}, [{"f": "up"}]),
+        ({"read": "keyword", "keyword": "on", "field": "f"}, [{"f": "on"}]),
+        ({"by": FieldChoice("phase", {"Up": "up", "Down": "down"})}, [{"up": 1, "down": 0}]),
+        (
+            {"read": "boolean", "field": "f", "by": FieldChoice("phase", {"Down": "down"})},
+            [{"f": {"down": False}}],
+        ),
+        ({"read": "time", "by": FieldChoice("phase", {"Late": "at"})}, [{"at": "2026-07-13T09:37:17.000Z"}]),
+        ({"field": "f", "last_wins": True, "constants": {"kind": "k"}}, [{"f": 1783935437.9, "kind": "k"}]),
+    ],
+)
+def test_each_way_to_read_a_gauge(keys, events):
+    text = '# TYPE a gauge\na{phase="Up"} 1\na{phase="Down"} 0\na{phase="Late"} 1783935437.9'
+    assert mapped(text, a=FamilySpec(type="gauge", **keys)) == (events, [])
+
+
+def test_with_no_other_event_the_info_families_make_them_with_their_other_labels():
+    spec = FamilySpec(type="info", other_labels="labels", strip_prefix="label_")
+    events, _ = mapped('# TYPE i gauge\ni{key="1",label_app="web",uid="7"} 1\ni{key="2"} 1', i=spec)
+    assert events == [{"key": "1", "labels": {"app": "web", "uid": "7"}}, {"key": "2"}]
+
+
+SCHEDULER = Root(frozen_root()).modules["scheduler"].definition.metricsets[0]
+LINES = frozen("scheduler", "metrics.1.34").read_text().splitlines()
 
 
 @settings(max_examples=20)
 @given(st.randoms(use_true_random=True))
 def test_the_order_of_series_changes_no_byte(random):
     def golden(lines):
-        return golden_text(to_events(SCHEDULER, Scrape("\n".join(lines)))[0])
+        return golden_bytes(SCHEDULER, to_events(SCHEDULER, Scrape("\n".join(lines)))[0])
 
     assert golden(random.sample(LINES, len(LINES))) == golden(LINES)

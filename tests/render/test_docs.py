@@ -3,7 +3,7 @@ import json
 import yaml
 
 from fixturegen.render.docs import END
-from tests.support import SCHEDULER, edit, findings, fixturegen, shipped, without_family
+from tests.support import SCHEDULER, edit, findings, fixturegen, frozen, without_family
 
 
 def test_prose_around_the_tables_is_kept(root):
@@ -25,7 +25,7 @@ def test_a_lost_marker_loses_no_prose(root):
 
 
 def test_versions_seen_shows_a_gap(root):
-    fixturegen("import", "scheduler", shipped("scheduler", "metrics.1.32"), root=root)
+    fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.32"), root=root)
     raw = root / SCHEDULER / "metrics.1.33"
     raw.write_text(without_family(raw.read_text(), "scheduler_pending_pods"))
     fixturegen("verify", "--data", root=root)

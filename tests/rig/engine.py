@@ -12,8 +12,8 @@ from fixturegen.cluster import tools
 from fixturegen.cluster.cache import cache_folder
 from fixturegen.cluster.local.sandbox import Sandbox
 from fixturegen.cluster.run import running
-from fixturegen.golden.root import Root
 from fixturegen.mapping.builtin import BUILTIN
+from fixturegen.root.root import Root
 from fixturegen.version import parse_release
 from tests.rig import node_image
 
@@ -44,11 +44,13 @@ def quiet_run(timeout=180):
 
 def fetch_programs(run, release=RELEASE):
     """Everything that a capture may want. A sandbox has no network to fetch it with."""
-    programs = {path.name: path for path in tools.find_servers(run, release).iterdir()}
+    programs = {path.name: path for path in tools.find_servers(run, release).folder.iterdir()}
     tools.find_kubectl(run, None)
     return programs | {
-        "kubectl": tools.fetch_kubectl(run, release.version),
-        "etcd": tools.fetch(run, "etcd", "etcd"),
+        "kubectl": tools.fetch_kubectl(run, release),
+        "etcd": tools.from_channel(run, "etcd", "etcd"),
+        "crane": tools.from_channel(run, "crane", "crane"),
+        "coredns": tools.from_channel(run, "coredns", "coredns"),
         "kind": tools.find_kind(run, release.version),
     }
 

@@ -83,6 +83,7 @@ def start_controller_manager(run: Run, network: Network, keys: Keys, servers: Pa
     flags = [
         f"--flex-volume-plugin-dir={run.folder / 'volume-plugins'}",  # It would make one under /usr.
         f"--root-ca-file={keys.authority}",
+        "--horizontal-pod-autoscaler-sync-period=1s",
         "--allocate-node-cidrs",
         f"--cluster-cidr={POD_RANGE}",
     ]

@@ -22,6 +22,11 @@ while (($#)); do
   shift 3
 done
 
+# cAdvisor names each tmpfs by its path, and the host's own paths do not belong in a fixture.
+findmnt --types tmpfs --list --noheadings --output TARGET | sort --reverse | while read -r path; do
+  [[ $path =~ ^/($|(dev|sys|proc|tmp|etc|usr)(/|$)) || $cache/ == "$path"/* ]] || umount --lazy "$path" || true
+done
+
 # The cache may lie under a folder that is about to be hidden, as in /var/lib/jenkins.
 cd "$cache"
 mkdir "$folder/lib"
@@ -33,19 +38,24 @@ if [[ ! -d $folder ]]; then
   mount --no-canonicalize --bind . "$cache"
 fi
 
-# These are not namespaced, and the kubelet sets each one that lacks the value it wants.
 pretend() {
   local copy
-  copy=$(mktemp /run/sysctl.XXXXXX)
+  copy=$(mktemp /run/pretend.XXXXXX)
   echo "$2" > "$copy"
-  mount --bind "$copy" "/proc/sys/$1"
+  chmod a+r "$copy"
+  mount --bind "$copy" "$1"
 }
-pretend vm/overcommit_memory 1
-pretend vm/panic_on_oom 0
-pretend kernel/panic 10
-pretend kernel/panic_on_oops 1
-pretend kernel/keys/root_maxkeys 1000000
-pretend kernel/keys/root_maxbytes 25000000
+# These are not namespaced, and the kubelet sets each one that lacks the value it wants.
+pretend /proc/sys/vm/overcommit_memory 1
+pretend /proc/sys/vm/panic_on_oom 0
+pretend /proc/sys/kernel/panic 10
+pretend /proc/sys/kernel/panic_on_oops 1
+pretend /proc/sys/kernel/keys/root_maxkeys 1000000
+pretend /proc/sys/kernel/keys/root_maxbytes 25000000
+# cAdvisor puts these in its labels.
+for identity in /etc/machine-id /sys/class/dmi/id/product_uuid; do
+  [[ ! -f $identity ]] || pretend "$identity" 00000000000000000000000000000001
+done
 
 mount --make-rshared /
 echo "sandbox ready"

@@ -4,17 +4,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fixturegen.analysis.autoscaler import Autoscaler
-from fixturegen.analysis.rates import rates
+from fixturegen.formats.snapshots import NODE, Subject, Usage
 from fixturegen.formats.summary import parse_summary
-from fixturegen.formats.usage import NODE, Subject, Usage
+from fixturegen.usage.autoscaler import Autoscaler
+from fixturegen.usage.counters import Counters
+from fixturegen.usage.rates import rates
 from tests.support import reply, usage
 
 POD, APP = Subject("demo", "web"), Subject("demo", "web", "app")
 
 
 def rates_of(subject, *replies, window=None):
-    found = rates(parse_summary("".join(replies)).snapshots, [window] if window else [])
+    found = rates(Counters(parse_summary("".join(replies)).snapshots), [window] if window else [])
     return [
         rate.reason or (round(rate.span.cores, 9), rate.span.seconds)
         for rate in found
@@ -72,7 +73,7 @@ def test_each_rate_states_the_window_really_used():
     series = [reply(usage(time, time / 2)) for time in (0, 25, 50, 75, 100)]
     assert rates_of(NODE, *series, window=60) == [(0.5, 75), (0.5, 75)]
     assert rates_of(NODE, *series, window=300) == [
-        "its longest unbroken run, 100 s, is shorter than the window"
+        "its longest unbroken stretch, 100 s, is shorter than the window"
     ]
 
 
@@ -84,17 +85,17 @@ def test_a_pod_shows_no_dip_while_one_container_still_fills_the_window():
 
 SAMPLES = st.builds(
     Usage,
-    time=st.none() | st.floats(0, 100) | st.integers(0, 20),
+    time=st.none() | st.floats() | (st.floats(0, 900) | st.integers(0, 20)).map(lambda time: 2e9 + time),
     counter=st.none() | st.floats() | st.integers(-10, 2**64) | st.integers(0, 10**10),
-    started=st.none() | st.integers(1, 3),
+    started=st.none() | st.integers(-3, 30).map(lambda time: 2e9 + time),
 )
-SUBJECTS = st.sampled_from([NODE, APP, Subject("demo", "web", "side")])
+SUBJECTS = st.sampled_from([NODE, POD, APP, Subject("demo", "web", "side")])
 
 
 @settings(max_examples=300)
 @given(st.lists(st.dictionaries(SUBJECTS, SAMPLES), max_size=10), st.lists(st.floats(0.001, 30), max_size=2))
 def test_no_series_gives_a_negative_or_non_finite_rate(snapshots, windows):
-    for rate in rates(snapshots, windows):
+    for rate in rates(Counters(snapshots), windows):
         assert (rate.span is None) != (rate.reason is None)
         if rate.span:
             assert math.isfinite(rate.span.cores)

@@ -1,12 +1,15 @@
 import pytest
 
-from fixturegen.checks.cpu import check_cpu
 from fixturegen.formats.summary import parse_summary
+from fixturegen.usage.counters import Counters
+from fixturegen.usage.plausibility import check_cpu
 from tests.support import reply, usage
 
 
 def problems(*replies, reference=None):
-    return [str(problem) for problem in check_cpu(parse_summary("".join(replies)).snapshots, reference)]
+    return [
+        str(problem) for problem in check_cpu(Counters(parse_summary("".join(replies)).snapshots), reference)
+    ]
 
 
 def steady(node, pods, seconds=60, own=None):

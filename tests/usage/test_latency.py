@@ -1,0 +1,84 @@
+import pytest
+
+from fixturegen.formats.exposition import Scrape
+from fixturegen.formats.text import FormatError
+from fixturegen.usage.latency import latencies
+from tests.support import fixturegen, frozen, put
+
+NAME = "kubelet_a_duration_seconds"
+
+
+def histogram(name, buckets, labels="", total=None):
+    lines = [f'{name}_bucket{{{labels}le="{bound}"}} {count}\n' for bound, count in buckets.items()]
+    parts = {"count": buckets["+Inf"]} | ({} if total is None else {"sum": total})
+    lines += [f"{name}_{part}{{{labels}}} {value}\n" for part, value in parts.items()]
+    return f"# TYPE {name} histogram\n{''.join(lines)}"
+
+
+def slow(text, threshold=0):
+    return [(one.method, one.quantile, one.seconds) for one in latencies(Scrape(text), threshold).operations]
+
+
+def test_quantiles_are_interpolated_inside_their_bucket_and_listed_slowest_first():
+    text = histogram("kubelet_a_duration_seconds", {1: 50, 5: 100, "+Inf": 100})
+    assert slow(text) == [("a", 0.99, 4.92), ("a", 0.9, 4.2), ("a", 0.5, 1)]
+    assert len(slow(text, threshold=1)) == 2
+
+
+def test_a_quantile_past_the_last_bound_is_that_bound():
+    assert slow(histogram("kubelet_a_duration_seconds", {2: 6, "+Inf": 10}), 1.9) == [
+        ("a", 0.99, 2),
+        ("a", 0.9, 2),
+    ]
+
+
+def test_intervals_streams_and_idle_histograms_are_no_evidence():
+    text = histogram("kubelet_pleg_relist_interval_seconds", {1: 0, 5: 9, "+Inf": 9})
+    text += histogram("kubelet_http_requests_duration_seconds", {9: 1, "+Inf": 1}, 'long_running="true",')
+    text += histogram("kubelet_a_duration_seconds", {1: 0, "+Inf": 0})
+    with pytest.raises(FormatError, match="no observation"):
+        slow(text)
+
+
+def test_old_summaries_are_in_microseconds():
+    name = "kubelet_a_latency_microseconds"
+    text = f'# TYPE {name} summary\n{name}{{quantile="0.5"}} 31590\n{name}{{quantile="0.9"}} NaN'
+    assert slow(text) == [("a", 0.5, 0.03159)]
+
+
+def test_only_error_counters_above_zero_are_mentioned():
+    name = "kubelet_runtime_operations_errors_total"
+    text = (
+        histogram(NAME, {1: 1, "+Inf": 1}) + f'{name}{{operation_type="a"}} 3\n{name}{{operation_type="b"}} 0'
+    )
+    (error,) = latencies(Scrape(text), 1).errors
+    assert (error.operation, error.count) == ("a", 3)
+
+
+@pytest.mark.parametrize(
+    ("buckets", "total", "code", "said"),
+    [
+        ({10: 0, "+Inf": 4}, 2400, 1, "more than 10 s  600 s"),
+        ({10: 0, "+Inf": 4}, None, 1, "more than 10 s"),
+        ({10: 0, "+Inf": 4}, 44, 0, "No operation"),
+        ({"+Inf": 4}, 2400, 1, "more than 0 s"),
+        ({10: 999, "+Inf": 1000}, 86_400, 1, "more than 86.4 s"),
+        ({10: 999, 60: 999, "+Inf": 1000}, 100, 0, "1 of 1000 calls of a took longer than 30s"),
+    ],
+    ids=["past the top", "no sum", "the sum bounds them", "one bucket", "only the mean", "one outlier"],
+)
+def test_an_all_clear_needs_evidence(tmp_path, buckets, total, code, said):
+    result = fixturegen(
+        "latency", put(tmp_path / "scrape", histogram(NAME, buckets, total=total)), "--threshold=30s"
+    )
+    assert (result.code, said in result.out) == (code, True), result.out
+
+
+def test_a_scrape_without_its_type_lines_is_refused(tmp_path):
+    lines = frozen("kubelet", "metrics.1.34").read_text().splitlines(keepends=True)
+    result = fixturegen("latency", put(tmp_path / "scrape", "".join(one for one in lines if one[0] != "#")))
+    assert (result.code, "no # TYPE line" in result.err) == (2, True)
+
+
+def test_a_summary_is_called_one():
+    assert "it is a kubelet Summary" in fixturegen("latency", frozen("kubelet", "summary.1.34")).err
