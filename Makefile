@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ENV := .venv/installed
 
-.PHONY: capture test test-cluster check bench
+.PHONY: capture test test-cluster peers check bench
 
 capture: $(ENV)  ## Capture VERSION; pass other options in ARGS
 	@scripts/system-packages capture
@@ -15,6 +15,8 @@ test: $(ENV)  ## The fixtures, and every test that needs no cluster
 test-cluster: $(ENV)  ## The tests on real clusters; needs root
 	@scripts/system-packages rig
 	$(BIN)/pytest -m cluster tests/cluster $(ARGS)
+
+peers: .venv/prometheus .venv/prometheus-node-exporter .venv/datadog  ## Real programs that some tests meet
 
 check: $(ENV) .venv/actionlint
 	$(BIN)/ruff check .
@@ -39,7 +41,14 @@ $(ENV): pyproject.toml
 	$(BIN)/python -m fixturegen.cluster.conda $@.part actionlint
 	mv $@.part $@
 
-# Only promtool is wanted, so the package is unpacked and its server is not installed.
-.venv/prometheus: | $(ENV)
-	cd .venv && { apt-get download prometheus || { apt-get update -qq && apt-get download prometheus; }; }
-	dpkg --extract .venv/prometheus_*.deb $@
+# Debian's package is only unpacked, so no service is installed.
+.venv/prometheus .venv/prometheus-node-exporter: | $(ENV)
+	cd .venv && { apt-get download $(@F) || { apt-get update -qq && apt-get download $(@F); }; }
+	dpkg --extract $@_*.deb $@
+
+# It pins many packages, so it gets an environment of its own.
+.venv/datadog: | $(ENV)
+	rm -rf $@.part
+	$(PYTHON) -m venv --without-pip $@.part
+	$(BIN)/pip --python $@.part/bin/python install --quiet --no-compile 'datadog-checks-base[deps]>=37'
+	mv $@.part $@

@@ -9,12 +9,12 @@ from datetime import datetime, timedelta
 from functools import partial
 from itertools import groupby
 
+from fixturegen.golden.reading import Reading
+from fixturegen.golden.root import Root
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.measure import BIN, command, compare, peak_megabytes, row, timed
 from fixturegen.formats.text import json_values
-from fixturegen.golden.reading import Reading
-from fixturegen.golden.root import Root
 from tests.support import REPOSITORY, VERSIONS, fixturegen, shipped
 
 FIXTUREGEN = BIN / "fixturegen"

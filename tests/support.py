@@ -6,11 +6,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from datetime import datetime, timezone
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
 from click.testing import CliRunner
 
 from fixturegen.cli import main
@@ -106,8 +108,12 @@ def stamp(seconds):
     return datetime.fromtimestamp(1_893_456_000 + seconds, timezone.utc).isoformat().replace("+00:00", "Z")
 
 
-def usage(time, cpu_seconds, started=0, nanocores=None, **more):
-    cpu = {"time": stamp(time), "usageCoreNanoSeconds": round(cpu_seconds * 1e9), "usageNanoCores": nanocores}
+def usage(moment, cpu_seconds, started=0, nanocores=None, **more):
+    cpu = {
+        "time": stamp(moment),
+        "usageCoreNanoSeconds": round(cpu_seconds * 1e9),
+        "usageNanoCores": nanocores,
+    }
     return {"startTime": stamp(started), "cpu": cpu, **more}
 
 
@@ -116,3 +122,18 @@ def reply(node=None, **containers):
     listed = [{"name": name, **stats} for name, stats in containers.items()]
     pods = [{"podRef": {"namespace": "demo", "name": "web"}, "containers": listed}] if listed else []
     return json.dumps({"node": {"nodeName": "node", **(node or {})}, "pods": pods}) + "\n"
+
+
+def peer(path):
+    """A real program that `make peers` installs."""
+    if not (found := REPOSITORY / ".venv" / path).exists():
+        pytest.skip(f"{found.name} is not installed: run `make peers`")
+    return found
+
+
+def until(condition, what):
+    deadline = time.monotonic() + 180
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return result

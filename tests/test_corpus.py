@@ -1,11 +1,14 @@
 """Other projects' real files, and the cases that come with them."""
 
+import itertools
 import json
+import re
 import shutil
 
 import pytest
+import yaml
 
-from tests.support import fields_of, files_in, findings, fixturegen
+from tests.support import fields_of, files_in, findings, fixturegen, messages, put, run_pytest
 
 
 def as_set(golden):
@@ -43,10 +46,140 @@ def test_verify_finds_beats_faults_and_no_others(shared):
     assert "request_kind" in warnings
 
 
-def test_regenerating_changes_no_byte_of_beats(shared, tmp_path):
-    copy = shutil.copytree(shared / "corpus/beats", tmp_path / "beats")
-    assert fixturegen("verify", "--data", root=copy).code == 1
-    assert files_in(copy) == files_in(shared / "corpus/beats")
+KSM = "_meta/test/KSM/ksm.v2.19.1.plain"
+
+
+def goldens_in(files):
+    return {name: as_set(content) for name, content in files.items() if "expected" in name}
+
+
+def test_regenerating_changes_no_byte_of_beats(corpus):
+    before = files_in(corpus)
+    assert fixturegen("verify", "--data", root=corpus).code == 1
+    assert files_in(corpus) == before
+
+
+def test_every_golden_that_is_deleted_comes_back_as_beats_has_it(corpus):
+    theirs = goldens_in(files_in(corpus))
+    for name in theirs:
+        (corpus / name).unlink()
+    fixturegen("verify", "--data", root=corpus)
+    # A fixture that is not what its name says gets no golden. `events` gives those two, as a test above shows.
+    refused = {"scheduler/_meta/test/metrics.1.31.expected", "proxy/_meta/test/metrics.1.32.expected"}
+    assert len(theirs) == 75
+    assert goldens_in(files_in(corpus)) == {
+        name: events for name, events in theirs.items() if name not in refused
+    }
+
+
+def test_a_scrape_of_kube_state_metrics_is_retired_and_imported_with_its_32_goldens(shared, corpus):
+    whole = files_in(corpus)
+    assert fixturegen("retire", "v2.19.1", root=corpus).code == 0
+    without = files_in(corpus)
+    assert (len(whole) - len(without), any("2.19.1" in name for name in without)) == (33, False)
+    result = fixturegen(
+        "import", "kube-state-metrics", shared / "corpus/beats" / KSM, "--version=v2.19.1", root=corpus
+    )
+    again = files_in(corpus)
+    assert (result.code, result.out.count("stored "), again.keys()) == (0, 33, whole.keys())
+    assert (again[KSM], goldens_in(again)) == (whole[KSM], goldens_in(whole))
+    assert without.items() <= again.items()
+
+
+def test_retiring_a_kubernetes_version_takes_the_scrape_that_ran_on_it_too(corpus):
+    result = fixturegen("retire", "1.36", root=corpus)
+    assert (result.out.count("deleted "), f"deleted {KSM}" in result.out) == (33 + 6, True)
+
+
+def test_in_an_empty_folder_the_import_lays_the_module_out_and_pytest_passes(shared, tmp_path):
+    for version in ("v2.11.0", "v2.19.1"):
+        scrape = shared / "corpus/beats" / KSM.replace("v2.19.1", version)
+        assert (
+            fixturegen("import", "kube-state-metrics", scrape, f"--version={version}", root=tmp_path).code
+            == 0
+        )
+    code, output = run_pytest(tmp_path)
+    assert (code, "2 fixtures checked: 0 errors, 0 warnings." in output) == (0, True), output
+    for theirs in shared.glob("corpus/beats/state_*/_meta/test/*2.19.1*"):
+        ours = (
+            tmp_path / "modules/kube-state-metrics" / theirs.parts[-4] / "_meta/test/metrics.v2.19.1.expected"
+        )
+        assert as_set(ours.read_text()) == as_set(theirs.read_text())
+    by_own, by_kubernetes = (
+        fixturegen("diff", *pair, root=tmp_path) for pair in (("v2.11.0", "v2.19.1"), ("1.29", "1.36"))
+    )
+    assert (by_own.code, by_own.out[:38], by_own) == (
+        0,
+        "kube-state-metrics v2.11.0 to v2.19.1:",
+        by_kubernetes,
+    )
+    assert "### `state_pod`" in (tmp_path / "modules/kube-state-metrics/README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("version", "cause"),
+    [
+        ([], "the tag of its image"),
+        (["--version=1.36"], "the tag of its image"),
+        (["--version=v1.36.1"], "that it ran on"),
+    ],
+)
+def test_kubernetes_version_does_not_pass_for_that_of_kube_state_metrics(shared, tmp_path, version, cause):
+    result = fixturegen(
+        "import", "kube-state-metrics", shared / "corpus/beats" / KSM, *version, root=tmp_path
+    )
+    assert (result.code, cause in result.err) == (2, True), result.err
+
+
+def test_events_takes_the_name_of_a_metricset(shared):
+    ours = fixturegen("events", "state_container", shared / "corpus/beats" / KSM).out
+    assert as_set(ours) == as_set(
+        (shared / "corpus/beats/state_container/_meta/test/ksm.v2.19.1.plain.expected").read_text()
+    )
+
+
+def test_garbage_and_a_copy_are_found_and_the_copy_for_the_docs_is_no_fault(corpus):
+    shutil.copy(corpus / KSM, (corpus / KSM).with_name("docs.plain"))
+    assert findings(corpus, "--data", "--module=kube-state-metrics") == []
+    assert sorted(path.name for path in corpus.glob("state_pod/_meta/*/docs*")) == [
+        "docs.plain-expected.json"
+    ]
+    shutil.copy(corpus / KSM, (corpus / KSM).with_name("ksm.v2.20.0.plain"))
+    (corpus / KSM.replace("19.1", "11.0")).write_text("garbage")
+    assert (
+        "a copy of kube-state-metrics/ksm.v2.19.1"
+        in messages(corpus, "identity", "--module=kube-state-metrics")[0]
+    )
+    assert "ksm.v2.11.0.plain it is an error reply or other text" in messages(corpus, "format")[0]
+
+
+def test_beats_scrapes_of_1_36_give_no_warning_in_a_root_of_ones_own(shared, tmp_path):
+    for module in ("scheduler", "controllermanager", "apiserver"):
+        fixturegen("import", module, shared / f"corpus/beats/{module}/_meta/test/metrics.1.36", root=tmp_path)
+    assert fixturegen("verify", root=tmp_path).out == "3 fixtures checked: 0 errors, 0 warnings.\n"
+
+
+@pytest.mark.parametrize(("module", "options"), [("cadvisor", ["--version=1.35"]), ("etcd", [])])
+def test_the_built_in_modules_take_another_clusters_scrapes(shared, tmp_path, module, options):
+    assert (
+        fixturegen("import", module, shared / f"corpus/newrelic/{module}.1.35", *options, root=tmp_path).code
+        == 0
+    )
+    assert findings(tmp_path) == []
+
+
+def test_no_confirmed_removal_is_of_a_family_that_a_later_fixture_serves(shared):
+    versions = ["1.28", "1.30", "1.31", "1.32", "1.36"]
+    confirmed = set()
+    for old, new in itertools.combinations(versions, 2):
+        result = fixturegen(
+            "diff", old, new, "--module=scheduler", "--format=json", root=shared / "corpus/beats"
+        )
+        confirmed |= {
+            one["family"] for one in result.json["changes"] if one["confirmed"] and one["change"] == "removed"
+        }
+    newest = (shared / "corpus/beats/scheduler/_meta/test/metrics.1.36").read_text()
+    assert confirmed.isdisjoint(re.findall(r"# TYPE (\S+)", newest))
 
 
 def test_the_schedulers_drift_from_1_32_to_1_36(shared):
@@ -81,6 +214,10 @@ def test_real_summaries_give_events_and_no_false_error(shared, name):
         ("exited", [], {"crashy": 0.1, "crashy/side": 0.1}, 1),
         ("restarted", [], {"web": 0.5, "web/app": 0.5}, 0),
         ("stale", [], {"node": 0.25}, 0),
+        ("spike", [], {"node": 1.2, "web-0": 1, "web-0/app": 1}, 1),
+        ("frozen", [], {"node": 0.8, "web-0": 0.6}, 1),
+        ("start-creeps", [], {"node": 0.5, "web-0": 0.2, "web-0/app": 0.2}, 0),
+        ("newest-first", [], {"node": 1, "a": 0.3, "a/c": 0.3}, 0),
         ("untidy", [], {"twice": 0.25, "twice/app": 0.25}, 0),
     ],
 )
@@ -138,3 +275,79 @@ def test_scrape_cases(shared):
     refused = fixturegen("events", "scheduler", shared / "cases/scrape-forbidden.txt")
     assert (refused.code, refused.out) == (2, "")
     assert "403" in refused.err
+
+
+def test_a_negative_start_time_is_no_restart_and_gets_no_golden(shared, tmp_path):
+    files = sorted(shared.glob("cases/cpu-negative-start.*"))
+    result = fixturegen("cpu", *files, "--format=json").json
+    assert (result["rates"][-1]["cores"], result["rates"][-1]["window_seconds"]) == (0.5, 20)
+    assert [("start time" in one["message"], "reply 2" in one["message"]) for one in result["findings"]] == [
+        (True, True)
+    ]
+    codes = [fixturegen("import", "kubelet", file, "--version=1.34", root=tmp_path).code for file in files]
+    assert codes == [0, 2, 0]
+
+
+def test_no_replica_count_rests_on_a_counter_that_stands_still(shared):
+    options = ["--request=1", "--target=60", "--replicas=3", "--window=20s", "--format=json"]
+    rates = fixturegen("cpu", shared / "cases/cpu-frozen.json", *options).json["rates"]
+    assert {one["replicas"] for one in rates if one["scope"] == "pod"} == {3}
+
+
+def test_latency_past_the_top_bucket_is_never_an_all_clear(shared):
+    result = fixturegen("latency", shared / "cases/latency-beyond-top.txt", "--threshold=30s")
+    assert (result.code, result.out.count("more than 10 s  600 s")) == (1, 3)
+
+
+def test_one_real_summary_shows_the_kubelets_own_figures(shared):
+    text = fixturegen("cpu", shared / "corpus/newrelic/summary.1.35").out
+    assert ("usageNanoCores" in text, text.count("a rate needs two")) == (True, 1)
+
+
+def test_a_scrape_that_is_cut_short_replaces_no_stored_file(shared, root):
+    before = files_in(root)
+    result = fixturegen(
+        "import", "scheduler", shared / "cases/scrape-cut-short.txt", "--version=1.34", root=root
+    )
+    assert (result.code, "no +Inf bucket and no count" in result.err, files_in(root)) == (2, True, before)
+
+
+@pytest.mark.parametrize(
+    ("case", "families", "warning"),
+    [
+        (
+            "info-stateset",
+            [
+                "kube_customresource_widget_info",
+                "kube_customresource_widget_phase",
+                "kube_pod_restarts_total",
+            ],
+            None,
+        ),
+        ("quoted-name", ["shop.queue.depth", "shop_orders_total"], None),
+        (
+            "unstamped",
+            ["cloudprovider_api_requests_total", "kubernetes_build_info"],
+            "nothing shows that it is from 1.33",
+        ),
+        ("series-twice", ["kube_pod_restarts_total"], "the server wrote that series twice"),
+    ],
+)
+def test_a_module_is_drafted_from_each_odd_scrape(shared, tmp_path, case, families, warning):
+    result = fixturegen(
+        "new", "x", f"--from={shared}/cases/scrape-{case}.txt", "--version=1.33", root=tmp_path
+    )
+    drafted = yaml.safe_load((tmp_path / "modules/x/module.yml").read_text())["endpoints"]["metrics"][
+        "families"
+    ]
+    assert (result.code, list(drafted)) == (0, families), result
+    assert (tmp_path / "modules/x/_meta/test/metrics.1.33.expected").exists()
+    assert [warning in one["message"] for one in findings(tmp_path, "--data")] == [True] * bool(warning)
+
+
+def test_a_label_inside_a_histograms_field_joins_its_parts(shared, tmp_path):
+    put(tmp_path / "modules/shop/module.yml", (shared / "cases/scrape-label-inside.module.yml").read_text())
+    events = fields_of(
+        fixturegen("events", "shop", shared / "cases/scrape-label-inside.txt", root=tmp_path).out
+    )
+    assert events == [{"wait": {"rank": "gold", "bucket": {"1": 1, "+Inf": 3}, "count": 3, "sum": 7}}]

@@ -1,83 +1,124 @@
+# In a repository of your own, set the variables FIXTUREGEN_PACKAGE and FIXTUREGEN_ROOT. See docs/ci.md.
 name: Capture fixtures
 
 on:
+  schedule:
+    - cron: "17 5 * * *"
   workflow_dispatch:
     inputs:
       versions:
-        description: A JSON list of quoted versions
-        default: '["1.35", "1.36"]'
+        description: Versions with spaces between, or `missing` for the releases that are newer than the root's
+        default: missing
         required: true
       modules:
-        description: Modules to capture, with spaces between; empty for all
-        default: scheduler kubelet
+        description: Modules with spaces between, or `all`
+        default: all
+        required: true
+      provider:
+        description: local has every release on its first day; kind must wait for a node image
+        type: choice
+        options: [local, kind]
+        default: local
 
 permissions:
   contents: read
 
+env:
+  PACKAGE: ${{ vars.FIXTUREGEN_PACKAGE || '.' }}
+  ROOT: ${{ vars.FIXTUREGEN_ROOT || '.' }}
+  VERSIONS: ${{ inputs.versions || 'missing' }}
+  MODULES: ${{ inputs.modules || 'all' }}
+  PROVIDER: ${{ inputs.provider || 'local' }}
+
 jobs:
+  plan:
+    runs-on: ubuntu-latest
+    outputs:
+      versions: ${{ steps.plan.outputs.versions }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with: {python-version: "3.12"}
+      - run: pip install "$PACKAGE"
+      - name: Plan
+        id: plan
+        run: |
+          versions=$(fixturegen ci plan --root "$ROOT" -- "$VERSIONS")
+          echo "versions=$versions" >> "$GITHUB_OUTPUT"
+
   capture:
+    needs: plan
+    if: needs.plan.outputs.versions != '[]'
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
       matrix:
-        version: ${{ fromJSON(inputs.versions) }}
+        version: ${{ fromJSON(needs.plan.outputs.versions) }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with: {python-version: "3.12"}
-      - run: pip install .
-      - name: Capture on kind
+      - run: pip install "$PACKAGE"
+      - run: sudo apt-get update && sudo apt-get install --yes busybox-static containernetworking-plugins
+      - name: Capture
         env:
           VERSION: ${{ matrix.version }}
-          MODULES: ${{ inputs.modules }}
-        # Exit code 1 means that the files are stored and there are findings. The last job reports those.
+        # The local provider's kubelet needs root.
         run: |
-          read -ra modules <<< "$MODULES"
-          fixturegen capture --provider kind "${modules[@]/#/--module=}" -- "$VERSION" || [ $? = 1 ]
-      - name: Pack this version's files
-        run: |
-          git ls-files -z --modified --others -- '*/_meta/test/*' '_meta/captures/*' |
-            tar --create --null --files-from=- --file="$RUNNER_TEMP/fixtures.tar"
+          sudo --preserve-env env "PATH=$PATH" "FIXTUREGEN_CACHE=${FIXTUREGEN_CACHE:-$RUNNER_TEMP/cache}" \
+            fixturegen ci capture --root "$ROOT" --modules "$MODULES" --provider "$PROVIDER" \
+            --output "$RUNNER_TEMP/versions" -- "$VERSION"
       - uses: actions/upload-artifact@v4
         with:
           name: version-${{ matrix.version }}
-          path: ${{ runner.temp }}/fixtures.tar
-      - uses: actions/upload-artifact@v4
-        if: failure()
+          path: ${{ runner.temp }}/versions
+          if-no-files-found: error
+      - if: failure()
+        run: sudo chown --recursive "$USER" "$RUNNER_TEMP/cache/logs"
+      - if: failure()
+        uses: actions/upload-artifact@v4
         with:
           name: logs-${{ matrix.version }}
-          path: ~/.cache/fixturegen/logs
-          include-hidden-files: true
+          path: ${{ runner.temp }}/cache/logs
 
-  gather:
+  propose:
     needs: capture
-    if: ${{ !cancelled() }}
+    if: ${{ !cancelled() && needs.capture.result != 'skipped' }}
     runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      pull-requests: write
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with: {python-version: "3.12"}
-      - run: pip install .
+      - run: pip install "$PACKAGE"
       - uses: actions/download-artifact@v4
         with:
           pattern: version-*
           path: ${{ runner.temp }}/versions
-      - name: Put the versions together
+          merge-multiple: true
+      - name: Gather
         run: |
-          mkdir "$RUNNER_TEMP/result"
-          for archive in "$RUNNER_TEMP"/versions/*/fixtures.tar; do
-            tar --extract --file="$archive"
-          done
-          fixturegen verify --data || [ $? = 1 ]
-          git add --all
-          git diff --cached --binary > "$RUNNER_TEMP/result/fixtures.patch"
-      - name: Say what changed
-        run: |
-          for folder in "$RUNNER_TEMP"/versions/version-*; do
-            fixturegen diff previous "${folder##*/version-}" --format markdown || true
-          done | tee "$RUNNER_TEMP/result/changes.md" >> "$GITHUB_STEP_SUMMARY"
+          fixturegen ci gather --root "$ROOT" --output "$RUNNER_TEMP/result" "$RUNNER_TEMP"/versions/*.tar
+          cat "$RUNNER_TEMP/result/changes.md" >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         with:
           name: fixtures
           path: ${{ runner.temp }}/result
-      - run: fixturegen verify
+      - name: Open the pull request
+        if: github.event_name == 'schedule'
+        env:
+          GH_TOKEN: ${{ github.token }}
+        # A branch that is there has been proposed already, and may have been worked on since.
+        run: |
+          title=$(cat "$RUNNER_TEMP/result/title.txt")
+          branch=fixturegen/${title##* }
+          [[ -z $(git ls-remote --heads origin "$branch") ]] || exit 0
+          git switch --create "$branch"
+          git -c user.name='github-actions[bot]' -c user.email='github-actions[bot]@users.noreply.github.com' \
+            commit --quiet --message "$title"
+          git push origin "$branch"
+          gh pr create --head "$branch" --title "$title" --body-file "$RUNNER_TEMP/result/changes.md"
+      - name: Verify
+        run: fixturegen verify --root "$ROOT"

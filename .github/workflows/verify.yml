@@ -1,9 +1,14 @@
+# In a repository of your own, set the variables FIXTUREGEN_PACKAGE and FIXTUREGEN_ROOT. See docs/ci.md.
 name: Verify fixtures
 
 on: [push, pull_request]
 
 permissions:
   contents: read
+
+env:
+  PACKAGE: ${{ vars.FIXTUREGEN_PACKAGE || '.' }}
+  ROOT: ${{ vars.FIXTUREGEN_ROOT || '.' }}
 
 jobs:
   verify:
@@ -12,5 +17,6 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with: {python-version: "3.12"}
-      - run: pip install .
-      - run: fixturegen verify
+      - run: pip install "$PACKAGE"
+      - name: Verify
+        run: fixturegen verify --root "$ROOT"

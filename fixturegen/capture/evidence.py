@@ -1,6 +1,5 @@
 """Searching binaries for the families of other versions, which tells "gone" from "not seen"."""
 
-import mmap
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -38,15 +37,12 @@ def search_binaries(fixture: Fixture, shapes: Shapes, binary: Callable[[], Path 
             if version == fixture.version
             else cached_server(version, fixture.source.component)
         ):
-            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-                finder = _Finder(content, is_summary=fixture.source.format == "summary")
-                if finder.is_the_program(own):
-                    has = {
-                        name
-                        for name in asked
-                        if finder.has(own.get(name) or known[name], is_served=name in own)
-                    }
-                    searches[str(version)] = Search(sorted(has - own.keys()), sorted(set(asked) - has))
+            finder = _Finder(path.read_bytes(), is_summary=fixture.source.format == "summary")
+            if finder.is_the_program(own):
+                has = {
+                    name for name in asked if finder.has(own.get(name) or known[name], is_served=name in own)
+                }
+                searches[str(version)] = Search(sorted(has - own.keys()), sorted(set(asked) - has))
     return searches
 
 
@@ -59,7 +55,7 @@ def _other_versions(fixture: Fixture) -> Iterator[tuple[Version, Shapes]]:
 
 
 class _Finder:
-    def __init__(self, content: mmap.mmap, *, is_summary: bool) -> None:
+    def __init__(self, content: bytes, *, is_summary: bool) -> None:
         self._content, self._is_summary = content, is_summary
         self._near = 0
         self._found: dict[bytes, bool] = {}

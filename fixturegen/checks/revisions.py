@@ -1,6 +1,6 @@
 """Has fixturegen a later revision of a built-in file than the copy that the root has?"""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from fixturegen.mapping.builtin import BUILTIN, builtin_modules

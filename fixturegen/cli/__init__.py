@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from fixturegen.cli import capture, checking, comparing, housekeeping, kubelet, serve, storing
+from fixturegen.cli import capture, checking, ci, comparing, housekeeping, kubelet, serve, storing
 from fixturegen.errors import Failure, explain
 
 
@@ -62,5 +62,6 @@ for command in (
     kubelet.latency,
     housekeeping.doctor,
     housekeeping.clean,
+    ci.ci,
 ):
     main.add_command(command)

@@ -173,7 +173,7 @@ def clashes(metricset: Metricset) -> _Mistakes:
     objects = {
         field
         for spec in metricset.families.values()
-        if spec.type in ("histogram", "summary", None)
+        if spec.type in ("histogram", "summary", None) and spec.reading == "number"
         for field in spec.fields
     }
     owners = families | labels

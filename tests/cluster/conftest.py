@@ -6,6 +6,7 @@ import pytest
 
 from fixturegen.cluster.cache import cache_folder
 from fixturegen.cluster.local.host import component_obstacle
+from fixturegen.cluster.local.image import image_archive
 from fixturegen.version import parse_release
 from tests.cluster.user import User, host_state
 from tests.rig.engine import fetch_programs, kind_rig, quiet_run
@@ -54,3 +55,12 @@ def kind_user(rig, user):
     yield user
     assert user.command("docker", "ps", "--all", "--quiet").out == ""
     assert user.command("docker", "volume", "ls", "--quiet").out == ""
+
+
+@pytest.fixture(scope="session")
+def coredns(programs, tmp_path_factory):
+    """The option that gives conda-forge's CoreDNS in place of the official image."""
+    path = tmp_path_factory.mktemp("images") / "coredns.tar"
+    name = "registry.k8s.io/coredns/coredns:v1.8.4"
+    path.write_bytes(image_archive([name], {"coredns": programs["coredns"]}, entrypoint=["/coredns"]))
+    return f"--image-archive={path}"

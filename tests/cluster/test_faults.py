@@ -15,8 +15,7 @@ from pathlib import Path
 import pytest
 
 from fixturegen.cluster import cgroups
-from tests.cluster.user import until
-from tests.support import REPOSITORY, edit, files_in, findings, fixturegen, frozen
+from tests.support import REPOSITORY, edit, files_in, findings, fixturegen, frozen, until
 
 pytestmark = pytest.mark.cluster
 

@@ -9,18 +9,18 @@ from pathlib import Path
 
 import pytest
 
+from fixturegen.cluster.local.image import image_archive
 from tests.cluster.test_local import ALL
-from tests.cluster.user import until
-from tests.support import files_in, findings, fixturegen, frozen
+from tests.support import REPOSITORY, edit, files_in, findings, fixturegen, frozen, put, until
 
 pytestmark = pytest.mark.cluster
 
 
-def test_all_five_modules_come_through_a_port_forward_though_one_dies(kind_user, rig):
+def test_all_modules_come_through_a_port_forward_though_one_dies(kind_user, rig, coredns):
     user = kind_user
-    (user.root / "_meta").mkdir()
+    fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.33"), root=user.root)
     (user.root / "_meta/versions.yml").write_text(f"images: {{1.34: '{rig.image}'}}")
-    capture = user.start("capture", "1.34", *ALL)
+    capture = user.start("capture", "1.34", *ALL, coredns)
     (forward,) = capture.until(lambda: user.processes("port-forward"), "a port-forward")
     capture.until(
         lambda: "Handling" in next(user.cache.glob("runs/*/logs/port-forward*")).read_text(), "its use"
@@ -28,12 +28,35 @@ def test_all_five_modules_come_through_a_port_forward_though_one_dies(kind_user,
     forward.kill()
     code, output = capture.finish()
     assert code == 0, output
-    assert "Provider: kind, as a Docker engine answers" in output
-    assert fixturegen("verify", root=user.root).out == "7 fixtures checked: 0 errors, 0 warnings.\n"
+    assert "Using the kind provider, because Docker is running" in output
+    assert fixturegen("verify", root=user.root).out == "11 fixtures checked: 0 errors, 0 warnings.\n"
+    assert "still lacks" not in output
     record = json.loads((user.root / "_meta/captures/1.34.json").read_text())["files"][
         "scheduler/metrics.1.34"
     ]
     assert (record["provider"], record["image_digest"]) == ("kind", rig.image.partition("@")[2])
+    assert "version_info" not in record["searches"]["1.34"].get("lacks", [])
+    assert "scheduler_scheduler_cache_size" in sum(record["searches"]["1.34"].values(), [])
+
+
+@pytest.mark.parametrize("is_there", [True, False], ids=["pulled on the host", "not to be had"])
+def test_the_workloads_image_is_loaded_into_the_node_and_the_scheduler_needs_none(kind_user, rig, is_there):
+    user, name = kind_user, "registry.example/tools/shell:v1"
+    workload = (REPOSITORY / "_meta/workload.yml").read_text()
+    put(
+        user.root / "_meta/workload.yml",
+        workload.replace("registry.k8s.io/e2e-test-images/busybox:1.36.1-1", name),
+    )
+    user.environment["FIXTUREGEN_REGISTRY"] = "localhost:5000"
+    if is_there:
+        (archive := user.folder / "image.tar").write_bytes(image_archive(["localhost:5000/tools/shell:v1"]))
+        assert user.command("docker", "load", f"--input={archive}").code == 0
+    result = user.run("capture", "1.34", f"--image={rig.image}")
+    user.command("docker", "rmi", "localhost:5000/tools/shell:v1")
+    assert (result.code, "Skipping kubelet: the image registry.example" in result.err) == (0, not is_there), (
+        result.err
+    )
+    assert len(list(user.root.glob("modules/*/_meta/test/*.1.34"))) == (4 if is_there else 1)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +135,7 @@ class Theirs:
         return self.kubectl("get", kinds, "--all-namespaces", "--output=name"), resources
 
 
-def test_an_existing_cluster_is_captured_read_live_and_left_as_it_was(kind_user, rig):
+def test_an_existing_cluster_is_captured_read_live_and_left_as_it_was(kind_user, rig, coredns):
     user = kind_user
     theirs = Theirs(user, f"--image={rig.image}")
     try:
@@ -124,6 +147,19 @@ def test_an_existing_cluster_is_captured_read_live_and_left_as_it_was(kind_user,
         assert re.search(r"(?s)will be created.*Pod fixturegen-\w{8}-workload/preemptor.*slot", result.err)
         assert fixturegen("verify", root=user.root).out == "4 fixtures checked: 0 errors, 0 warnings.\n"
         assert theirs.inventory() == before
+
+        deploy = ["capture", "--provider=existing", *theirs.options, "--module=coredns"]
+        assert "Add --workload" in user.run(*deploy).err
+        manifests = user.root / "modules/coredns/manifests.yml"
+        edit(manifests, "registry.k8s.io/coredns/coredns:v1.12.1", "localhost:9/coredns:v1.8.4")
+        assert "the cluster cannot pull its image" in user.run(*deploy, "--workload").err
+        edit(manifests, "localhost:9/", "registry.k8s.io/coredns/")
+        load = 'docker exec --interactive "$0" ctr --namespace=k8s.io images import - < "$1"'
+        assert user.command("sh", "-c", load, theirs.node, coredns.partition("=")[2]).code == 0
+        result = user.run(*deploy, "--workload")
+        assert (result.code, "metrics.v1.8.4" in result.out, theirs.inventory()) == (0, True, before), (
+            result.err
+        )
 
         stored = files_in(user.root)
         assert "not 1.33" in user.run("capture", "1.33", "--provider=existing", *theirs.options).err

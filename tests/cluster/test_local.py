@@ -12,18 +12,20 @@ from pathlib import Path
 import psutil
 import pytest
 
+from fixturegen.cluster import cgroups
 from fixturegen.cluster.cache import cache_folder
 from tests.cluster.user import User
-from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen
+from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, put
 
 pytestmark = pytest.mark.cluster
 
-ALL = [f"--module={name}" for name in ("scheduler", "kubelet", "controllermanager", "apiserver", "proxy")]
+MODULES = ("scheduler", "kubelet", "controllermanager", "apiserver", "proxy", "cadvisor", "etcd", "coredns")
+ALL = [f"--module={name}" for name in MODULES]
 SECRET = re.compile(rb"PRIVATE KEY|eyJ[\w-]{20}")
 
 
-def test_all_five_modules_come_from_one_cluster_that_keeps_its_secrets(user):
-    capture = user.start("capture", "1.34", *ALL)
+def test_all_modules_come_from_one_cluster_that_keeps_its_secrets_and_its_limits(user, coredns):
+    capture = user.start("capture", "1.34", *ALL, coredns)
     capture.until_it_says("Running the workload")
     processes = user.processes()
     assert not any(SECRET.search(" ".join(process.info["cmdline"]).encode()) for process in processes)
@@ -31,21 +33,37 @@ def test_all_five_modules_come_from_one_cluster_that_keeps_its_secrets(user):
     assert [one for one in psutil.net_connections() if one.pid in pids] == []
     (run,) = user.cache.glob("runs/*")
     assert {path.stat().st_mode & 0o077 for path in (run, *run.glob("keys/*"))} == {0}
+    limits = {
+        name: (group.path / name).read_text().strip()
+        for group in cgroups.plan(run.name)
+        for name in ("pids.max", "memory.max", "memory.limit_in_bytes")
+        if (group.path / name).exists()
+    }
+    assert len(limits) == 2
+    assert all(int(limit) < psutil.virtual_memory().total for limit in limits.values())
     assert not any(map(SECRET.search, files_in(run / "logs").values()))
     code, output = capture.finish()
     assert code == 0, output
-    assert "Provider: local, as no Docker engine answers" in output
-    assert fixturegen("verify", root=user.root).out == "7 fixtures checked: 0 errors, 0 warnings.\n"
+    assert "Using the local provider, because Docker is not running" in output
+    assert fixturegen("verify", root=user.root).out == "10 fixtures checked: 0 errors, 0 warnings.\n"
+    assert "still lacks" not in output
     for content in files_in(user.root).values():
         assert not SECRET.search(content)
         assert str(user.folder).encode() not in content
+
+    stored = files_in(user.root)
+    again = user.run("capture", "1.34", *ALL, coredns, "--if-changed")
+    assert (again.code, again.out.count("has the same shape"), files_in(user.root)) == (0, 10, stored), (
+        again.out
+    )
 
 
 def test_versions_run_side_by_side_and_one_that_fails_costs_no_other(user):
     result = user.run("capture", "1.33", "1.34", "1.99", "--jobs=3", "--module=scheduler")
     assert result.code == 2
     assert "1.99 failed: Could not fetch kubernetes-server 1.99" in result.err
-    assert "scheduler 1.33 to 1.34: " in result.out
+    changes = fixturegen("diff", "1.33", "1.34", root=user.root).out
+    assert ("version_info: added" in changes, changes.splitlines()[0] in result.out) == (True, True)
     assert sorted(path.name for path in user.root.glob("_meta/captures/*")) == ["1.33.json", "1.34.json"]
     assert findings(user.root) == []
 
@@ -68,8 +86,49 @@ def test_a_dropped_family_is_reported_and_the_files_are_stored(user):
     result = user.run("capture", "1.34", "--timeout=30")
     assert result.code == 1
     assert "scheduler_pending_pods is documented but absent" in result.out
-    assert "BREAKS scheduler_pending_pods: removed" in result.out
+    assert "Kubernetes 1.34 has it, and the workload missed it" in result.out
+    assert "BREAKS scheduler_pending_pods: not seen" in result.out
     assert (user.root / SCHEDULER / "metrics.1.34.expected").exists()
+
+
+def test_a_capture_that_prints_breaks_exits_as_diff_does_and_says_how_a_stored_shape_changed(user, tmp_path):
+    for version in ("1.33", "1.34"):
+        scrape = (
+            frozen("scheduler", f"metrics.{version}")
+            .read_text()
+            .replace("pods{queue=", 'pods{event="a",queue=')
+        )
+        fixturegen("import", "scheduler", put(tmp_path / "scrape", scrape), root=user.root)
+    result = user.run("capture", "1.34", "--if-changed")
+    assert (result.code, findings(user.root), fixturegen("diff", "1.33", "1.34", root=user.root).code) == (
+        1,
+        [],
+        1,
+    )
+    assert "BREAKS scheduler_pending_pods: lost labels event" in result.out
+    assert re.search(
+        r"(?s)differs in shape from the stored capture:.* scheduler_pending_pods: lost labels event",
+        result.out,
+    )
+
+
+def test_a_folder_of_binaries_says_its_own_version(user):
+    (build := user.folder / "build").mkdir()
+    for name in ("kube-apiserver", "kube-scheduler"):
+        (build / name).symlink_to(user.server(name))
+    assert "not 1.33" in user.run("capture", "1.33", f"--binaries={build}").err
+    result = user.run("capture", f"--binaries={build}")
+    assert (result.code, "has no kubelet" in result.err) == (0, True), result.err
+    (record,) = json.loads((user.root / "_meta/captures/1.34.json").read_text())["files"].values()
+    assert record["binaries"] == "a folder given with --binaries"
+
+
+def test_the_sandboxs_script_does_nothing_unless_it_is_process_1(user):
+    script = REPOSITORY / "fixturegen/cluster/local/sandbox.sh"
+    result = user.command(
+        "unshare", "--mount", "--net", "bash", "-c", 'bash "$0" a b; findmnt /sys/fs/cgroup', script
+    )
+    assert (result.code, "only as process 1" in result.err) == (0, True)
 
 
 def test_beats_folder_gains_two_files_and_nothing_else(user, beats):
@@ -98,7 +157,11 @@ def test_a_user_who_is_not_root_gets_the_scheduler_and_is_told_about_the_kubelet
         code, output = capture.finish()
         assert (code, "Skipping kubelet: kubelet needs root" in output) == (0, True), output
         assert [(one["module"], one["severity"]) for one in findings(user.root)] == [("kubelet", "warning")]
-        assert 'result="unschedulable"' in (user.root / SCHEDULER / "metrics.1.34").read_text()
+        scrape = (user.root / SCHEDULER / "metrics.1.34").read_text()
+        assert (
+            'result="unschedulable"' in scrape,
+            re.search('host="127.0.0.1:64.3"', scrape) is not None,
+        ) == (True, True)
         assert user.run("capture", "1.34", "--module=kubelet").code == 2
         assert user.leftovers() == []
 
@@ -113,11 +176,19 @@ def test_a_kept_cluster_can_be_reached_drafted_from_and_removed_as_it_says(user)
     fetch = "import urllib.request as r; print(r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:2381/metrics').read().decode())"
     (user.folder / "etcd.txt").write_text(user.command(*reach[:3], sys.executable, "-c", fetch).out)
     assert user.run(*remove[1:]).code == 0
-    options = ["--version=1.34", "--port=2381", "--scheme=http"]
-    assert user.run("new", "etcd", f"--from={user.folder / 'etcd.txt'}", *options).code == 0
+    options = ["--component=etcd", "--version=1.34", "--port=2381", "--scheme=http"]
+    assert user.run("new", "store", f"--from={user.folder / 'etcd.txt'}", *options).code == 0
     assert findings(user.root, "--data") == []
-    assert user.run("capture", "1.33", "--module=etcd", "--timeout=30").code in (0, 1)
-    assert '"has"' in (user.root / "modules/etcd/_meta/test/metrics.1.33.expected").read_text()
+    assert [path.name for path in user.root.glob("modules/store/_meta/test/*[0-9]")] == ["metrics.v3.4.16"]
+
+    # A module that would file etcd under Kubernetes' version is not captured.
+    edit(
+        user.root / "modules/store/module.yml",
+        "version: {family: etcd_server_version, label: server_version}",
+        "build_info: false",
+    )
+    refused = user.run("capture", "1.33", "--module=store")
+    assert (refused.code, "etcd is not part of Kubernetes" in refused.err) == (2, True)
 
 
 def test_the_wheel_captures_in_an_empty_folder_and_carries_no_fixture(user):
@@ -130,6 +201,7 @@ def test_the_wheel_captures_in_an_empty_folder_and_carries_no_fixture(user):
         assert user.command("env", f"HOME={Path.home()}", *command).code == 0
     (package,) = venv.glob("lib/*/site-packages/fixturegen")
     assert list(package.rglob("*.1.3*")) == []
+    assert (package / "builtin/modules/coredns/manifests.yml").exists()
     assert user.command(venv / "bin/fixturegen", "capture", "1.34").code == 0
     tested = user.command(venv / "bin/pytest")
     assert (tested.code, "4 fixtures checked: 0 errors, 0 warnings." in tested.out) == (0, True)

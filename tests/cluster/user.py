@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.support import Result
+from tests.support import Result, until
 
 SYSCTLS = [
     "vm/overcommit_memory",
@@ -37,14 +37,6 @@ def host_state():
             path for path, _, _ in os.walk("/sys/fs/cgroup") if Path(path).name.startswith("fixturegen-")
         ),
     }
-
-
-def until(condition, what):
-    deadline = time.monotonic() + 180
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
-    return result
 
 
 class User:

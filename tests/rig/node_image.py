@@ -51,7 +51,7 @@ def build(folder, programs, workload_images):
         name = image.rpartition("/")[2].partition(":")[0]
         if name == "pause":
             archive = image_archive([image, "rig.local/pause:1", *workload_images])
-        elif name in programs:
+        elif name in programs and name != "coredns":
             archive = image_archive([image], contents(name, programs))
         else:
             continue

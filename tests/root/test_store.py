@@ -39,7 +39,7 @@ def test_a_kill_after_the_commit_is_reported_and_then_finished(root, remedy):
     killed_import(root, "shutil", "move")
     assert "fixturegen clean" in findings(root)[0]["message"]
     fixturegen(*remedy, root=root)
-    assert findings(root) == []
+    assert {finding["check"] for finding in findings(root)} == ({"docs"} if remedy == ["clean"] else set())
     assert {f"{SCHEDULER}/metrics.1.32.expected", "_meta/captures/1.32.json"} <= files_in(root).keys()
 
 

@@ -1,0 +1,2 @@
+module: scheduler
+command: ["{python}", collectors/scheduler-watch/collect.py, "{url}/metrics"]
