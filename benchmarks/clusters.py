@@ -2,7 +2,8 @@
 
 from benchmarks.measure import BIN, command, rounds, row
 from fixturegen.version import parse_release
-from tests.rig.engine import fetch_programs, kind_rig, quiet_run
+from tests.cluster.test_local import ALL
+from tests.rig.engine import coredns_archive, fetch_programs, kind_rig, quiet_run
 
 SIDE_BY_SIDE = ("1.32", "1.33", "1.34")
 
@@ -10,7 +11,9 @@ SIDE_BY_SIDE = ("1.32", "1.33", "1.34")
 def rows(folder):
     with quiet_run() as run:
         for version in SIDE_BY_SIDE:
-            fetch_programs(run, parse_release(version))
+            programs = fetch_programs(run, parse_release(version))
+    coredns = folder / "coredns.tar"
+    coredns.write_bytes(coredns_archive(programs))
     with kind_rig() as rig:
         command(*rig.inside, "docker", "pull", rig.image)()
         which = ["--name=bare", f"--kubeconfig={folder / 'kubeconfig'}"]
@@ -23,13 +26,15 @@ def rows(folder):
         def capture(root, *arguments, inside=()):
             return command(*inside, BIN / "fixturegen", "capture", f"--root={folder / root}", *arguments)
 
-        kind, local, through_kind, three = rounds(
+        kind, local, everything, through_kind, three = rounds(
             5,
             bare,
             capture("local", "1.34", "--provider=local"),
+            capture("all", "1.34", "--provider=local", *ALL, f"--image-archive={coredns}"),
             capture("kind", "1.34", f"--image={rig.image}", inside=rig.inside),
             capture("three", *SIDE_BY_SIDE, "--provider=local", "--jobs=3"),
         )
     yield row("Local capture of scheduler and kubelet", "bare `kind create cluster`", 1.0, local, kind)
-    yield row("The same capture through kind", "the same", 2.2, through_kind, kind)
+    yield row("Local capture of all sources but kube-state-metrics", "the same", 1.5, everything, kind)
+    yield row("Scheduler and kubelet through kind", "the same", 1.5, through_kind, kind)
     yield row("Three versions with `--jobs 3`", "one version", 2, three, local)

@@ -1,29 +1,40 @@
 """The rows that need only files."""
 
 import compileall
-import json
-import re
-import shutil
 import sys
-from datetime import datetime, timedelta
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import groupby
+from urllib.request import ProxyHandler, build_opener
 
-from fixturegen.golden.reading import Reading
-from fixturegen.golden.root import Root
 from prometheus_client.parser import text_string_to_metric_families
 
+from benchmarks.inputs import more_pods, more_samples, more_series, root_like_beats, with_series
 from benchmarks.measure import BIN, command, compare, peak_megabytes, row, timed
-from fixturegen.formats.text import json_values
-from tests.support import REPOSITORY, VERSIONS, fixturegen, shipped
+from fixturegen.formats.exposition import Scrape
+from fixturegen.formats.text import MIB
+from fixturegen.mapping.events import to_events
+from fixturegen.root.root import Root
+from tests.serving.test_serve import serve
+from tests.support import REPOSITORY, VERSIONS, fixturegen, put, shipped
 
 FIXTUREGEN = BIN / "fixturegen"
+PROMTOOL = BIN.parent / "prometheus/usr/bin/promtool"
+REPLAY_TEST = """import pytest
+from urllib.request import urlopen
+
+@pytest.mark.replay("scheduler")
+def test_it(replay):
+    assert urlopen(replay.url + "/metrics").read()
+"""
 
 
 def rows(folder):
     yield from whole_processes(folder)
+    yield from beats_size(folder)
     yield from text_to_events()
     yield from growth(folder)
+    yield from import_memory(folder)
+    yield from many_clients()
 
 
 def whole_processes(folder):
@@ -33,68 +44,48 @@ def whole_processes(folder):
     (folder / "empty/test_empty.py").write_text("def test_empty(): pass\n")
     no_plugins = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     empty = command(BIN / "pytest", cwd=folder / "empty", environment=no_plugins)
-    own, beats = folder / "own", folder / "beats"
+    own = folder / "own"
     for version in VERSIONS[-5:]:
         fixturegen("import", "scheduler", shipped("scheduler", f"metrics.{version}"), root=own)
-    shutil.copytree(own / "modules/scheduler/_meta/test", beats / "scheduler/_meta/test")
-    fixturegen("verify", "--data", root=beats)
-    for layout, root in (("with docs and provenance", own), ("in Beats' layout", beats)):
-        name = f"`verify`, five scheduler fixtures {layout}"
-        yield compare(name, "pytest, one empty test", 1.0, command(FIXTUREGEN, "verify", cwd=root), empty, 31)
+    name = "`verify`, five scheduler fixtures with docs and provenance"
+    yield compare(name, "pytest, one empty test", 0.8, command(FIXTUREGEN, "verify", cwd=own), empty, 31)
+    put(folder / "replay/test_replay.py", REPLAY_TEST)
+    options = ["-p", "fixturegen.replay", f"--replay-root={REPOSITORY}"]
+    replays = command(BIN / "pytest", *options, cwd=folder / "replay", environment=no_plugins)
+    yield compare("Seven `replay` tests that each fetch once", "the same", 2, replays, empty)
     everything = command(BIN / "pytest", "modules", cwd=REPOSITORY)
-    yield compare("`pytest modules`, all shipped fixtures", "the same", 5, everything, empty)
+    yield compare("`pytest modules`, all shipped fixtures", "the same", 4, everything, empty)
     nothing = command(sys.executable, "-c", "pass")
     yield compare("`fixturegen --help`", "`python -c pass`", 5, command(FIXTUREGEN, "--help"), nothing, 31)
 
 
-def events_of(module, prefix, text):
-    endpoint = Root(REPOSITORY).modules[module].definition.endpoints[prefix]
-    return partial(timed, lambda: Reading(endpoint, text).events)
+def promtool(path):
+    """It exits with 3 for the naming faults that it finds."""
+    return command(PROMTOOL, "check", "metrics", stdin=path, codes=(0, 3))
+
+
+def beats_size(folder):
+    raw = root_like_beats(root := folder / "beats")
+    goldens, size = len(list(root.rglob("*expected*"))), sum(path.stat().st_size for path in raw) / 1e6
+    name = f"`verify`, a root like Beats': {len(raw)} raw files of {size:.0f} MB, {goldens} goldens"
+    ours, each = command(FIXTUREGEN, "verify", cwd=root), list(map(promtool, raw))
+    yield compare(
+        name, "`promtool check metrics` on each raw file", 0.5, ours, lambda: sum(one() for one in each), 7
+    )
+
+
+def events_of(module, text):
+    (metricset,) = Root(REPOSITORY).modules[module].definition.metricsets
+    return partial(timed, lambda: to_events(metricset, Scrape(text)))
 
 
 def text_to_events():
     for module, target in (("scheduler", 0.3), ("apiserver", 0.7)):
         path = shipped(module, "metrics.1.34")
         text = path.read_text()
-        name, ours = f"Text to events, {module}, {len(text) / 1e6:.1f} MB", events_of(module, "metrics", text)
+        name, ours = f"Text to events, {module}, {len(text) / 1e6:.1f} MB", events_of(module, text)
         whole = partial(timed, lambda text=text: list(text_string_to_metric_families(text)))
         yield compare(name, "prometheus-client, whole file", target, ours, whole)
-    # It exits with 3 for the naming faults that it finds.
-    promtool = command(
-        BIN.parent / "prometheus/usr/bin/promtool", "check", "metrics", stdin=path, codes=(0, 3)
-    )
-    yield compare("The same", "`promtool check metrics`", None, ours, promtool)
-
-
-def more_series(text, times):
-    """Each family's series again under other values of a key label, so that events multiply as well."""
-    key = re.compile(r'[{,](?:resource|name|host)="(?!")')
-    lines = []
-    for _, group in groupby(text.splitlines(), key=lambda line: line.startswith("#")):
-        block = list(group)
-        keyed = list(filter(key.search, block))
-        lines += block + [key.sub(rf"\g<0>{copy}-", line) for copy in range(1, times) for line in keyed]
-    return "\n".join(lines) + "\n"
-
-
-def more_samples(text, count):
-    """The last reply again and again, each time ten seconds later and with higher counters."""
-    last = json.dumps(list(json_values(text))[-1])
-
-    def later(step):
-        def time(match):
-            return (
-                f'"time": "{(datetime.fromisoformat(match[1]) + timedelta(seconds=10 * step)).isoformat()}Z"'
-            )
-
-        moved = re.sub(r'"time": "(.*?)Z"', time, last)
-        return re.sub(
-            r'(?<="usageCoreNanoSeconds": )\d+',
-            lambda match: str(int(match[0]) + step * min(int(match[0]), 10**10)),
-            moved,
-        )
-
-    return "\n".join(map(later, range(count)))
 
 
 def growth(folder):
@@ -110,7 +101,13 @@ def growth(folder):
         (folder / f"series-{count}").write_text(more_samples(summary, count))
         return [FIXTUREGEN, "cpu", folder / f"series-{count}", "--window=1m", "--window=5m", "--format=json"]
 
+    def state(pods):
+        scrape, root = put(folder / "pods", more_pods(pods)), folder / f"pods-{pods}"
+        assert fixturegen("import", "kube-state-metrics", scrape, "--version=v2.19.1", root=root).code == 0
+        return [FIXTUREGEN, "verify", f"--root={root}"]
+
     for name, pair in {
+        "`verify`, kube-state-metrics with 20,000 pods": (state(20_000), state(2000)),
         "`verify`, ten times the series": (verify(10), verify(1)),
         "`cpu`, 3,600 Summary samples": (cpu(3600), cpu(360)),
     }.items():
@@ -121,3 +118,30 @@ def growth(folder):
     for flags in ([], ["--data"]):
         name = f"`{' '.join(['verify', *flags])}`, a scrape of {size:.0f} MB: memory"
         yield row(name, "the limit", 1.0, [peak_megabytes(*large, *flags)], [500], "MB")
+
+
+def import_memory(folder):
+    for what, line, size, target in (
+        ("short mapped series", 'scheduler_pending_pods{queue="%d"} 1\n', 8, 30),
+        ("unmapped series", 'other{key="%d"} 1\n', 50, 8),
+    ):
+        scrape = put(folder / "scrape", with_series(line, size * MIB))
+        peak = peak_megabytes(FIXTUREGEN, "import", "scheduler", scrape, f"--root={folder}/import-{size}")
+        yield row(
+            f"`import`, {size} MiB of {what}: memory",
+            "the file's size",
+            target,
+            [peak],
+            [size * MIB / 1e6],
+            "MB",
+        )
+
+
+def many_clients():
+    stored = shipped("apiserver", "metrics.1.34").read_bytes()
+    with serve("--module=apiserver", root=REPOSITORY) as served, ThreadPoolExecutor(50) as clients:
+        url = served["urls"]["apiserver"] + "/metrics"
+        replies = list(clients.map(lambda _: build_opener(ProxyHandler({})).open(url).read(), range(50)))
+    yield row(
+        "`serve`, 50 clients at once: requests", "whole replies", 1.0, [50], [replies.count(stored)], ""
+    )

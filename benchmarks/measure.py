@@ -49,7 +49,7 @@ def rounds(count, *measures):
 def row(name, against, target, ours, theirs, unit="s"):
     ratio = median(one / other for one, other in zip(ours, theirs, strict=True))
     holds = "" if target is None else "yes" if ratio <= target else "NO"
-    figures = " | ".join(f"{median(values):.3g} {unit}" for values in (ours, theirs))
+    figures = " | ".join(f"{float(f'{median(values):.3g}'):g} {unit}".rstrip() for values in (ours, theirs))
     return f"| {name} | {against} | {figures} | {ratio:.2f} | {target or ''} | {holds} |"
 
 

@@ -16,6 +16,7 @@ import pytest
 from click.testing import CliRunner
 
 from fixturegen.cli import main
+from fixturegen.golden.expected import golden_file
 
 REPOSITORY = Path(__file__).parent.parent
 SHARED = REPOSITORY.parent / "shared"
@@ -137,3 +138,8 @@ def until(condition, what):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.02)
     return result
+
+
+def golden_bytes(*arguments):
+    with golden_file(*arguments) as file:
+        return file.read()

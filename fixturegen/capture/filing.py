@@ -29,7 +29,7 @@ class Arrival(Struct, frozen=True):
 
     fixture: Fixture
     record: Record
-    files: dict[Path, bytes]  # It and its goldens.
+    files: dict[Path, store.Content]  # It and its goldens.
     examined: Examined
     reading: Reading
     # How its shape differs from that of the stored file. None if there is none, or none that is sound.
@@ -55,9 +55,8 @@ def admit(raw: Mapping[Fixture, tuple[bytes, Record]], remedy: str, *, need_proo
         refusals += [f"{fixture.id}: {cause}" for cause in causes]
         if examined.reading and not causes:
             with naming(fixture.id):
-                files = {fixture.path: data} | {
-                    one.path: examined.golden_bytes(one) for one in fixture.goldens
-                }
+                files: dict[Path, store.Content] = {fixture.path: data}
+                files |= {one.path: examined.golden_file(one) for one in fixture.goldens}
             record = structs.replace(record, sha256=checksum(data))
             arrivals.append(
                 Arrival(fixture, record, files, examined, examined.reading, _drift(fixture, examined.reading))
@@ -78,7 +77,7 @@ def store_arrivals(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool 
     """Store all or none. With `if_changed`, a stored file of the same shape stays, with its goldens."""
     kept = [one for one in arrivals if if_changed and one.drift == []]
     fresh = [one for one in arrivals if not (if_changed and one.drift == [])]
-    files: dict[Path, bytes | None] = {path: data for one in fresh for path, data in one.files.items()}
+    files: dict[Path, store.Content] = {path: data for one in fresh for path, data in one.files.items()}
     with store.writing(root.path):
         records: dict[Path, dict[str, Record | None]] = {}
         for arrival, is_kept in (*((one, False) for one in fresh), *((one, True) for one in kept)):

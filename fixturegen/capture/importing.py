@@ -110,7 +110,7 @@ def admit_draft(
         (trial := Path(place, name, "module.yml")).parent.mkdir()
         trial.write_bytes(files[folder / "module.yml"])
         arrival = admit_scrape(OwnModule(root.path, folder, trial), file, typed, need_version=False)
-    return structs.replace(arrival, files=files | arrival.files)
+    return structs.replace(arrival, files={**files, **arrival.files})
 
 
 def _version_keys(reading: Reading, typed: str | None, *, is_deployed: bool) -> dict[str, object]:

@@ -1,13 +1,14 @@
 """The checks that say whether a raw file itself is right. Verify, capture and import all go through here."""
 
 from collections.abc import Iterable, Mapping
+from typing import IO
 
 from msgspec import Struct
 
 from fixturegen.checks.identity import check_identity
 from fixturegen.findings import Problem, has_error
 from fixturegen.formats.text import FormatError, decode, naming, read_text
-from fixturegen.golden.expected import Entry, golden_bytes, plain_fields
+from fixturegen.golden.expected import Entry, golden_file, plain_fields
 from fixturegen.mapping.events import Collision, Event, to_events
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
@@ -26,9 +27,9 @@ class Examined(Struct, frozen=True):
     reading: Reading | None = None  # None if the file could not be read to its events.
     mapped: Mapping[str, Mapped] = {}  # By metricset.
 
-    def golden_bytes(self, golden: Golden) -> bytes:
+    def golden_file(self, golden: Golden) -> IO[bytes]:
         mapped = self.mapped[golden.metricset.name]
-        return golden_bytes(mapped.metricset, mapped.events, golden.kind)
+        return golden_file(mapped.metricset, mapped.events, golden.kind)
 
 
 def examine(fixture: Fixture, data: bytes, remedy: str, *, every_line: bool) -> Examined:

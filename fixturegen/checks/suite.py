@@ -132,7 +132,7 @@ def _check_goldens(fixture: Fixture, examined: Examined, *, wrong: bool, regener
             [finding for golden, problem in stale for finding in _located(module, golden.path, problem)]
         )
     try:
-        files = {golden.path: examined.golden_bytes(golden) for golden, _ in stale}
+        files = {golden.path: examined.golden_file(golden) for golden, _ in stale}
     except FormatError as error:
         return Outcome(_located(module, fixture.path, format_problem(error, "")))
     with store.writing(module.root):

@@ -53,7 +53,7 @@ def events(name: str, file: Path, metricbeat: bool, folder: Path | None) -> None
     """
     from fixturegen.checks.content import map_all
     from fixturegen.formats.text import naming, read_text
-    from fixturegen.golden.expected import golden_bytes
+    from fixturegen.golden.expected import golden_file
     from fixturegen.mapping.reading import recognise
     from fixturegen.root.lookup import definition_with
     from fixturegen.usage.plausibility import check_cpu
@@ -70,4 +70,5 @@ def events(name: str, file: Path, metricbeat: bool, folder: Path | None) -> None
         (mapped,) = map_all([metricsets[0].at(reading.version)], reading).values()
         for problem in check_cpu(reading.counters):
             click.echo(f"{file}: {problem}", err=True)
-        click.echo(golden_bytes(mapped.metricset, mapped.events), nl=False)
+        with golden_file(mapped.metricset, mapped.events) as golden:
+            click.echo(golden.read(), nl=False)

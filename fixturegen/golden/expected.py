@@ -1,10 +1,9 @@
 """The two kinds of golden that Beats' Go tests read: events, and the same events as documents."""
 
-import io
 import json
-import re
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, Literal
 
 import msgspec
 
@@ -25,8 +24,8 @@ _CONSTANTS = {
     "Period": 0,
     "DisableTimeSeries": False,
 }
-_SMALLEST_ENTRY = 280  # Bytes, of an event with no field.
-_INDENT = re.compile(rb"\n +")
+_PARTS = ("RootFields", "ModuleFields", "MetricSetFields")
+_BATCH = 1000
 
 
 def entries(metricset: Metricset, events: Iterable[Event], kind: Kind = "events") -> Iterator[Entry]:
@@ -71,30 +70,43 @@ def key_paths(metricset: Metricset, kind: Kind) -> dict[str, tuple[str, ...]]:
     }
 
 
-def golden_bytes(metricset: Metricset, events: list[Event], kind: Kind = "events") -> bytes:
-    """This refuses a golden that would be too large to be read again."""
-    require_few(len(events))
-    content = io.BytesIO()
-    for entry in entries(metricset, events, kind):
-        ordered = entry if kind == "documents" else _sorted_inside(entry)
-        text = json.dumps(
-            ordered, ensure_ascii=False, allow_nan=False, sort_keys=kind == "documents"
-        ).encode()
-        if kind == "documents":
-            lines = b"\n    " + msgspec.json.format(text, indent=4).replace(b"\n", b"\n    ")
-        else:
-            spaced = b"\n " + msgspec.json.format(text, indent=1).replace(b"\n", b"\n ")
-            lines = _INDENT.sub(lambda indent: indent[0].replace(b" ", b"\t"), spaced)
-        content.write((b"," if content.tell() else b"[") + lines)
-        if content.tell() > MAX_BYTES - 3:
-            raise _too_large(len(events))
-    content.write(b"\n]\n" if events else b"[]\n")
-    return content.getvalue()
+def golden_file(metricset: Metricset, events: list[Event], kind: Kind = "events") -> IO[bytes]:
+    """A golden can be ten times its raw file, so a large one waits on the disk.
+
+    This refuses one that would be too large to be read again.
+    """
+    sample = events[:: len(events) // _BATCH + 1]
+    if len(sample) < len(events) and len(_lines(metricset, sample, kind)) * len(
+        events
+    ) > 1.05 * MAX_BYTES * len(sample):
+        raise _too_large(len(events))
+    file = SpooledTemporaryFile(4 * MIB)  # noqa: SIM115 (Whoever reads it closes it.)
+    for start in range(0, len(events), _BATCH):
+        file.write((b"," if start else b"[") + _lines(metricset, events[start : start + _BATCH], kind))
+    file.write(b"\n]\n" if events else b"[]\n")
+    if file.tell() > MAX_BYTES:
+        file.close()
+        raise _too_large(len(events))
+    file.seek(0)
+    return file
 
 
-def require_few(events: int) -> None:
-    if events * _SMALLEST_ENTRY > MAX_BYTES:
-        raise _too_large(events)
+def _lines(metricset: Metricset, events: list[Event], kind: Kind) -> bytes:
+    """Their entries as they stand between the brackets."""
+    found: list[Any] = list(entries(metricset, events, kind))
+    if kind == "documents":
+        return msgspec.json.format(_json(found, sort_keys=True), indent=4)[1:-2]
+    # Go writes the fields of a struct in their order, and the keys of a map sorted.
+    for entry in found:
+        entry.update((part, msgspec.to_builtins(entry[part], order="sorted")) for part in _PARTS)
+    text = msgspec.json.format(_json(found, sort_keys=False), indent=1)[1:-2].replace(b"\n ", b"\n\t")
+    while b"\t " in text:  # JSON has no tab inside a string.
+        text = text.replace(b"\t ", b"\t\t")
+    return text
+
+
+def _json(value: Any, *, sort_keys: bool) -> bytes:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, sort_keys=sort_keys).encode()
 
 
 def _too_large(events: int) -> FormatError:
@@ -120,12 +132,3 @@ def _parts(metricset: Metricset, event: Event) -> tuple[Entry, Entry, Entry]:
         if "image" in own:
             root["container.image.name"] = own.pop("image")
     return nested(root), nested(module), nested(own)
-
-
-def _sorted_inside(entry: Entry) -> Entry:
-    """Go writes the fields of a struct in their order, and the keys of a map sorted."""
-    return {key: _sorted(value) for key, value in entry.items()}
-
-
-def _sorted(value: Any) -> Any:
-    return {key: _sorted(value[key]) for key in sorted(value)} if isinstance(value, dict) else value

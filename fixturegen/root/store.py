@@ -5,13 +5,17 @@ before it has changed nothing, and the next writer finishes the work of one that
 """
 
 import fcntl
+import io
 import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from fixturegen.errors import Failure
+
+Content = bytes | IO[bytes] | None  # None deletes a file. An open file is read and closed.
 
 STAGING = ".fixturegen-staging"
 COMMITTED = ".fixturegen-committed"
@@ -63,8 +67,8 @@ def require_writable(folder: Path) -> None:
         )
 
 
-def commit(root: Path, files: Mapping[Path, bytes | None]) -> None:
-    """Call this inside `writing`. None deletes a file."""
+def commit(root: Path, files: Mapping[Path, Content]) -> None:
+    """Call this inside `writing`."""
     if not files:
         return
     for path in files:
@@ -77,7 +81,8 @@ def commit(root: Path, files: Mapping[Path, bytes | None]) -> None:
             staged = root / STAGING / f"{path.relative_to(root)}{_DELETED if content is None else ''}"
             staged.parent.mkdir(parents=True, exist_ok=True)
             with staged.open("wb") as file:
-                file.write(content or b"")
+                with io.BytesIO(content or b"") if isinstance(content, bytes | None) else content as origin:
+                    shutil.copyfileobj(origin, file)
                 file.flush()
                 os.fsync(file.fileno())
         for path in files:

@@ -6,10 +6,9 @@ import pytest
 
 from fixturegen.cluster.cache import cache_folder
 from fixturegen.cluster.local.host import component_obstacle
-from fixturegen.cluster.local.image import image_archive
 from fixturegen.version import parse_release
 from tests.cluster.user import User, host_state
-from tests.rig.engine import fetch_programs, kind_rig, quiet_run
+from tests.rig.engine import coredns_archive, fetch_programs, kind_rig, quiet_run
 
 
 @pytest.fixture(scope="session")
@@ -61,6 +60,5 @@ def kind_user(rig, user):
 def coredns(programs, tmp_path_factory):
     """The option that gives conda-forge's CoreDNS in place of the official image."""
     path = tmp_path_factory.mktemp("images") / "coredns.tar"
-    name = "registry.k8s.io/coredns/coredns:v1.8.4"
-    path.write_bytes(image_archive([name], {"coredns": programs["coredns"]}, entrypoint=["/coredns"]))
+    path.write_bytes(coredns_archive(programs))
     return f"--image-archive={path}"

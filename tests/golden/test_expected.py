@@ -5,9 +5,10 @@ import pytest
 from fixturegen.formats.text import FormatError
 from fixturegen.golden import expected
 from fixturegen.golden.comparison import differences, stored_entries
-from fixturegen.golden.expected import entries, golden_bytes, key_paths
+from fixturegen.golden.expected import entries, key_paths
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.schema import LabelSpec
+from tests.support import golden_bytes
 
 METRICSET = Metricset(name="m", source="metrics", labels={"queue": LabelSpec()}, root_fields="empty")
 EVENTS = [{"queue": "a", "pods.count": 1}, {"queue": "b", "pods.count": 2}]

@@ -3,13 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fixturegen.formats.exposition import Scrape
-from fixturegen.golden.expected import golden_bytes
 from fixturegen.mapping.events import nested, to_events
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.schema import FamilySpec, FieldChoice, LabelSpec
 from fixturegen.mapping.values import point_keys
 from fixturegen.root.root import Root
-from tests.support import frozen, frozen_root
+from tests.support import frozen, frozen_root, golden_bytes
 
 LABELS = {"key": LabelSpec(), "note": LabelSpec(field="about.note", key=False)}
 

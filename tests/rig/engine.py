@@ -10,6 +10,7 @@ from typing import NamedTuple
 from fixturegen.capture.manifests import load_manifests
 from fixturegen.cluster import tools
 from fixturegen.cluster.cache import cache_folder
+from fixturegen.cluster.local.image import image_archive
 from fixturegen.cluster.local.sandbox import Sandbox
 from fixturegen.cluster.run import running
 from fixturegen.mapping.builtin import BUILTIN
@@ -53,6 +54,12 @@ def fetch_programs(run, release=RELEASE):
         "coredns": tools.from_channel(run, "coredns", "coredns"),
         "kind": tools.find_kind(run, release.version),
     }
+
+
+def coredns_archive(programs):
+    """conda-forge's CoreDNS, under the name of the official image."""
+    name = "registry.k8s.io/coredns/coredns:v1.8.4"
+    return image_archive([name], {"coredns": programs["coredns"]}, entrypoint=["/coredns"])
 
 
 @contextmanager
