@@ -46,7 +46,7 @@ def more_samples(text, samples):
 
 
 def more_pods(pods):
-    """A scrape of kube-state-metrics in which the mapped families have so many pods, and the others their own."""
+    """A scrape of kube-state-metrics in which each mapped family has so many pods."""
     mapped = {name for one in definition_with(None, "kube-state-metrics").metricsets for name in one.families}
     text = (BEATS / KSM).read_text()
     names = re.findall(r'(?m)^kube_pod_info{.*?,pod="(.*?)"', text)
@@ -69,7 +69,7 @@ def with_series(line, size):
 
 
 def root_like_beats(root):
-    """Seven versions of each control-plane metricset and five of kube-state-metrics, with both kinds of golden."""
+    """Seven versions of the control plane and five of kube-state-metrics, with both kinds of golden."""
     scrapes = {
         name: (BEATS / name / "_meta/test/metrics.1.36").read_text()
         for name in ("apiserver", "controllermanager", "scheduler")

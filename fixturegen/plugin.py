@@ -1,6 +1,6 @@
 """The pytest front: what `fixturegen verify` runs, as one item per fixture.
 
-A root turns it on with `addopts = -p fixturegen.plugin`. It is no entry point, so installing fixturegen changes
+A root turns it on with `addopts = -p fixturegen.plugin`. It is no entry point, so having it installed changes
 nothing in another project's tests.
 """
 
@@ -55,7 +55,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("fixturegen").addoption(
         "--fixturegen-data",
         action="store_true",
-        help="regenerate expected files and docs, then verify; --data does the same, unless a conftest.py has it",
+        help="regenerate expected files and docs, then verify; so does --data, unless a conftest.py has it",
     )
 
 
@@ -63,7 +63,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_load_initial_conftests(
     early_config: pytest.Config, parser: pytest.Parser, args: list[str]
 ) -> Generator[None]:
-    """`--data` is added only if it was typed and no conftest.py has taken it, as a second one would crash pytest."""
+    """Add `--data` only if it was typed and no conftest.py has it, as a second one would crash pytest."""
     yield
     if "--data" in args:
         is_free = "--data" in parser.parse_known_and_unknown_args(args)[1]

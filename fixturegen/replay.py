@@ -58,7 +58,7 @@ class Replay:
         return [event for fixture in self._fixtures for event in plain_events(fixture, fixture.metricsets)]
 
     def fault(self, kind: FaultKind | None, *, times: int | None = None, seconds: float = 5) -> None:
-        """Spoil the next replies, or so many of them. `seconds` is how long a slow one takes. None ends it."""
+        """Spoil all later replies, or `times` of them. A slow one takes `seconds`. None ends the fault."""
         if kind is not None and kind not in FAULTS:
             raise ValueError(f"{kind!r} is no fault. The faults are {', '.join(map(repr, FAULTS))}.")
         self._component.fault = None if kind is None else Fault(kind, times, seconds)
@@ -101,7 +101,7 @@ def _cases(
 
     if not all(isinstance(bound, str | None) for bound in (since, until)):
         raise Failure(
-            'Put the versions of the replay marker in quotes, as in since="1.30": 1.30 and 1.3 are one number.'
+            'Put the versions of the replay marker in quotes, as in since="1.30". To Python, 1.30 is 1.3.'
         )
     config = metafunc.config
     option = config.getoption("replay_root")
@@ -120,7 +120,8 @@ def _cases(
     )
     if not (versions := list(filter(wanted.exists_in, selected.versions()))):
         raise Failure(
-            f"{module} has no version to replay here. It has {', '.join(map(str, selected.versions())) or 'none'}."
+            f"{module} has no version to replay here. "
+            f"It has {', '.join(map(str, selected.versions())) or 'none'}."
         )
     return [(selected, version, tls, token) for version in versions]
 

@@ -51,7 +51,7 @@ def shipped(module, name):
 
 @cache
 def frozen_root():
-    """A root as the first release wrote it, from real captures. Tests read these, which no capture changes."""
+    """A root as the first release wrote it, from real captures. No later capture changes it."""
     folder = Path(tempfile.mkdtemp(prefix="fixturegen-frozen-"))
     atexit.register(shutil.rmtree, folder)
     subprocess.run(["tar", "-xf", REPOSITORY / "tests/data/root-8a03306.tar.xz", "-C", folder], check=True)

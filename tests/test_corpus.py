@@ -64,7 +64,7 @@ def test_every_golden_that_is_deleted_comes_back_as_beats_has_it(corpus):
     for name in theirs:
         (corpus / name).unlink()
     fixturegen("verify", "--data", root=corpus)
-    # A fixture that is not what its name says gets no golden. `events` gives those two, as a test above shows.
+    # A fixture that is not what its name says gets no golden. A test above has `events` give those two.
     refused = {"scheduler/_meta/test/metrics.1.31.expected", "proxy/_meta/test/metrics.1.32.expected"}
     assert len(theirs) == 75
     assert goldens_in(files_in(corpus)) == {

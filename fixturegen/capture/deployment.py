@@ -127,7 +127,7 @@ def _main_container(path: Path, objects: list[Object], target: Object, port: int
 
 
 def _for_version(reference: Reference, module: Module, source: Source, kubernetes: Version) -> Reference:
-    """Beats pins the tag in its kubernetes.yml. Elsewhere module.yml may give one for each Kubernetes version."""
+    """Beats pins the tag in its kubernetes.yml. Elsewhere module.yml may choose it by the version."""
     tags = source.version.tags if source.version else {}
     suitable = [tag for start, tag in sorted(tags.items()) if kubernetes.reaches(start)]
     if module.is_beats and (pins := module.root / "kubernetes.yml").is_file():

@@ -18,7 +18,7 @@ from fixturegen.version import Version, parse_version
 
 
 def retire(root: Root, typed: Sequence[str], names: Sequence[str]) -> Outcome:
-    """Remove raw files, goldens and records, all or nothing. It also serves for those that are partly lost."""
+    """Remove raw files, goldens and records, all or nothing. Some of them may be lost already."""
     present = [name for name in names if name in root.modules]
     modules = root.select(present) if present or not names else []
     with store.writing(root.path):

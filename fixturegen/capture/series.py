@@ -61,7 +61,7 @@ def _sample(
 
 
 def _awaited(workload: Workload | None, seconds: float, life: int, found: _Tracks) -> str | None:
-    """What is worth waiting for. A restarter that has long outlived its life restarted before the first sample."""
+    """What is still worth waiting for. A restart that came before the first sample is not."""
     restarter = workload and found.get(workload.container_of("restarter"))
     if (
         restarter

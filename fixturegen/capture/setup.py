@@ -68,7 +68,7 @@ def lay_out(root: Root, modules: Iterable[str]) -> list[str]:
 
 
 def _attributes(folder: Path) -> dict[Path, bytes]:
-    """Fixtures have checksums, so git must never change their line ends. The last rule wins, so it goes last."""
+    """Git must never change a fixture's line ends. Its last rule wins, so ours goes last."""
     path = folder / ".gitattributes"
     old = path.read_bytes() if path.exists() else b""
     if ATTRIBUTES.encode() in old:
@@ -78,7 +78,7 @@ def _attributes(folder: Path) -> dict[Path, bytes]:
 
 
 def _pytest_advice(folder: Path) -> str | None:
-    """What to type into the settings that the folder has, which a pytest.ini would override. None if it has none."""
+    """What to add to the folder's own pytest settings, if it has any. A pytest.ini would override them."""
     for name, heading in _PYTEST_SETTINGS.items():
         with naming(folder / name):
             text = read_text(folder / name) if (folder / name).is_file() else None

@@ -129,7 +129,7 @@ class _Capture:
             raise Unavailable(f"give the endpoint {one.prefix} a port in module.yml.")
         if source.version is None and not source.build_info and source.component not in KUBERNETES_COMPONENTS:
             raise Unavailable(
-                f"{source.component} is not part of Kubernetes, so its replies cannot be filed as {self._version}. "
+                f"{source.component} is not part of Kubernetes, so it cannot be filed as {self._version}. "
                 "Give its endpoint a `version`, such as {family: NAME_build_info}."
             )
         if source.version and not source.version.family and not source.target:

@@ -80,7 +80,7 @@ class _Coverage:
             remedy = (
                 f"{again}\nIf {version} does not have it: {self._edit(name, 'give it `since` or `until`')}"
             )
-        # Go source cannot say which versions have a family, so one that is new to fixturegen may well be absent.
+        # Go source cannot say which versions have a family, so one that we do not know may be absent.
         return Problem(
             "coverage", "error" if spec.type else "warning", f"{cause} {evidence.sentence}", remedy
         )

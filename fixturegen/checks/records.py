@@ -38,7 +38,7 @@ def check_record(fixture: Fixture, data: bytes, reading: Reading | None) -> Iter
         yield Problem(
             "identity",
             "error",
-            f"it has changed since its capture at {record.time}: its line ends are now CRLF, as git can make them.",
+            f"it has changed since its capture at {record.time}: git or an editor has given it CRLF.",
             f"Put this line in .gitattributes: {ATTRIBUTES}\n"
             "Then delete the file, and have git write it again: git checkout -- FILE",
         )
@@ -50,7 +50,7 @@ def check_record(fixture: Fixture, data: bytes, reading: Reading | None) -> Iter
 def original_of(
     fixture: Fixture, data: bytes, reading: Reading | None, *, is_new: bool = False
 ) -> str | None:
-    """The fixture of another version that this one copies. A reply that names its version needs no such test."""
+    """The fixture of another version that this one copies. Only for replies that name no version."""
     if fixture.version is None or reading is None or reading.reported:
         return None
     has_record = not is_new and record_of(fixture) is not None
@@ -78,7 +78,7 @@ def _against_content(fixture: Fixture, record: Record, reading: Reading | None) 
     named = reading.reported if reading else None
     # On a managed cluster a kubelet may be some patch releases behind the API server.
     if recorded != version or (record.provider == "import" and named and named != said):
-        cause = f"its record says that it is from {printable(said)}, but it is from {printable(named or version)}."
+        cause = f"its record says {printable(said)}, but it is from {printable(named or version)}."
         yield Problem("provenance", "error", cause, "Restore the record from version control.")
 
 

@@ -26,7 +26,7 @@ def stale_copies(root: Root, modules: Iterable[Module]) -> str | None:
             revisions[shared] = own, newest
     if older := [root.relative(path) for path, (own, newest) in sorted(revisions.items()) if own < newest]:
         return (
-            f"The built-in definitions know later releases than your copies, which are older: {', '.join(older)}.\n"
+            f"These files are older than the built-in ones, which know later releases: {', '.join(older)}.\n"
             f"Copy them again from {BUILTIN / 'modules'}, or take what you need and their `revision` line."
         )
     return None

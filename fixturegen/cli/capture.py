@@ -76,7 +76,7 @@ def capture(
 ) -> None:
     """Capture fixtures from a real cluster of each version.
 
-    A VERSION is 1.34, v1.34.3, v1.38.0-rc.1, `latest`, or `all` for the versions that each module already has.
+    A VERSION is 1.34, v1.34.3, v1.38.0-rc.1, `latest`, or `all` for those that each module already has.
     """
     from fixturegen.capture import plan
     from fixturegen.capture.manifests import load_manifests

@@ -58,7 +58,7 @@ def remove_kind_cluster(name: str) -> None:
 
 
 def ensure_image(run: Run, reference: str) -> str:
-    """Pull the image unless the engine has it, and return its digest. A Failure holds only the engine's words."""
+    """Pull the image unless the engine has it, and return its digest."""
     try:
         with closing(docker.from_env()) as client:
             try:

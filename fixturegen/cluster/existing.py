@@ -52,10 +52,11 @@ class Existing:
         if pod := _pod_of(kubectl, source.component, node):
             self._pods[source.component] = pod
             return None
+        where = f" on {node}" if source.component == _PROXY else ""
         return (
-            f"kube-system has no running {source.component} pod{f' on {node}' if source.component == _PROXY else ''}. "
-            "A managed cluster hides its control plane, and others run it as host processes. Use --provider kind "
-            "or local, or save a scrape by hand and `fixturegen import` it."
+            f"kube-system has no running {source.component} pod{where}. "
+            "A managed cluster hides its control plane, and others run it as host processes. "
+            "Use --provider kind or local, or save a scrape by hand and `fixturegen import` it."
         )
 
     def image(self, run: Run, reference: Reference) -> Image:
@@ -95,7 +96,7 @@ class Existing:
 
 
 def _pod_of(kubectl: Kubectl, component: str, node: str) -> str | None:
-    """Of several replicas, the one that holds the lease, as the others do no work. Else the one on the node."""
+    """The replica that holds the lease, as the others do no work. Else the one on the node."""
     pods = [
         pod
         for pod in kubectl.items("/api/v1/namespaces/kube-system/pods?fieldSelector=status.phase%3DRunning")

@@ -1,4 +1,4 @@
-"""Container images. They are pulled on the host, which has the proxy and the logins, and loaded into the node."""
+"""Container images. They are pulled on the host, which has the proxy and the logins."""
 
 import hashlib
 import json

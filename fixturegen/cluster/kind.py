@@ -140,8 +140,9 @@ def _pull_node_image(run: Run, image: str, release: Release) -> str:
         exact = f"v{release.version}.{release.patch or 0}{release.stage}"
         raise Failure(
             f"Could not get the image {image}: {error}\n"
-            "Check the network. kind's release notes list the images that exist: give one with --image. For a release "
-            f"that has none yet, use --provider local, or build one: kind build node-image {exact} --image kindest/node:{exact}"
+            "Check the network. kind's release notes list the images that exist: give one with --image.\n"
+            "For a release that has none yet, use --provider local, or build one: "
+            f"kind build node-image {exact} --image kindest/node:{exact}"
         ) from None
 
 

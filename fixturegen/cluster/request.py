@@ -12,7 +12,8 @@ from fixturegen.mapping.schema import Source
 
 _TIMEOUT = 30
 _REFUSALS = {
-    401: "It did not accept the token. Its authentication must be delegated to the API server, and its endpoint may need `token: true`.",
+    401: "It did not accept the token. Its authentication must be delegated to the API server, "
+    "and its endpoint may need `token: true`.",
     403: "The ClusterRole in kubernetes.yml must allow `get` on that path.",
     404: "Check the endpoint's port and path in module.yml.",
 }

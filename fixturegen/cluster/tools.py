@@ -1,4 +1,4 @@
-"""Finding the programs that a capture runs: on PATH where that fits, in conda-forge, or in their own releases."""
+"""Finding the programs that a capture runs: on PATH, in conda-forge, or in their own releases."""
 
 import os
 import platform
@@ -67,7 +67,8 @@ def find_kind(run: Run, version: Version) -> Path:
     except Failure as failure:
         has = f"the one on PATH is {found[0]}.{found[1]}" if path else "there is none on PATH"
         raise Failure(
-            f"Kubernetes {version} needs a newer kind, and {has}. Install kind 0.{oldest[1]} or newer.\n{failure}"
+            f"Kubernetes {version} needs a newer kind, and {has}. "
+            f"Install kind 0.{oldest[1]} or newer.\n{failure}"
         ) from None
 
 
@@ -112,7 +113,8 @@ def release_in(run: Run, folder: Path) -> Release:
     said = run.call([folder / "kube-apiserver", "--version"]).decode(errors="replace").strip()
     if (release := reported_release(said.rpartition(" ")[2])) is None:
         raise Failure(
-            f"{folder / 'kube-apiserver'} says {said!r}, which is no version. Build it with make, which stamps one."
+            f"{folder / 'kube-apiserver'} says {said!r}, which is no version. "
+            "Build it with make, which stamps one."
         )
     return release
 
@@ -133,7 +135,7 @@ def from_channel(run: Run, spec: str, program: str) -> Path:
 
 
 def _fetch(run: Run, program: str, spec: str | None, name: str, download: Callable[[Path], None]) -> Path:
-    """From the cache, or else from the channel, or else from the program's own release into the folder `name`."""
+    """From the cache, or else the channel, or else the program's own release, into the folder `name`."""
     reasons = []
     if spec and not (cache_folder() / "tools" / name / "bin" / program).exists():
         try:

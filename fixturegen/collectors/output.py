@@ -16,7 +16,7 @@ _KINDS = {bool: "boolean", int: "number", float: "number", str: "text", type(Non
 
 
 def parse_output(text: str, port: int, ca_file: str, ignore: Sequence[str]) -> list[Any]:
-    """What differs from one replay to the next is replaced by its placeholder, and ignored fields are gone."""
+    """Ignored fields are dropped, and the replay's own address is replaced by its placeholder."""
     try:
         values = [value for value, _ in json_spans(text, constant=str)] if text.lstrip()[:1] in "{[" else None
     except FormatError:

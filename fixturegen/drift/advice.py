@@ -31,7 +31,7 @@ class Advice(Struct, frozen=True):
 def advise(
     history: History, steps: Mapping[tuple[Version, Version], list[Change]], newest: Version
 ) -> Iterator[Advice]:
-    """`steps` has the changes from each version to the next. What is new is taken from the last step alone."""
+    """`steps` has the changes from each version to the next. Only the last says what is new."""
     for (old, new), changes in steps.items():
         yield from (_on_break(history, old, new, change) for change in changes if change.breaking)
     wanted = [

@@ -10,7 +10,8 @@ from fixturegen.version import Version, reported_version
 # The word must be about the family itself, unlike in "Gauge of deprecated APIs that have been requested".
 _SAYS_SO = re.compile(
     r"\bDEPRECATED\b"
-    r"|(?i:(?:^|[\[(.:;,-] ?)deprecated(?:$| ?[-.:,;!)\]]| (?:since|in|as of|from|use|please|and|by|metric)\b))"
+    r"|(?i:(?:^|[\[(.:;,-] ?)deprecated"
+    r"(?:$| ?[-.:,;!)\]]| (?:since|in|as of|from|use|please|and|by|metric)\b))"
     r"|(?i:\b(?:metric|this|it) (?:is|was|has been|will be) (?:now |being )?(?:deprecated|removed in)\b)"
 )
 _SINCE = re.compile(

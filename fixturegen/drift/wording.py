@@ -43,7 +43,7 @@ def describe_recapture(differences: list[Difference], *, was_kept: bool) -> str:
             ", which is kept." if was_kept else ": only values differ."
         )
     lines = [
-        f"    {printable(one.family)}: {printable(describe_difference(one, one.kind not in ('added', 'removed')))}"
+        printable(f"    {one.family}: {describe_difference(one, one.kind not in ('added', 'removed'))}")
         for one in differences
     ]
     more = [f"    and {len(lines) - 20} more"] if len(lines) > 20 else []

@@ -113,8 +113,9 @@ class Scrape(Mapping[str, Family]):
                 position = header.end()
                 continue
             if not seen_sample and (line := self._line_at(position)).lstrip()[:1] not in ("", "#"):
-                if not (seen_sample := len(line) <= MAX_LINE and is_sample(line)):
+                if len(line) > MAX_LINE or not is_sample(line):
                     raise self._bad_line(position) if self._declared else not_a_reply(text, "metrics")
+                seen_sample = True
             run = _SAME_STEM.match(text, position)
             if not (run and self._is_distribution(run[1])):
                 run = _SAME_NAME.match(text, position)

@@ -98,7 +98,7 @@ def _metricsets(module: str, prefix: str, endpoint: EndpointSpec) -> Iterator[Me
 
 def _with_shared(metricset: Metricset, shared: Mapping[str, FamilySpec], source: Source) -> Metricset:
     taken = {
-        # The versions in shared.yml are Kubernetes', and say nothing about a program with versions of its own.
+        # The versions in shared.yml are Kubernetes', so they do not apply to a program with its own.
         name: structs.replace(spec, stability=None, changes={}) if source.version else spec
         for pattern in metricset.shared
         for name, spec in shared.items()

@@ -102,7 +102,7 @@ class _Labeller:
 
 
 def _join(infos: list[tuple[_Key, Event]], events: dict[_Key, Event]) -> None:
-    """Give each info's fields to the events that have its key labels, through an index of each set of them."""
+    """Give each info's fields to the events that have its key labels. An index keeps that linear."""
     indexes: dict[tuple[str, ...], dict[_Key, list[Event]]] = {}
     for info_key, fields in infos:
         names = tuple([name for name, _ in info_key])

@@ -16,7 +16,8 @@ from fixturegen.mapping.schema import MODULE_MARK, FamilySpec, FieldChoice, Labe
 
 _MODULE_KEY = "_module"  # The value of mb.ModuleDataKey.
 _WANTED = """
-(composite_literal type: (qualified_type name: (type_identifier) @name) (#eq? @name "MetricsMapping")) @mapping
+(composite_literal
+  type: (qualified_type name: (type_identifier) @name) (#eq? @name "MetricsMapping")) @mapping
 (selector_expression field: (field_identifier) @part (#any-of? @part "Metrics" "Labels" "ExtraFields"))
 (const_spec) @constant
 (ERROR) @error

@@ -1,4 +1,4 @@
-"""Beats' layout: metricbeat/module/kubernetes, where a folder is a metricset and Go source has its mapping."""
+"""Beats' layout, in which a folder is a metricset and Go source has its mapping."""
 
 import glob
 import os

@@ -24,5 +24,6 @@ def definition_with(root: Root | None, name: str) -> Definition:
                 sources = {metricset.source: definition.sources[metricset.source]}
                 return structs.replace(definition, sources=sources, metricsets=[metricset])
     raise Failure(
-        f"There is no module {name!r}, and no such metricset. The modules are {', '.join(sorted({*own, *builtin}))}."
+        f"There is no module {name!r}, and no such metricset. "
+        f"The modules are {', '.join(sorted({*own, *builtin}))}."
     )

@@ -108,17 +108,15 @@ class _Server(ThreadingTCPServer):
             self.handle_request()
 
     def finish_request(self, request: Any, client_address: Any) -> None:
-        with suppress(OSError):  # A client may leave at any time, or speak no TLS.
-            with (
-                self._context.wrap_socket(request, server_side=True)
-                if self._context
-                else request as connection
-            ):
-                self.connections.add(connection)
-                try:
-                    super().finish_request(connection, client_address)
-                finally:
-                    self.connections.discard(connection)
+        with (
+            suppress(OSError),  # A client may leave at any time, or speak no TLS.
+            self._context.wrap_socket(request, server_side=True) if self._context else request as connection,
+        ):
+            self.connections.add(connection)
+            try:
+                super().finish_request(connection, client_address)
+            finally:
+                self.connections.discard(connection)
 
     def server_close(self) -> None:
         super().server_close()

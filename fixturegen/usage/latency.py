@@ -65,7 +65,7 @@ def latencies(families: Families, threshold: float) -> Latencies:
     if not timings:
         has_families = any(map(_LATENCY.fullmatch, families))
         raise FormatError(
-            "its latencies hold no observation, so they show nothing. Scrape a kubelet that has done some work."
+            "its latencies hold no observation. Scrape a kubelet that has done some work."
             if has_families
             else "it has none of the kubelet's latencies. Give a scrape of its /metrics."
         )

@@ -26,7 +26,8 @@ def read_samples(sources: Iterable[tuple[str, str]]) -> list[Snapshot]:
                 files.append([snapshot])
             else:
                 raise FormatError(
-                    "it has no CPU counter. Give replies of /stats/summary, /metrics/resource or /metrics/cadvisor."
+                    "it has no CPU counter. "
+                    "Give replies of /stats/summary, /metrics/resource or /metrics/cadvisor."
                 )
         if len(formats) > 1:
             raise Failure(

@@ -73,7 +73,9 @@ def test_kind_and_etcd_come_from_their_own_releases_and_an_old_kind_is_named(sit
         f"{tools.KIND_RELEASE}/{kind}": b"kind",
         f"{tools.KIND_RELEASE}/{kind}.sha256sum": f"{sha256(b'kind')}  {kind}\n".encode(),
         f"{tools.ETCD_RELEASE}/{etcd}.tar.gz": packed.getvalue(),
-        f"{tools.ETCD_RELEASE}/SHA256SUMS": f"{'0' * 64}  other.zip\n{sha256(packed.getvalue())}  {etcd}.tar.gz\n".encode(),
+        f"{tools.ETCD_RELEASE}/SHA256SUMS": (
+            f"{'0' * 64}  other.zip\n{sha256(packed.getvalue())}  {etcd}.tar.gz\n".encode()
+        ),
     }
     with quiet_run() as run:
         assert [find(run, Version(1, 37)).read_text() for find in (tools.find_kind, tools.find_etcd)] == [

@@ -36,7 +36,7 @@ def test_all_modules_come_through_a_port_forward_though_one_dies(kind_user, rig,
     ]
     assert (record["provider"], record["image_digest"]) == ("kind", rig.image.partition("@")[2])
     assert "version_info" not in record["searches"]["1.34"].get("lacks", [])
-    assert "scheduler_scheduler_cache_size" in sum(record["searches"]["1.34"].values(), [])
+    assert any("scheduler_scheduler_cache_size" in names for names in record["searches"]["1.34"].values())
 
 
 @pytest.mark.parametrize("is_there", [True, False], ids=["pulled on the host", "not to be had"])

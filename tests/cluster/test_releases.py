@@ -61,7 +61,8 @@ def test_the_workflows_steps_propose_a_new_release_from_below_the_top_folder(use
     commit = "git -c user.name=a -c user.email=a@example.com commit -qm start"
     assert (
         step(
-            f"git init -qb main; git add .; {commit}; git init -q --bare ../origin; git remote add origin ../origin"
+            f"git init -qb main; git add .; {commit}; "
+            "git init -q --bare ../origin; git remote add origin ../origin"
         ).code
         == 0
     )

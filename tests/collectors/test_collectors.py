@@ -97,7 +97,8 @@ def test_a_field_whose_family_was_only_not_seen_is_not_called_lost(root):
 
 
 def test_the_replays_address_and_ignored_fields_stay_out_of_the_golden(root):
-    item = "{'from': url, 'tags': ['host:' + url.split('/')[2]], 'port': int(url[17:-8]), 'at': {'timestamp': id(url)}}"
+    item = "{'from': url, 'tags': ['host:' + url.split('/')[2]], 'port': int(url[17:-8]), "
+    item += "'at': {'timestamp': id(url)}}"
     collector(root, FETCH + f"print(json.dumps({item}))", "ignore: [timestamp]")
     assert (findings(root, "--data"), findings(root)) == ([], [])
     golden = json.loads((root / "collectors/mine/1.34.expected").read_text())
@@ -191,7 +192,9 @@ def test_a_mistake_in_collector_yml_never_passes(root, text, cause):
 def test_a_command_can_be_held_against_a_metricsets_events(root):
     relay = (
         FETCH
-        + "import subprocess as s; s.run([sys.executable, '-m', 'fixturegen', 'events', 'scheduler', '/dev/stdin'], input=text.encode())"
+        + "import subprocess as s; "
+        + "s.run([sys.executable, '-m', 'fixturegen', 'events', 'scheduler', '/dev/stdin'], "
+        + "input=text.encode())"
     )
     collector(root, relay, "metricset: scheduler\nsince: 1.34")
     assert (findings(root, "--data"), list(root.glob("collectors/*/*.expected"))) == ([], [])

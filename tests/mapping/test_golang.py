@@ -63,9 +63,14 @@ SCHEDULER = """package scheduler
 var mapping = &prometheus.MetricsMapping{
 	Metrics: map[string]prometheus.MetricMap{
 		"scheduler_pending_pods": prometheus.Metric("waiting.count"),
-		"workqueue_work_duration_seconds": prometheus.Metric("work.us", prometheus.OpMultiplyBuckets(1000000)),
+		"workqueue_work_duration_seconds": prometheus.Metric(
+			"work.us", prometheus.OpMultiplyBuckets(1000000),
+		),
 	},
-	Labels: map[string]prometheus.LabelMap{"queue": prometheus.KeyLabel("queue"), "name": prometheus.KeyLabel("name")},
+	Labels: map[string]prometheus.LabelMap{
+		"queue": prometheus.KeyLabel("queue"),
+		"name":  prometheus.KeyLabel("name"),
+	},
 }
 """
 

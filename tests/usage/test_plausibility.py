@@ -72,7 +72,7 @@ def test_a_counter_far_from_the_kubelets_own_figure_is_a_warning():
 
 
 def steps(**changed):
-    """A node that uses one core, and a container that uses half. `changed` replaces the container's samples."""
+    """A node that uses one core, and a container that uses half. `changed` replaces its samples."""
     samples = {f"at_{time}": usage(time, 500 + time / 2, -100) for time in range(0, 70, 10)} | changed
     return "".join(
         reply(usage(int(key[3:]), 900 + int(key[3:]), -100), app=one) for key, one in samples.items()

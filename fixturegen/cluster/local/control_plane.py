@@ -35,7 +35,7 @@ def start_etcd(run: Run, network: Network, keys: Keys, program: Path) -> None:
         "--unsafe-no-fsync",
         "--election-timeout=100",  # A lone member still waits this long before it elects itself.
         "--heartbeat-interval=10",
-        # The API server records its first bookmark when etcd tells of its progress, by default after ten minutes.
+        # The API server's first bookmark needs this report of progress, which by default takes ten minutes.
         f"--{'experimental-' if is_before_3_6 else ''}watch-progress-notify-interval=2s",
         f"--listen-client-urls={clients}",
         f"--advertise-client-urls={clients}",

@@ -39,7 +39,9 @@ class Local:
 
     def obstacle(self, run: Run, source: Source) -> str | None:
         if not source.target and source.component not in COMPONENTS:
-            return f"the local provider does not run {source.component}. Give it `manifests`, or use --provider kind."
+            return (
+                f"the local provider lacks {source.component}. Give it `manifests`, or use --provider kind."
+            )
         needed = ["kubelet", _PROXY] if source.target else [source.component]
         needed += [_CONTROLLERS] if _PROXY in needed else []
         if lacking := [one for one in needed if one != "etcd" and not self._has(one)]:
