@@ -158,4 +158,4 @@ def test_a_clone_with_autocrlf_verifies_though_the_project_had_its_own_attribute
 
 def test_a_user_whose_copy_of_a_module_is_older_is_told(released):
     said = fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.34"), root=released).err
-    assert "older: modules/scheduler/module.yml, modules/shared.yml." in said
+    assert "later releases: modules/scheduler/module.yml, modules/shared.yml." in said
