@@ -105,7 +105,9 @@ def test_on_beats_one_capture_writes_all_41_files_and_the_cluster_has_each_kind(
     """kube-state-metrics cannot be had, so a web server with a real scrape of it stands in its place."""
     name = "registry.k8s.io/kube-state-metrics/kube-state-metrics:v2.18.7"
     put(corpus / "kubernetes.yml", f"spec:\n  containers:\n    - image: {name}\n")
-    files = {"www/metrics": shared / "corpus/beats/_meta/test/KSM/ksm.v2.19.1.plain"}
+    scrape = (shared / "corpus/beats/_meta/test/KSM/ksm.v2.19.1.plain").read_text()
+    # An exact copy of another version's fixture would be refused.
+    files = {"www/metrics": put(user.folder / "scrape", scrape.replace("kind-control-plane", "other-node"))}
     serve = ["sh", "-c", "exec busybox httpd -f -p 8080 -h /www"]
     (archive := user.folder / "image.tar").write_bytes(
         image_archive([name.replace("18.7", "1.0"), name], files, serve)

@@ -86,7 +86,8 @@ def test_a_dropped_family_is_reported_and_the_files_are_stored(user):
     result = user.run("capture", "1.34", "--timeout=30")
     assert result.code == 1
     assert "scheduler_pending_pods is documented but absent" in result.out
-    assert "Kubernetes 1.34 has it, and the workload missed it" in result.out
+    # The script in front of the scheduler has no HELP text at all, which must not count as evidence.
+    assert "Either Kubernetes dropped it, or the workload missed it" in result.out
     assert "BREAKS scheduler_pending_pods: not seen" in result.out
     assert (user.root / SCHEDULER / "metrics.1.34.expected").exists()
 
