@@ -20,6 +20,7 @@ def test_all_modules_come_through_a_port_forward_though_one_dies(kind_user, rig,
     user = kind_user
     fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.33"), root=user.root)
     (user.root / "_meta/versions.yml").write_text(f"images: {{1.34: '{rig.image}'}}")
+    user.environment["FIXTUREGEN_REGISTRY"] = "localhost:5000"
     capture = user.start("capture", "1.34", *ALL, coredns)
     (forward,) = capture.until(lambda: user.processes("port-forward"), "a port-forward")
     capture.until(
