@@ -17,8 +17,6 @@ from fixturegen.mapping.schema import Source
 from fixturegen.usage.plausibility import check_cpu
 from fixturegen.version import Version
 
-PLAUSIBLE_CPU = "CPU figures that can be true"
-
 
 class Scraper:
     def __init__(self, run: Run, source: Source, get: Callable[[], bytes]) -> None:
@@ -75,4 +73,4 @@ def documented_lacks(reading: Reading, metricsets: list[Metricset], version: Ver
         if metricset.named and not to_events(metricset, reading.families)[0]:
             yield f"an event of {metricset.name}"
     if has_error(check_cpu(reading.counters)):
-        yield PLAUSIBLE_CPU
+        yield "CPU figures that can be true"

@@ -75,10 +75,11 @@ class Workload:
         self._create(*(pod for name, pod in pods.items() if name not in ("preemptor", "restarter")))
         self._await("PodScheduled", "spinner", "victim")
         self._create(pods["preemptor"])
+        if not self._cluster.no_pods:
+            self.renew_restarter()  # It starts just after the spinner, so that a series sees its first life.
         self._await("PodScheduled", "preemptor")
         if not self._cluster.no_pods:
             self._await("Ready", "spinner")
-            self.renew_restarter()  # Last, so that a series sees its first life.
 
     def keep_scheduler_busy(self) -> None:
         """Many pods that fit nowhere come and go, so that its sampled families appear."""
