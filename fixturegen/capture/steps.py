@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
@@ -178,26 +179,33 @@ class _Capture:
         if self._job.workload:
             with run.progress.step("Running the workload"):
                 self._exercise(cluster, workload, deployments)
-        # A series comes first, so that the scrapes that follow show its restart.
-        for one in sorted(self._each(), key=lambda one: one.source.format != "summary"):
-            if one.deployment:
-                get = partial(cluster.forwards.get, one.deployment.namespace, one.deployment.target)
-            scraper = Scraper(
-                run, one.source, partial(get if one.deployment else cluster.get, one.source, token)
-            )
-            with (
-                self._skipping(one),
-                run.progress.step(f"{'Sampling' if one.source.format == 'summary' else 'Scraping'} {one}"),
-            ):
-                if one.deployment:
-                    run.wait(
-                        f"{one.deployment.target} to be ready",
-                        partial(one.deployment.require_ready, cluster.kubectl),
-                    )
-                if one.source.format == "summary":
-                    one.body = sample_series(run, scraper, workload if self._job.workload else None)
-                else:
-                    self._scrape_one(one, scraper, cluster, workload)
+        # A series comes first, so that the scrapes that follow show its restart. It is mostly waiting.
+        with ThreadPoolExecutor(1) as meanwhile:
+            work = meanwhile.submit(self._do_extra_work, cluster, workload)
+            for one in sorted(self._each(), key=lambda one: one.source.format != "summary"):
+                if one.source.format != "summary":
+                    work.result()
+                with self._skipping(one):
+                    self._fetch(one, cluster, workload, token)
+
+    def _do_extra_work(self, cluster: Cluster, workload: Workload) -> None:
+        components = {one.source.component for one in self._wanted} if cluster.disposable else set()
+        if "kube-scheduler" in components:
+            workload.keep_scheduler_busy()
+        if "kube-apiserver" in components:
+            workload.exercise_api_server()
+
+    def _fetch(self, one: _Wanted, cluster: Cluster, workload: Workload, token: str) -> None:
+        run, deployed, is_series = self._run, one.deployment, one.source.format == "summary"
+        get = partial(cluster.forwards.get, deployed.namespace, deployed.target) if deployed else cluster.get
+        scraper = Scraper(run, one.source, partial(get, one.source, token))
+        with run.progress.step(f"{'Sampling' if is_series else 'Scraping'} {one}"):
+            if deployed:
+                run.wait(f"{deployed.target} to be ready", partial(deployed.require_ready, cluster.kubectl))
+            if is_series:
+                one.body = sample_series(run, scraper, workload if self._job.workload else None)
+            else:
+                self._scrape_one(one, scraper, cluster, workload)
 
     def _exercise(self, cluster: Cluster, workload: Workload, deployments: list[Deployment]) -> None:
         cluster.load([image for one in deployments for image in one.images])
@@ -226,10 +234,6 @@ class _Capture:
             elif one.source.component == "kube-proxy":
                 workload.renew_restarter()
 
-        if is_scheduler and cluster.disposable:
-            workload.keep_scheduler_busy()
-        if one.source.component == "kube-apiserver" and cluster.disposable:
-            workload.exercise_api_server()
         one.body, one.reading = scraper.complete_reply(
             lacking, self._run.timeout / 6 if self._job.workload else 0, repeat_work
         )
