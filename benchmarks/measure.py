@@ -35,7 +35,7 @@ def timed(action):
 def peak_megabytes(*argv):
     # A child inherits the peak of its parent, so a small process in between starts it.
     between = (
-        "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True); "
+        "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], capture_output=True, check=True); "
     )
     between += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
     return int(subprocess.check_output([sys.executable, "-c", between, *argv])) * 1024 / 1e6

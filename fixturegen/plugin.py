@@ -1,7 +1,7 @@
 """The pytest front: what `fixturegen verify` runs, as one item per fixture.
 
 A root turns it on with `addopts = -p fixturegen.plugin`. It is no entry point, so having it installed changes
-nothing in another project's tests.
+nothing in another project's tests. It has no assert, and starts sooner for this mark: PYTEST_DONT_REWRITE
 """
 
 from collections.abc import Generator, Iterator

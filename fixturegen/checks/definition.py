@@ -1,5 +1,6 @@
 """Slips in module.yml that show only beside all of the module's fixtures."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -43,8 +44,8 @@ def _unserved_labels(module: Module, metricset: Metricset) -> list[str]:
 
 
 def _has_label(data: bytes, label: str) -> bool:
-    forms = (",{}=", "{{{}=", " {}=", '"{}"=', "{} =")
-    return label.encode() in data and any(form.format(label).encode() in data for form in forms)
+    name = re.escape(label)  # A pattern that starts with plain text is searched for much faster.
+    return bool(re.search(f'{name}(?<=[,{{ "]{name})"? ?='.encode(), data))
 
 
 def _distant_versions(module: Module, metricset: Metricset) -> Iterator[Problem]:

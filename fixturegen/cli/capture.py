@@ -183,7 +183,7 @@ def _echo_captured(root: Root, captured: Captured, if_changed: bool) -> int:
 @options.format_option("json")
 @options.root_option
 def outdated(form: str, folder: Path | None) -> None:
-    """List the Kubernetes releases that are newer than the root's newest.
+    """List the releases that are newer than the root's newest.
 
     Exits with 1 if there are any.
     """

@@ -6,6 +6,7 @@ other line whole.
 """
 
 import re
+import sys
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import TextIO, cast
@@ -74,5 +75,5 @@ def _labels(inside: str) -> Labels | None:
 def _label(text: str) -> tuple[str, str]:
     if not _ONE_LABEL.fullmatch(text):
         raise ValueError(text)  # On some such text, parse_labels never returns.
-    (label,) = parse_labels(text + '"').items()
-    return label
+    ((name, value),) = parse_labels(text + '"').items()
+    return sys.intern(name), value  # A family's series then share one copy of the name.

@@ -13,6 +13,7 @@ from fixturegen.findings import plural
 from fixturegen.render.environment import render
 
 _VERBS = ("added", "removed", "renamed", "changed", "first seen", "not seen", "unconfirmed")
+_SAME_FIXTURE = "one fixture stands for both, so there is nothing to compare"
 
 
 class _Row(NamedTuple):
@@ -58,10 +59,11 @@ def _section(comparison: Comparison) -> _Section:
         else "nothing mapped breaks"
     )
     tally = _tally([one for one in changes if one.confirmed]) or "no confirmed change"
+    is_other = comparison.old != comparison.new
     told = {one.family for one in mapped if one.deprecation}
     return _Section(
         comparison,
-        f"{tally}; {verdict}" if comparison.changes else "no change",
+        f"{tally}; {verdict}" if comparison.changes else "no change" if is_other else _SAME_FIXTURE,
         [(one, _with_evidence(one), _fields(one)) for one in mapped],
         [one for one in comparison.endings if one.family not in told],
         list(_folded([one for one in changes if one.confirmed and not one.mapped])),
