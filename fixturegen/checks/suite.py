@@ -18,6 +18,7 @@ from fixturegen.drift.history import History
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import Finding, Outcome, Problem, combined
 from fixturegen.formats.text import FormatError, read_bytes
+from fixturegen.mapping.served import served_families
 from fixturegen.render.docs import stale_docs
 from fixturegen.root import store
 from fixturegen.root.module import Fixture, Module
@@ -112,6 +113,8 @@ def _check_fixture(fixture: Fixture, regenerate: bool) -> Outcome:
     problems = [*check_record(fixture, data, examined.reading), *examined.problems]
     if examined.reading is None:
         return Outcome(_located(module, fixture.path, *problems))
+    if not module.is_beats:
+        served_families(fixture.source, data, examined.reading)  # The docs check then need not read it.
     problems += check_mapping(
         fixture, examined.reading.families, examined.mapped.values(), History(module, fixture.prefix)
     )

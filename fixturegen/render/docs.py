@@ -12,12 +12,13 @@ from pathlib import Path
 
 from msgspec import structs
 
-from fixturegen.formats.text import FormatError, read_text
+from fixturegen.formats.text import FormatError, decode, read_bytes, read_text
 from fixturegen.golden.expected import entries
 from fixturegen.mapping.events import to_events
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
 from fixturegen.mapping.schema import FamilySpec, Source
+from fixturegen.mapping.served import served_families
 from fixturegen.render.escaping import markdown_code, markdown_text
 from fixturegen.render.fields import fields_yml
 from fixturegen.root.module import Fixture, Module
@@ -35,10 +36,10 @@ def stale_docs(module: Module) -> dict[Path, bytes]:
     sample = None
     for fixture in (one for one in module.fixtures() if not one.misnamed):
         with suppress(FormatError, OSError):  # The format check reports it.
-            reading = Reading(fixture.source, read_text(fixture.path))
+            data = read_bytes(fixture.path)
             if fixture.version:
-                served[fixture.prefix].append((fixture.version, reading.with_samples()))
-            sample = sample or _sample_document(fixture, reading)
+                served[fixture.prefix].append((fixture.version, served_families(fixture.source, data)))
+            sample = sample or _sample_document(fixture, Reading(fixture.source, decode(data)))
     readme = module.folder / "README.md"
     wanted = {
         readme: _readme(module, _current(readme), served),
