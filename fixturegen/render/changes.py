@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fixturegen.collectors.changes import CollectorComparison
 from fixturegen.drift.changes import Change, Comparison, Ending
-from fixturegen.drift.shapes import RUNTIME_PREFIX
+from fixturegen.drift.shapes import RUNTIME_PREFIX, lost_and_gained
 from fixturegen.drift.wording import describe, verb
 from fixturegen.findings import plural
 from fixturegen.render.environment import render
@@ -74,7 +74,13 @@ def _section(comparison: Comparison) -> _Section:
 
 
 def _with_evidence(change: Change) -> str:
-    return describe(change) + (f". {change.evidence.rstrip('.')}" if change.change == "removed" else "")
+    sentences = [describe(change)]
+    if change.change == "removed":
+        sentences.append(change.evidence.rstrip("."))
+    lost_labels = change.change == "labels" and lost_and_gained(change.old, change.new)[0]
+    if not change.breaking and (lost_labels or change.change in ("removed", "type")):
+        sentences.append("The mapping allows for this")
+    return ". ".join(sentences)
 
 
 def _fields(change: Change) -> str:

@@ -88,6 +88,17 @@ def test_an_absence_that_module_yml_expects_breaks_nothing(history, key):
 def test_a_label_that_is_mapped_under_both_spellings_breaks_nothing(history):
     root = history(GAUGE, GAUGE.replace("queue", "line"), labels="{queue, line: {field: queue}}")
     assert changes(root, "breaking") == [(False,)]
+    assert "labels line. The mapping allows for this" in fixturegen("diff", "1.33", "1.34", root=root).out
+
+
+def test_a_change_that_breaks_is_never_said_to_be_allowed_for(history):
+    said = fixturegen("diff", "1.33", "1.34", root=history(GAUGE, GAUGE.replace("queue", "line"))).out
+    assert ("BREAKS a: lost labels queue" in said, "allows" in said) == (True, False)
+
+
+def test_a_fixture_is_not_said_to_be_unchanged_from_itself(history):
+    said = fixturegen("diff", "1.33", "1.33", root=history(GAUGE)).out
+    assert said == "m 1.33 to 1.33: one fixture stands for both, so there is nothing to compare\n"
 
 
 @pytest.mark.parametrize("entry", ["b: {renamed_from: a,", "a: {changes: {1.34: {name: b}},"])
