@@ -100,7 +100,7 @@ jobs:
           merge-multiple: true
       - name: Gather
         run: |
-          fixturegen ci gather --root "$ROOT" --output "$RUNNER_TEMP/result" "$RUNNER_TEMP"/versions/*.tar
+          fixturegen ci gather --root "$ROOT" --output "$RUNNER_TEMP/result" "$RUNNER_TEMP"/versions/*.zip
           cat "$RUNNER_TEMP/result/changes.md" >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         with:

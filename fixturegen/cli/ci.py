@@ -45,39 +45,40 @@ def plan(versions: str, folder: Path | None) -> None:
 @click.argument("version")
 @click.option("--modules", default="all", show_default=True, help="Their names, with spaces between.")
 @click.option("--provider", type=click.Choice(["kind", "local"]), default="kind", show_default=True)
-@click.option("--output", type=_FOLDER, required=True, help="The folder for VERSION.tar.")
+@click.option("--output", type=_FOLDER, required=True, help="The folder for VERSION.zip.")
 @root_option
 def capture(version: str, modules: str, provider: str, output: Path, folder: Path | None) -> None:
     """Capture one version, and pack every file of the root that git then sees as new or changed."""
-    import tarfile
+    from zipfile import ZipFile
 
     root = options.root_or_new(folder).path
     names = [f"--module={name}" for name in modules.replace(",", " ").split() if name != "all"]
     _fixturegen(root, "capture", f"--provider={provider}", *names, "--", version)
     listed = _git(root, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
     output.mkdir(parents=True, exist_ok=True)
-    with tarfile.open(output / f"{version}.tar", "w") as archive:
-        for name in filter(None, listed.decode().split("\0")):
-            archive.add(root / name, name)
+    with ZipFile(output / f"{version}.zip", "w") as archive:
+        for name in listed.decode().split("\0"):
+            if (root / name).is_file():  # git also lists a deleted file as modified.
+                archive.write(root / name, name)
 
 
 @ci.command()
-@click.argument("archives", metavar="VERSION.tar...", nargs=-1, required=True, type=FILE)
+@click.argument("archives", metavar="VERSION.zip...", nargs=-1, required=True, type=FILE)
 @click.option(
     "--output", type=_FOLDER, required=True, help="The folder for fixtures.patch, changes.md and title.txt."
 )
 @root_option
 def gather(archives: Sequence[Path], output: Path, folder: Path | None) -> None:
     """Put the captures into the root, stage them in git, and write the parts of a pull request."""
-    import tarfile
+    from zipfile import ZipFile
 
     from fixturegen.version import parse_release
 
     root = options.root_or_new(folder).path
     by_version = dict(sorted((parse_release(path.stem).version, path) for path in archives))
     for path in by_version.values():
-        with tarfile.open(path) as archive:
-            archive.extractall(root, filter="data")
+        with ZipFile(path) as archive:
+            archive.extractall(root)
     _fixturegen(root, "verify", "--data")
     _git(root, "add", "--all", ".")
     if not (patch := _git(root, "diff", "--cached", "--binary", "--no-relative", "--", ".")):
