@@ -41,20 +41,16 @@ def advise(
         if new == newest and _is_worth_mapping(history, new, change)
     ]
     mapped = {
-        name for one in history.module.definition.metricsets_of(history.prefix) for name in one.by_wire_name
+        name: spec
+        for one in history.module.definition.metricsets_of(history.prefix)
+        for name, spec in one.by_wire_name.items()
     }
     for ending in endings_in(history, newest):
         hidden = ending.deprecation.hidden_from
-        last = Version(1, parse_version(hidden).minor - 1) if hidden else newest
-        yield _advice(
-            "will break",
-            history,
-            ending.family,
-            hidden or "",
-            str(ending.deprecation),
-            ending.fields,
-            f"until: {max(last, newest)}",
-        )
+        last = max(Version(1, parse_version(hidden).minor - 1), newest) if hidden else newest
+        lines = "" if mapped[ending.family].until == last else f"until: {last}"
+        what = str(ending.deprecation)
+        yield _advice("will break", history, ending.family, hidden or "", what, ending.fields, lines)
         wanted += filter(None, [ending.deprecation.replacement])
     shapes = history.shapes(newest)
     for name in dict.fromkeys(name for name in wanted if name in shapes and name not in mapped):
@@ -101,7 +97,9 @@ def _advice(
     urgency: Urgency, history: History, family: str, version: str, what: str, fields: list[str], lines: str
 ) -> Advice:
     module = history.module
-    if urgency != "new":
-        lines = "" if module.is_beats else f"{family}:\n  {lines}"
     where = entry_place(module, history.prefix, family)
+    if not lines and not module.is_beats:
+        where = f"Nothing: {where} expects it already."
+    if urgency != "new":
+        lines = f"{family}:\n  {lines}" if lines and not module.is_beats else ""
     return Advice(urgency, module.name, family, version, what, fields, where, lines)

@@ -80,6 +80,9 @@ def test_the_lines_that_the_report_gives_can_be_pasted_into_module_yml(released,
     edit(definition, "field: etcd.object.count,", "field: etcd.object.count, until: 1.36,")
     assert findings(released, "--data") == []
     assert '"objects"' in (released / "modules/apiserver/_meta/test/metrics.1.34.expected").read_text()
+    with report_of(released, tmp_path) as page:
+        advice = page.inner_text("#will-break + table")
+        assert ("expects it already" in advice, "until:" in advice) == (True, False)
 
 
 def test_the_report_serves_all_twenty_metricsets_of_beats(shared, tmp_path):
