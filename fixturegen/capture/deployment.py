@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct, structs
@@ -10,6 +11,7 @@ from msgspec import Struct, structs
 from fixturegen.capture.objects import containers_of, describe, images_of, load_objects, pod_specs
 from fixturegen.cluster.images import Archives, Image, Reference, parse_reference
 from fixturegen.cluster.kubectl import Kubectl, Object, complaint, holds
+from fixturegen.cluster.process import tail
 from fixturegen.cluster.provider import Provider
 from fixturegen.cluster.run import NotYet, Run
 from fixturegen.errors import Failure
@@ -40,14 +42,30 @@ class Deployment(Struct, frozen=True):
     def target(self) -> str:
         return _target_name(self.objects[self.position])
 
-    def require_ready(self, kubectl: Kubectl) -> None:
-        """Raise NotYet until a pod of the target is ready."""
-        target = self.objects[self.position]
-        pods = [
-            pod
-            for pod in kubectl.items(f"/api/v1/namespaces/{self.namespace}/pods")
-            if _selects(target, pod["metadata"])
-        ]
+    def wait_until_ready(self, run: Run, kubectl: Kubectl) -> None:
+        """If it never is, the failure shows the pod's log, which is lost when the cluster is removed."""
+        try:
+            run.wait(f"{self.target} to be ready", lambda: self._require_ready(kubectl))
+        except Unavailable:
+            raise
+        except Failure as failure:
+            raise Failure(f"{failure}{self._end_of_log(kubectl)}") from None
+
+    def _pods(self, kubectl: Kubectl) -> list[Object]:
+        pods = kubectl.items(f"/api/v1/namespaces/{self.namespace}/pods")
+        return [pod for pod in pods if _selects(self.objects[self.position], pod["metadata"])]
+
+    def _end_of_log(self, kubectl: Kubectl) -> str:
+        with suppress(Failure):  # A container that never started has no log.
+            for pod in self._pods(kubectl):
+                name = pod["metadata"]["name"]
+                options = [f"--namespace={self.namespace}", "--all-containers", "--prefix", "--tail=4"]
+                if log := tail(kubectl("logs", name, *options)):
+                    return f"\nThe end of the log of the pod {name}:\n{log}"
+        return ""
+
+    def _require_ready(self, kubectl: Kubectl) -> None:
+        pods = self._pods(kubectl)
         if any(holds(pod, "Ready") for pod in pods):
             return
         said = complaint(pods[0], "Ready") if pods else "It has no pod yet."

@@ -201,7 +201,7 @@ class _Capture:
         scraper = Scraper(run, one.source, partial(get, one.source, token))
         with run.progress.step(f"{'Sampling' if is_series else 'Scraping'} {one}"):
             if deployed:
-                run.wait(f"{deployed.target} to be ready", partial(deployed.require_ready, cluster.kubectl))
+                deployed.wait_until_ready(run, cluster.kubectl)
             if is_series:
                 one.body = sample_series(run, scraper, workload if self._job.workload else None)
             else:

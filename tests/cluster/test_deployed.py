@@ -15,7 +15,7 @@ import pytest
 
 from fixturegen.cluster.local.image import image_archive
 from tests.cluster.mirror import mirror, sha256
-from tests.support import REPOSITORY, files_in, findings, fixturegen, frozen, peer, put, until
+from tests.support import REPOSITORY, edit, files_in, findings, fixturegen, frozen, peer, put, until
 
 pytestmark = pytest.mark.cluster
 
@@ -99,6 +99,14 @@ def test_a_source_whose_image_cannot_be_had_is_skipped_before_the_cluster_starts
     assert result.err.index("Skipping coredns: the image registry.k8s.io/coredns") < result.err.index(
         "Starting"
     )
+
+
+def test_a_source_that_never_gets_ready_shows_its_log(user, coredns):
+    assert user.run("capture", "1.34", "--module=coredns").code == 2  # With no image, it is only laid out.
+    edit(user.root / "modules/coredns/manifests.yml", "  cache\n", "  no-such-plugin\n")
+    result = user.run("capture", "1.34", coredns, "--timeout=20")
+    assert (result.code, "waiting for service/coredns to be ready" in result.err) == (2, True), result.err
+    assert "Unknown directive 'no-such-plugin'" in result.err, result.err
 
 
 def test_on_beats_one_capture_writes_all_41_files_and_the_cluster_has_each_kind(user, shared, corpus):
