@@ -31,13 +31,14 @@ class Workload:
 
     def adapt(self, deployment: Deployment) -> Deployment:
         """On a cluster that is not ours, its objects get unique names and its pods the lowest priority."""
-        objects = pinned(deployment.objects, self._cluster.node)
+        objects = deployment.objects
         if not self._cluster.disposable:
             objects = with_unique_names(objects, self._run.name)
             for spec in pod_specs(objects):
                 spec["priorityClassName"] = self.manifests.pods["victim"]["spec"]["priorityClassName"]
                 spec.pop("priority", None)
-        return structs.replace(deployment, objects=objects)
+        # Pinning comes last, as renaming would also change a node's name that has our word in it.
+        return structs.replace(deployment, objects=pinned(objects, self._cluster.node))
 
     def announce(self, deployed: list[Object], *, with_pods: bool) -> None:
         """On a cluster that is not ours, say what will be created and note how to undo it."""

@@ -72,7 +72,8 @@ def complaint(pod: Object, wanted: str) -> str:
     """Why the pod does not have that condition, in its own words."""
     status = pod.get("status", {})
     containers = (*status.get("initContainerStatuses", []), *status.get("containerStatuses", []))
-    for part in (*(one["state"].get("waiting", {}) for one in containers), status, condition(pod, wanted)):
+    waiting = [one["state"].get("waiting", {}) for one in containers]
+    for part in (*waiting, status, condition(pod, "PodScheduled"), condition(pod, wanted)):
         if part.get("reason"):
             return f"{part['reason']} {part.get('message', '')}".strip()
     return "nothing yet"
