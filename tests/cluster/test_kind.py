@@ -11,16 +11,29 @@ import pytest
 
 from fixturegen.cluster.local.image import image_archive
 from tests.cluster.test_local import ALL
-from tests.support import REPOSITORY, edit, files_in, findings, fixturegen, frozen, put, until
+from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, put, until
 
 pytestmark = pytest.mark.cluster
 
 
-def test_all_modules_come_through_a_port_forward_though_one_dies(kind_user, rig, coredns):
+def use_an_image_that_the_node_lacks(user):
+    """Return the name that the workload's image then has on the host."""
+    workload = (REPOSITORY / "_meta/workload.yml").read_text()
+    usual = "registry.k8s.io/e2e-test-images/busybox:1.36.1-1"
+    put(user.root / "_meta/workload.yml", workload.replace(usual, "registry.example/tools/shell:v1"))
+    user.environment["FIXTUREGEN_REGISTRY"] = "localhost:5000"
+    return "localhost:5000/tools/shell:v1"
+
+
+def test_all_modules_are_captured_with_an_image_from_the_host_though_a_port_forward_dies(
+    kind_user, rig, coredns
+):
     user = kind_user
     fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.33"), root=user.root)
     (user.root / "_meta/versions.yml").write_text(f"images: {{1.34: '{rig.image}'}}")
-    user.environment["FIXTUREGEN_REGISTRY"] = "localhost:5000"
+    image = use_an_image_that_the_node_lacks(user)
+    (archive := user.folder / "image.tar").write_bytes(image_archive([image]))
+    assert user.command("docker", "load", f"--input={archive}").code == 0
     capture = user.start("capture", "1.34", *ALL, coredns)
     (forward,) = capture.until(lambda: user.processes("port-forward"), "a port-forward")
     capture.until(
@@ -28,6 +41,7 @@ def test_all_modules_come_through_a_port_forward_though_one_dies(kind_user, rig,
     )
     forward.kill()
     code, output = capture.finish()
+    user.command("docker", "rmi", image)
     assert code == 0, output
     assert "Using the kind provider, because Docker is running" in output
     assert fixturegen("verify", root=user.root).out == "11 fixtures checked: 0 errors, 0 warnings.\n"
@@ -40,24 +54,14 @@ def test_all_modules_come_through_a_port_forward_though_one_dies(kind_user, rig,
     assert any("scheduler_scheduler_cache_size" in names for names in record["searches"]["1.34"].values())
 
 
-@pytest.mark.parametrize("is_there", [True, False], ids=["pulled on the host", "not to be had"])
-def test_the_workloads_image_is_loaded_into_the_node_and_the_scheduler_needs_none(kind_user, rig, is_there):
-    user, name = kind_user, "registry.example/tools/shell:v1"
-    workload = (REPOSITORY / "_meta/workload.yml").read_text()
-    put(
-        user.root / "_meta/workload.yml",
-        workload.replace("registry.k8s.io/e2e-test-images/busybox:1.36.1-1", name),
-    )
-    user.environment["FIXTUREGEN_REGISTRY"] = "localhost:5000"
-    if is_there:
-        (archive := user.folder / "image.tar").write_bytes(image_archive(["localhost:5000/tools/shell:v1"]))
-        assert user.command("docker", "load", f"--input={archive}").code == 0
+def test_without_the_workloads_image_the_kubelet_is_skipped_and_the_scheduler_is_captured(kind_user, rig):
+    user = kind_user
+    use_an_image_that_the_node_lacks(user)
     result = user.run("capture", "1.34", f"--image={rig.image}")
-    user.command("docker", "rmi", "localhost:5000/tools/shell:v1")
-    assert (result.code, "Skipping kubelet: the image registry.example" in result.err) == (0, not is_there), (
+    assert (result.code, "Skipping kubelet: the image registry.example" in result.err) == (0, True), (
         result.err
     )
-    assert len(list(user.root.glob("modules/*/_meta/test/*.1.34"))) == (4 if is_there else 1)
+    assert list(user.root.glob("modules/*/_meta/test/*.1.34")) == [user.root / SCHEDULER / "metrics.1.34"]
 
 
 @pytest.mark.parametrize(
