@@ -20,6 +20,7 @@ RESTARTER_LIFE = 3  # Seconds.
 
 _PROVIDED = ("Available", "Bound")
 _BATCH = 25  # The scheduler times its plugins in one cycle out of ten.
+_BURST = 75  # Made and deleted, they overfill a watch cache of 100 events, which then grows.
 
 
 class Workload:
@@ -110,7 +111,20 @@ class Workload:
 
     def exercise_api_server(self) -> None:
         """Use it in the ways that no component does."""
-        pods = f"/api/v1/namespaces/{self.container_of('spinner').namespace}/pods"
+        namespace = self.container_of("spinner").namespace
+        metadata = {"namespace": namespace, "labels": {"passing": "yes"}}
+        self.apply(
+            [
+                {
+                    "apiVersion": "v1",
+                    "kind": "ConfigMap",
+                    "metadata": metadata | {"name": f"passing-{number}"},
+                }
+                for number in range(_BURST)
+            ]
+        )
+        self._kubectl("delete", f"--raw=/api/v1/namespaces/{namespace}/configmaps?labelSelector=passing")
+        pods = f"/api/v1/namespaces/{namespace}/pods"
         self._kubectl.raw(f"{pods}?resourceVersion=1&resourceVersionMatch=NotOlderThan")
         self._kubectl.raw(f"{pods}?watch=true&resourceVersion=0&timeoutSeconds=1")
         if not self._cluster.no_pods:

@@ -6,7 +6,7 @@ endpoints:
     port: 6443
     # Every component serves some apiserver_ families, so no wider pattern will do.
     signature: [apiserver_request_total, apiserver_current_inflight_requests, etcd_request_duration_seconds]
-    wait_for: {etcd_bookmark_counts: {until: 1.35}}
+    wait_for: {etcd_bookmark_counts: {until: 1.35}, watch_cache_capacity_increase_total: {}}
     labels:
       client: {field: request.client}
       code: {field: request.code}
