@@ -76,6 +76,8 @@ class Workload:
         pods = self.manifests.pods
         self._create(*(pod for name, pod in pods.items() if name not in ("preemptor", "restarter")))
         self._await("PodScheduled", "spinner", "victim")
+        if not self._cluster.no_pods:
+            self._await("Ready", "victim")  # Preempted while it starts, it could count as a failed start.
         self._create(pods["preemptor"])
         if not self._cluster.no_pods:
             self.renew_restarter()  # It starts just after the spinner, so that a series sees its first life.
