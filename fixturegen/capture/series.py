@@ -8,6 +8,7 @@ from fixturegen.capture.scraper import Scraper
 from fixturegen.capture.workload import RESTARTER_LIFE, Workload
 from fixturegen.cluster.run import Run
 from fixturegen.errors import Failure
+from fixturegen.findings import Severity
 from fixturegen.formats.snapshots import NODE, Snapshot, Subject
 from fixturegen.formats.summary import parse_summary
 from fixturegen.formats.text import decode, naming
@@ -28,10 +29,12 @@ def sample_series(run: Run, scraper: Scraper, workload: Workload | None) -> byte
         if workload and attempt > 1:
             workload.renew_restarter(life)
         series, snapshots = _sample(run, scraper, partial(_awaited, workload, attempt * _SECONDS, life))
-        problem = _impossible(snapshots)
+        counters = Counters(snapshots)
+        problem = _cpu_finding(counters, "error")
         if workload and not problem:
-            found = Counters(snapshots).tracks
-            problem = _lacking(workload, _SECONDS, found) or _off_limit(workload, found)
+            problem = _lacking(workload, _SECONDS, counters.tracks) or _off_limit(workload, counters.tracks)
+        if not problem and attempt < ATTEMPTS:  # Once stored, a warning is repeated by every `verify`.
+            problem = _cpu_finding(counters, "warning")
         if not problem:
             return series
         if attempt < ATTEMPTS:
@@ -84,10 +87,11 @@ def _lacking(workload: Workload | None, seconds: float, found: _Tracks) -> str |
     )
 
 
-def _impossible(snapshots: list[Snapshot]) -> str | None:
-    """Why the series could not be stored. Even a sound kubelet's figure can wrap once, at a restart."""
-    errors = (one.cause.rstrip(".") for one in check_cpu(Counters(snapshots)) if one.severity == "error")
-    return next((f"the cpu check fails ({error})" for error in errors), None)
+def _cpu_finding(counters: Counters, severity: Severity) -> str | None:
+    """Even a sound kubelet gives a wrong figure now and then, as when one wraps at a restart."""
+    causes = (one.cause.rstrip(".") for one in check_cpu(counters) if one.severity == severity)
+    verb = "fails" if severity == "error" else "warns"
+    return next((f"the cpu check {verb} ({cause})" for cause in causes), None)
 
 
 def _off_limit(workload: Workload, found: _Tracks) -> str | None:

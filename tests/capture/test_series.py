@@ -11,9 +11,10 @@ from fixturegen.formats.snapshots import Subject
 from tests.support import reply, usage
 
 WRAPPED = 17_994_224_979_770_000_000  # A real 1.34 kubelet gave about this as a container restarted.
+SPIKE = 987_654_321  # Ten times what the restarter's counter gains.
 
 
-def sample(rates, wraps=0, misses=0):
+def sample(rates, wraps=0, misses=0, spikes=0):
     """The spinner is limited to 0.2 cores, and is reported at the next of these rates in each attempt."""
     state, notes, rates = {}, [], iter(rates)
 
@@ -21,6 +22,7 @@ def sample(rates, wraps=0, misses=0):
         time = next(state["clock"])
         started = 0 if time < 3 or len(notes) < misses else 3
         nanocores = WRAPPED if time == 3 and len(notes) < wraps else None
+        nanocores = SPIKE if time == 5 and len(notes) < spikes else nanocores
         restarter = usage(time, (time - started) / 10, started, nanocores)
         return reply(
             usage(time, time), spinner=usage(time, time * state["rate"]), restarter=restarter
@@ -57,6 +59,17 @@ def test_a_series_in_which_a_figure_wraps_is_reported_and_sampled_again():
 def test_a_kubelet_that_wraps_every_time_fails():
     with pytest.raises(Failure, match=r"After 3 series.*subtraction wrapped"):
         sample([0.2] * ATTEMPTS, wraps=ATTEMPTS)
+
+
+def test_a_series_that_would_warn_in_every_verify_is_sampled_again():
+    series, (note,) = sample([0.2, 0.2], spikes=1)
+    assert "the cpu check warns (demo/web/restarter: a usageNanoCores of 0.988 cores" in note
+    assert str(SPIKE).encode() not in series
+
+
+def test_a_warning_that_comes_every_time_does_not_cost_the_capture():
+    series, notes = sample([0.2] * ATTEMPTS, spikes=ATTEMPTS)
+    assert (len(notes), str(SPIKE).encode() in series) == (ATTEMPTS - 1, True)
 
 
 def test_a_restart_that_came_before_the_first_sample_is_not_waited_for():

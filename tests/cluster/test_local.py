@@ -203,9 +203,11 @@ def test_the_wheel_captures_in_an_empty_folder_and_carries_no_fixture(user):
     (package,) = venv.glob("lib/*/site-packages/fixturegen")
     assert list(package.rglob("*.1.3*")) == []
     assert (package / "builtin/modules/coredns/manifests.yml").exists()
-    assert user.command(venv / "bin/fixturegen", "capture", "1.34").code == 0
+    captured = user.command(venv / "bin/fixturegen", "capture", "1.34")
+    assert captured.code == 0, captured
     tested = user.command(venv / "bin/pytest")
-    assert (tested.code, "4 fixtures checked: 0 errors, 0 warnings." in tested.out) == (0, True)
+    assert tested.code == 0, tested.out
+    assert "4 fixtures checked: 0 errors, 0 warnings." in tested.out, captured.err + tested.out
     edit(user.root / SCHEDULER / "metrics.1.34.expected", '"is_master": true', '"is_master": false')
     assert user.command(venv / "bin/pytest").code == 1
     shutil.rmtree(venv)
