@@ -36,24 +36,33 @@ items:
             name: main
             image: registry.k8s.io/e2e-test-images/busybox:1.36.1-1
             command: [sleep, "86400"]
-            securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+            securityContext: &unprivileged {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
           command: [sh, -c, "while :; do :; done"]
           resources: {limits: {cpu: 200m}}
 
   # The node is given one slot. The victim takes it, and the preemptor is created once it has.
+  #
+  # The runtime cannot create their containers, whose seccomp profile does not exist. So the kubelet's counts of
+  # errors are in every scrape, and not by chance. A wrong command would do too, but stalls cAdvisor for seconds.
   - apiVersion: v1
     kind: Pod
     metadata: {name: victim, namespace: fixturegen-workload}
     spec:
       <<: *pod
-      containers: [{<<: *container, resources: {limits: {fixturegen.example/slot: 1}}}]
+      containers:
+        - &failing
+          <<: *container
+          securityContext:
+            <<: *unprivileged
+            seccompProfile: {type: Localhost, localhostProfile: fixturegen/absent-on-purpose.json}
+          resources: {limits: {fixturegen.example/slot: 1}}
   - apiVersion: v1
     kind: Pod
     metadata: {name: preemptor, namespace: fixturegen-workload}
     spec:
       <<: *pod
       priorityClassName: fixturegen-high
-      containers: [{<<: *container, resources: {limits: {fixturegen.example/slot: 1}}}]
+      containers: [*failing]
   - apiVersion: v1
     kind: Pod
     metadata: {name: unschedulable, namespace: fixturegen-workload}

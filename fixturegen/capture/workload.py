@@ -76,8 +76,6 @@ class Workload:
         pods = self.manifests.pods
         self._create(*(pod for name, pod in pods.items() if name not in ("preemptor", "restarter")))
         self._await("PodScheduled", "spinner", "victim")
-        if not self._cluster.no_pods:
-            self._await("Ready", "victim")  # Preempted while it starts, it could count as a failed start.
         self._create(pods["preemptor"])
         if not self._cluster.no_pods:
             self.renew_restarter()  # It starts just after the spinner, so that a series sees its first life.
@@ -87,18 +85,13 @@ class Workload:
 
     def keep_scheduler_busy(self) -> None:
         """Many pods that fit nowhere come and go, so that its sampled families appear."""
-        batch = [deepcopy(self.manifests.pods["unschedulable"]) for _ in range(_BATCH)]
-        for pod in batch:
-            pod["metadata"] |= {"name": f"passing-{next(self._numbers)}", "labels": {"passing": "yes"}}
-        self._create(*batch)
-        pods = f"/api/v1/namespaces/{batch[0]['metadata']['namespace']}/pods"
-        self._kubectl("delete", f"--raw={pods}?labelSelector=passing")
+        self._come_and_go(self.manifests.pods["unschedulable"], _BATCH)
 
     def exercise_controllers(self) -> None:
         """Give the controller manager its work. A volume comes after its claim, as from a provisioner."""
         objects = self.manifests.controllers
         volumes, claims = of_kind(objects, "PersistentVolume"), of_kind(objects, "PersistentVolumeClaim")
-        self.apply(pinned([one for one in objects if one not in volumes], self._cluster.node))
+        self._create(*(one for one in objects if one not in volumes))
         for claim in claims:
             self._await_storage(
                 claim, "to ask for a volume", lambda found: found["metadata"].get("annotations")
@@ -114,31 +107,27 @@ class Workload:
     def exercise_api_server(self) -> None:
         """Use it in the ways that no component does."""
         namespace = self.container_of("spinner").namespace
-        metadata = {"namespace": namespace, "labels": {"passing": "yes"}}
-        self.apply(
-            [
-                {
-                    "apiVersion": "v1",
-                    "kind": "ConfigMap",
-                    "metadata": metadata | {"name": f"passing-{number}"},
-                }
-                for number in range(_BURST)
-            ]
+        self._come_and_go(
+            {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"namespace": namespace}}, _BURST
         )
-        self._kubectl("delete", f"--raw=/api/v1/namespaces/{namespace}/configmaps?labelSelector=passing")
         pods = f"/api/v1/namespaces/{namespace}/pods"
         self._kubectl.raw(f"{pods}?resourceVersion=1&resourceVersionMatch=NotOlderThan")
         self._kubectl.raw(f"{pods}?watch=true&resourceVersion=0&timeoutSeconds=1")
         if not self._cluster.no_pods:
             self._run.wait("the spinner's log", lambda: self._kubectl.raw(f"{pods}/spinner/log"))
 
-    def _await_storage(self, thing: Object, what: str, is_done: Callable[[Object], object]) -> None:
-        metadata = thing["metadata"]
-        place = f"namespaces/{metadata['namespace']}/" if "namespace" in metadata else ""
+    def _come_and_go(self, thing: Object, copies: int) -> None:
+        """Create so many copies of an object, and delete them."""
+        batch = [deepcopy(thing) for _ in range(copies)]
+        for copy in batch:
+            copy["metadata"] |= {"name": f"passing-{next(self._numbers)}", "labels": {"passing": "yes"}}
+        self._create(*batch)
+        self._kubectl("delete", f"--raw={_collection(thing)}?labelSelector=passing")
 
+    def _await_storage(self, thing: Object, what: str, is_done: Callable[[Object], object]) -> None:
         def probe() -> None:
             if not is_done(
-                json.loads(self._kubectl.raw(f"/api/v1/{place}{thing['kind'].lower()}s/{metadata['name']}"))
+                json.loads(self._kubectl.raw(f"{_collection(thing)}/{thing['metadata']['name']}"))
             ):
                 raise NotYet("The controller manager has not acted on it.")
 
@@ -173,8 +162,8 @@ class Workload:
             f"--patch={patch}",
         ]
 
-    def _create(self, *pods: Object) -> None:
-        self.apply(pinned(list(pods), self._cluster.node))
+    def _create(self, *objects: Object) -> None:
+        self.apply(pinned(list(objects), self._cluster.node))
 
     def _node_is_ready(self) -> None:
         node = json.loads(self._kubectl.raw(f"/api/v1/nodes/{self._cluster.node}"))
@@ -190,3 +179,10 @@ class Workload:
                     raise NotYet(f"The pod {name} says: {complaint(pod, wanted)}")
 
         self._run.wait(f"{' and '.join(names)} to be {wanted.removeprefix('Pod').lower()}", probe)
+
+
+def _collection(thing: Object) -> str:
+    """The path under which the API server keeps such objects. It must be of the core group."""
+    metadata = thing["metadata"]
+    place = f"namespaces/{metadata['namespace']}/" if "namespace" in metadata else ""
+    return f"/api/v1/{place}{thing['kind'].lower()}s"

@@ -1,9 +1,12 @@
 description: The kubelet, and the resource usage that it reports
+revision: 2
 endpoints:
   metrics:
     component: kubelet
     port: 10250
     signature: [kubelet_*]
+    # The workload has a pod that fails to start.
+    wait_for: {kubelet_started_containers_errors_total, kubelet_runtime_operations_errors_total}
     labels:
       code:
       host:
