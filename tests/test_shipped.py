@@ -6,7 +6,9 @@ from itertools import pairwise
 
 import pytest
 
+from fixturegen.capture.scraper import undocumented_lacks
 from fixturegen.formats.exposition import Scrape
+from fixturegen.mapping.reading import Reading
 from fixturegen.root.root import Root
 from tests.support import REPOSITORY, VERSIONS, fixturegen, shipped
 
@@ -44,6 +46,13 @@ def test_every_fixture_was_captured_and_none_was_imported():
     for module in Root(REPOSITORY).select():
         for fixture in module.fixtures():
             assert records[fixture.id]["provider"] in ("local", "kind")
+
+
+def test_every_fixture_has_the_families_that_a_capture_waits_for():
+    for module in Root(REPOSITORY).select():
+        for fixture in module.fixtures():
+            reading = Reading(fixture.source, fixture.path.read_text())
+            assert undocumented_lacks(reading, fixture.version) == [], fixture.id
 
 
 def test_no_key_in_a_golden_has_a_dot_that_elasticsearch_would_nest():
