@@ -80,19 +80,29 @@ items:
       initContainers: [{<<: *container, name: init, volumeMounts: [{name: scratch, mountPath: /scratch}]}]
       containers: [*container]
 
-  # It works for $LIFE seconds, exits once, and then works on. It is created anew if a series of
-  # Summaries is repeated, and while a family of kube-proxy is awaited.
+  # It works until it gets the annotation `exit`, or for $LIFE seconds. Then it exits once, and works on. It is
+  # created anew if a series of Summaries is repeated, and while a family of kube-proxy is awaited.
   - apiVersion: v1
     kind: Pod
     metadata: {name: restarter, namespace: fixturegen-workload, labels: {app: restarter}}
     spec:
       <<: *pod
-      volumes: [{name: state, emptyDir: {}}]
+      volumes:
+        - {name: state, emptyDir: {}}
+        - {name: cue, downwardAPI: {items: [{path: exit, fieldRef: {fieldPath: "metadata.annotations['exit']"}}]}}
       containers:
         - <<: *container
-          command: [sh, -c, "(while :; do :; done) & [ -e /state/ran ] && wait; : > /state/ran; sleep $LIFE; exit 1"]
+          command:
+            - sh
+            - -c
+            - |
+              while [ -e /state/ran ]; do :; done
+              (sleep $LIFE; : > /state/ran) &
+              until [ -s /cue/exit ] || [ -e /state/ran ]; do :; done
+              : > /state/ran
+              exit 1
           resources: {limits: {cpu: 100m}}
-          volumeMounts: [{name: state, mountPath: /state}]
+          volumeMounts: [{name: state, mountPath: /state}, {name: cue, mountPath: /cue}]
 
   # Its endpoints come and go with the restarter, which kube-proxy measures.
   - apiVersion: v1

@@ -1,8 +1,6 @@
 """A series of Summaries that spans a restart, held against the spinner's known CPU limit."""
 
 import time
-from collections.abc import Callable
-from functools import partial
 
 from fixturegen.capture.scraper import Scraper
 from fixturegen.capture.workload import RESTARTER_LIFE, Workload
@@ -24,11 +22,9 @@ _Tracks = dict[Subject, Track]
 
 def sample_series(run: Run, scraper: Scraper, workload: Workload | None) -> bytes:
     for attempt in range(1, ATTEMPTS + 1):
-        # On a busy machine, a longer life is harder to miss, and a longer window thins out a stall.
-        life = RESTARTER_LIFE * attempt**2
         if workload and attempt > 1:
-            workload.renew_restarter(life)
-        series, snapshots = _sample(run, scraper, partial(_awaited, workload, attempt * _SECONDS, life))
+            workload.renew_restarter()
+        series, snapshots = _sample(run, scraper, workload, attempt)
         counters = Counters(snapshots)
         problem = _cpu_finding(counters, "error")
         if workload and not problem:
@@ -46,9 +42,12 @@ def sample_series(run: Run, scraper: Scraper, workload: Workload | None) -> byte
 
 
 def _sample(
-    run: Run, scraper: Scraper, lacking: Callable[[_Tracks], str | None]
+    run: Run, scraper: Scraper, workload: Workload | None, attempt: int
 ) -> tuple[bytes, list[Snapshot]]:
     """Replies one after another, until nothing is lacking or the time is up."""
+    seconds = attempt * _SECONDS  # On a busy machine, a longer window thins out a stall.
+    # A later series may begin with the restarter of the one before, so there its timer ends it.
+    may_cue = attempt == 1
     replies: list[bytes] = []
     snapshots: list[Snapshot] = []
     start = time.monotonic()
@@ -56,21 +55,24 @@ def _sample(
         replies.append(scraper.reply())
         with naming(f"The reply of {scraper.source}"):
             snapshots += parse_summary(decode(replies[-1])).snapshots
-        elapsed = time.monotonic() - start
-        if (what := lacking(Counters(snapshots).tracks)) is None or elapsed > run.timeout / 2:
+        found, elapsed = Counters(snapshots).tracks, time.monotonic() - start
+        if workload and may_cue and found.get(workload.container_of("restarter"), Track()).stretches:
+            workload.tell_restarter_to_exit()
+            may_cue = False
+        if (what := _awaited(workload, seconds, found)) is None or elapsed > run.timeout / 2:
             return b"".join(replies), snapshots
         run.progress.detail(f"{what} (reply {len(replies)})")
         run.pause(max(1, elapsed / 10))  # Slowing down keeps the series of a slow kubelet short.
 
 
-def _awaited(workload: Workload | None, seconds: float, life: int, found: _Tracks) -> str | None:
+def _awaited(workload: Workload | None, seconds: float, found: _Tracks) -> str | None:
     """What is still worth waiting for. A restart that came before the first sample is not."""
     restarter = workload and found.get(workload.container_of("restarter"))
     if (
         restarter
         and len(restarter.stretches) == 1
         and (span := restarter.stretches[0].span())
-        and span.seconds > 2 * life + 4
+        and span.seconds > 2 * RESTARTER_LIFE
     ):
         return None
     return _lacking(workload, seconds, found)

@@ -16,7 +16,7 @@ from fixturegen.cluster.run import NotYet, Run
 from fixturegen.errors import Failure
 from fixturegen.formats.snapshots import Subject
 
-RESTARTER_LIFE = 3  # Seconds.
+RESTARTER_LIFE = 12  # Seconds, if it is not told to exit sooner.
 
 _PROVIDED = ("Available", "Bound")
 _BATCH = 25  # The scheduler times its plugins in one cycle out of ten.
@@ -78,7 +78,7 @@ class Workload:
         self._await("PodScheduled", "spinner", "victim")
         self._create(pods["preemptor"])
         if not self._cluster.no_pods:
-            self.renew_restarter()  # It starts just after the spinner, so that a series sees its first life.
+            self.renew_restarter()
         self._await("PodScheduled", "preemptor")
         if not self._cluster.no_pods:
             self._await("Ready", "spinner")
@@ -133,14 +133,22 @@ class Workload:
 
         self._run.wait(f"{describe(thing)} {what}", probe)
 
-    def renew_restarter(self, life: int = RESTARTER_LIFE) -> None:
-        """Start it afresh. It exits after so many seconds."""
+    def renew_restarter(self) -> None:
         pod = deepcopy(self.manifests.pods["restarter"])
-        pod["spec"]["containers"][0].setdefault("env", []).append({"name": "LIFE", "value": str(life)})
+        pod["spec"]["containers"][0].setdefault("env", []).append(
+            {"name": "LIFE", "value": str(RESTARTER_LIFE)}
+        )
         if self._has_restarter:
             self._kubectl("delete", "--filename=-", stdin=as_list([pod]))
         self._create(pod)
         self._has_restarter = True
+
+    def tell_restarter_to_exit(self) -> None:
+        namespace = self.container_of("restarter").namespace
+        patch = json.dumps({"metadata": {"annotations": {"exit": "now"}}})
+        self._kubectl(
+            "patch", "pod/restarter", f"--namespace={namespace}", "--type=merge", f"--patch={patch}"
+        )
 
     def container_of(self, name: str) -> Subject:
         pod = self.manifests.pods[name]

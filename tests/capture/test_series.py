@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from fixturegen.capture.series import ATTEMPTS, sample_series
+from fixturegen.capture.workload import RESTARTER_LIFE
 from fixturegen.errors import Failure
 from fixturegen.formats.snapshots import Subject
 from tests.support import reply, usage
@@ -20,7 +21,9 @@ def sample(rates, wraps=0, misses=0, spikes=0):
 
     def answer():
         time = next(state["clock"])
-        started = 0 if time < 3 or len(notes) < misses else 3
+        end = state["end"]
+        started = 0 if time < end or len(notes) < misses else end
+        state["time"] = time
         nanocores = WRAPPED if time == 3 and len(notes) < wraps else None
         nanocores = SPIKE if time == 5 and len(notes) < spikes else nanocores
         restarter = usage(time, (time - started) / 10, started, nanocores)
@@ -32,17 +35,23 @@ def sample(rates, wraps=0, misses=0, spikes=0):
     workload = SimpleNamespace(
         manifests=SimpleNamespace(spinner_cores=0.2),
         container_of=lambda name: Subject("demo", "web", name),
-        renew_restarter=lambda life: state.update(clock=count(), rate=next(rates)),
+        renew_restarter=lambda: state.update(clock=count(), rate=next(rates), end=RESTARTER_LIFE),
+        tell_restarter_to_exit=lambda: state.update(end=state["time"] + 2),
     )
     run = SimpleNamespace(timeout=60, progress=progress, pause=lambda seconds: None)
-    workload.renew_restarter(3)
+    workload.renew_restarter()
     return sample_series(run, SimpleNamespace(reply=answer, source="kubelet"), workload), notes
+
+
+def test_the_restarter_is_told_to_exit_once_it_has_been_seen():
+    series, notes = sample([0.2])
+    assert (series.count(b"\n"), notes) == (8, [])
 
 
 def test_a_series_that_is_far_off_is_sampled_again_for_longer():
     series, (note,) = sample([0.1, 0.19])
     assert "a ratio of 0.50" in note
-    assert series.count(b"\n") == 15
+    assert series.count(b"\n") == 16
 
 
 def test_a_kubelet_that_stays_far_off_fails_with_the_ratio():
@@ -75,4 +84,4 @@ def test_a_warning_that_comes_every_time_does_not_cost_the_capture():
 def test_a_restart_that_came_before_the_first_sample_is_not_waited_for():
     series, (note,) = sample([0.2, 0.2], misses=1)
     assert "has not been seen to restart" in note
-    assert series.count(b"\n") == 15
+    assert series.count(b"\n") == 16
