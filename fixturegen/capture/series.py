@@ -1,6 +1,7 @@
 """A series of Summaries that spans a restart, held against the spinner's known CPU limit."""
 
 import time
+from collections.abc import Callable
 
 from fixturegen.capture.scraper import Scraper
 from fixturegen.capture.workload import RESTARTER_LIFE, Workload
@@ -20,11 +21,14 @@ _SECONDS = 7  # A Summary stamps whole seconds, so a rate over this long is off 
 _Tracks = dict[Subject, Track]
 
 
-def sample_series(run: Run, scraper: Scraper, workload: Workload | None) -> bytes:
+def sample_series(
+    run: Run, scraper: Scraper, workload: Workload | None, when_idle: Callable[[], object]
+) -> bytes:
+    """From the restart on, it only waits, and calls `when_idle` after each reply."""
     for attempt in range(1, ATTEMPTS + 1):
         if workload and attempt > 1:
             workload.renew_restarter()
-        series, snapshots = _sample(run, scraper, workload, attempt)
+        series, snapshots = _sample(run, scraper, workload, attempt, when_idle)
         counters = Counters(snapshots)
         problem = _cpu_finding(counters, "error")
         if workload and not problem:
@@ -42,7 +46,7 @@ def sample_series(run: Run, scraper: Scraper, workload: Workload | None) -> byte
 
 
 def _sample(
-    run: Run, scraper: Scraper, workload: Workload | None, attempt: int
+    run: Run, scraper: Scraper, workload: Workload | None, attempt: int, when_idle: Callable[[], object]
 ) -> tuple[bytes, list[Snapshot]]:
     """Replies one after another, until nothing is lacking or the time is up."""
     seconds = attempt * _SECONDS  # On a busy machine, a longer window thins out a stall.
@@ -56,7 +60,9 @@ def _sample(
         with naming(f"The reply of {scraper.source}"):
             snapshots += parse_summary(decode(replies[-1])).snapshots
         found, elapsed = Counters(snapshots).tracks, time.monotonic() - start
-        if workload and may_cue and found.get(workload.container_of("restarter"), Track()).stretches:
+        if workload and _has_restarted(workload, found):
+            when_idle()
+        elif workload and may_cue and _restarter(workload, found).stretches:
             workload.tell_restarter_to_exit()
             may_cue = False
         if (what := _awaited(workload, seconds, found)) is None or elapsed > run.timeout / 2:
@@ -67,13 +73,8 @@ def _sample(
 
 def _awaited(workload: Workload | None, seconds: float, found: _Tracks) -> str | None:
     """What is still worth waiting for. A restart that came before the first sample is not."""
-    restarter = workload and found.get(workload.container_of("restarter"))
-    if (
-        restarter
-        and len(restarter.stretches) == 1
-        and (span := restarter.stretches[0].span())
-        and span.seconds > 2 * RESTARTER_LIFE
-    ):
+    lives = _restarter(workload, found).stretches if workload else []
+    if len(lives) == 1 and (span := lives[0].span()) and span.seconds > 2 * RESTARTER_LIFE:
         return None
     return _lacking(workload, seconds, found)
 
@@ -82,11 +83,19 @@ def _lacking(workload: Workload | None, seconds: float, found: _Tracks) -> str |
     if workload is None:
         return _too_short(found, NODE, seconds)
     spinner, restarter = workload.container_of("spinner"), workload.container_of("restarter")
-    if restarter not in found or not any(one.cause == RESTARTED for one in found[restarter].stretches):
+    if not _has_restarted(workload, found):
         return "the restarter has not been seen to restart"
     return (
         _too_short(found, restarter, 3) or _too_short(found, spinner, seconds) or _too_short(found, NODE, 2)
     )
+
+
+def _restarter(workload: Workload, found: _Tracks) -> Track:
+    return found.get(workload.container_of("restarter"), Track())
+
+
+def _has_restarted(workload: Workload, found: _Tracks) -> bool:
+    return any(one.cause == RESTARTED for one in _restarter(workload, found).stretches)
 
 
 def _cpu_finding(counters: Counters, severity: Severity) -> str | None:

@@ -1,10 +1,10 @@
 """The capture of one version, from start to end."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 
 from msgspec import Struct, structs
 
@@ -179,14 +179,15 @@ class _Capture:
         if self._job.workload:
             with run.progress.step("Running the workload"):
                 self._exercise(cluster, workload, deployments)
-        # A series comes first, so that the scrapes that follow show its restart. It is mostly waiting.
+        # A series comes first, so that the scrapes that follow show its restart. The extra work runs
+        # beside its second half: any sooner, it would take CPU time from the pods that are starting.
         with ThreadPoolExecutor(1) as meanwhile:
-            work = meanwhile.submit(self._do_extra_work, cluster, workload)
+            start_work = cache(partial(meanwhile.submit, self._do_extra_work, cluster, workload))
             for one in sorted(self._each(), key=lambda one: one.source.format != "summary"):
                 if one.source.format != "summary":
-                    work.result()
+                    start_work().result()
                 with self._skipping(one):
-                    self._fetch(one, cluster, workload, token)
+                    self._fetch(one, cluster, workload, token, start_work)
 
     def _do_extra_work(self, cluster: Cluster, workload: Workload) -> None:
         components = {one.source.component for one in self._wanted} if cluster.disposable else set()
@@ -195,7 +196,9 @@ class _Capture:
         if "kube-apiserver" in components:
             workload.exercise_api_server()
 
-    def _fetch(self, one: _Wanted, cluster: Cluster, workload: Workload, token: str) -> None:
+    def _fetch(
+        self, one: _Wanted, cluster: Cluster, workload: Workload, token: str, when_idle: Callable[[], object]
+    ) -> None:
         run, deployed, is_series = self._run, one.deployment, one.source.format == "summary"
         get = partial(cluster.forwards.get, deployed.namespace, deployed.target) if deployed else cluster.get
         scraper = Scraper(run, one.source, partial(get, one.source, token))
@@ -203,7 +206,7 @@ class _Capture:
             if deployed:
                 deployed.wait_until_ready(run, cluster.kubectl)
             if is_series:
-                one.body = sample_series(run, scraper, workload if self._job.workload else None)
+                one.body = sample_series(run, scraper, workload if self._job.workload else None, when_idle)
             else:
                 self._scrape_one(one, scraper, cluster, workload)
 

@@ -15,7 +15,7 @@ WRAPPED = 17_994_224_979_770_000_000  # A real 1.34 kubelet gave about this as a
 SPIKE = 987_654_321  # Ten times what the restarter's counter gains.
 
 
-def sample(rates, wraps=0, misses=0, spikes=0):
+def sample(rates, wraps=0, misses=0, spikes=0, idle=None):
     """The spinner is limited to 0.2 cores, and is reported at the next of these rates in each attempt."""
     state, notes, rates = {}, [], iter(rates)
 
@@ -40,12 +40,13 @@ def sample(rates, wraps=0, misses=0, spikes=0):
     )
     run = SimpleNamespace(timeout=60, progress=progress, pause=lambda seconds: None)
     workload.renew_restarter()
-    return sample_series(run, SimpleNamespace(reply=answer, source="kubelet"), workload), notes
+    scraper, idle = SimpleNamespace(reply=answer, source="kubelet"), [] if idle is None else idle
+    return sample_series(run, scraper, workload, lambda: idle.append(state["time"])), notes
 
 
-def test_the_restarter_is_told_to_exit_once_it_has_been_seen():
-    series, notes = sample([0.2])
-    assert (series.count(b"\n"), notes) == (8, [])
+def test_the_restarter_is_told_to_exit_once_it_has_been_seen_and_other_work_waits_for_that():
+    series, notes = sample([0.2], idle=(idle := []))
+    assert (series.count(b"\n"), notes, idle[0]) == (8, [], 2)
 
 
 def test_a_series_that_is_far_off_is_sampled_again_for_longer():
