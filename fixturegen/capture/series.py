@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from fixturegen.capture.scraper import Scraper
 from fixturegen.capture.workload import RESTARTER_LIFE, Workload
-from fixturegen.cluster.run import Run
+from fixturegen.cluster.run import NotYet, Run
 from fixturegen.errors import Failure
 from fixturegen.findings import Severity
 from fixturegen.formats.snapshots import NODE, Snapshot, Subject
@@ -26,9 +26,8 @@ def sample_series(
 ) -> bytes:
     """From the restart on, it only waits, and calls `when_idle` after each reply."""
     for attempt in range(1, ATTEMPTS + 1):
-        if workload and attempt > 1:
-            workload.renew_restarter()
-        series, snapshots = _sample(run, scraper, workload, attempt, when_idle)
+        # On a busy machine, a longer window thins out a stall.
+        series, snapshots = _sample(run, scraper, workload, attempt * _SECONDS, when_idle)
         counters = Counters(snapshots)
         problem = _cpu_finding(counters, "error")
         if workload and not problem:
@@ -39,6 +38,8 @@ def sample_series(
             return series
         if attempt < ATTEMPTS:
             run.progress.note(f"Sampling again, because {problem}.")
+            if workload:
+                _replace_restarter(run, scraper, workload, _restarter(workload, counters.tracks))
     raise Failure(
         f"After {ATTEMPTS} series of Summaries, {problem}.\n"
         "Either this kubelet's figures are wrong or the machine is too busy. Try again when it is idle."
@@ -46,29 +47,43 @@ def sample_series(
 
 
 def _sample(
-    run: Run, scraper: Scraper, workload: Workload | None, attempt: int, when_idle: Callable[[], object]
+    run: Run, scraper: Scraper, workload: Workload | None, seconds: float, when_idle: Callable[[], object]
 ) -> tuple[bytes, list[Snapshot]]:
     """Replies one after another, until nothing is lacking or the time is up."""
-    seconds = attempt * _SECONDS  # On a busy machine, a longer window thins out a stall.
-    # A later series may begin with the restarter of the one before, so there its timer ends it.
-    may_cue = attempt == 1
+    was_told = False
     replies: list[bytes] = []
     snapshots: list[Snapshot] = []
     start = time.monotonic()
     while True:
         replies.append(scraper.reply())
-        with naming(f"The reply of {scraper.source}"):
-            snapshots += parse_summary(decode(replies[-1])).snapshots
+        snapshots += _snapshots(scraper, replies[-1])
         found, elapsed = Counters(snapshots).tracks, time.monotonic() - start
         if workload and _has_restarted(workload, found):
             when_idle()
-        elif workload and may_cue and _restarter(workload, found).stretches:
+        elif workload and not was_told and _restarter(workload, found).stretches:
             workload.tell_restarter_to_exit()
-            may_cue = False
+            was_told = True
         if (what := _awaited(workload, seconds, found)) is None or elapsed > run.timeout / 2:
             return b"".join(replies), snapshots
         run.progress.detail(f"{what} (reply {len(replies)})")
         run.pause(max(1, elapsed / 10))  # Slowing down keeps the series of a slow kubelet short.
+
+
+def _snapshots(scraper: Scraper, reply: bytes) -> list[Snapshot]:
+    with naming(f"The reply of {scraper.source}"):
+        return parse_summary(decode(reply)).snapshots
+
+
+def _replace_restarter(run: Run, scraper: Scraper, workload: Workload, old: Track) -> None:
+    """The old one stays in the Summary for a moment, and its end must not pass for a restart."""
+
+    def probe() -> None:
+        usage = _snapshots(scraper, scraper.reply())[-1].get(workload.container_of("restarter"))
+        if usage is None or any(usage.started == life.started for life in old.stretches):
+            raise NotYet("The kubelet's Summary does not have it.")
+
+    workload.renew_restarter()
+    run.wait("a new restarter", probe)
 
 
 def _awaited(workload: Workload | None, seconds: float, found: _Tracks) -> str | None:

@@ -1,58 +1,103 @@
 """A real kubelet gives no wrong figure on request, so these replies are made up."""
 
-from itertools import count
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
 
 from fixturegen.capture.series import ATTEMPTS, sample_series
 from fixturegen.capture.workload import RESTARTER_LIFE
+from fixturegen.cluster.run import NotYet
 from fixturegen.errors import Failure
 from fixturegen.formats.snapshots import Subject
+from fixturegen.formats.summary import parse_summary
+from fixturegen.usage.counters import Counters
 from tests.support import reply, usage
 
 WRAPPED = 17_994_224_979_770_000_000  # A real 1.34 kubelet gave about this as a container restarted.
 SPIKE = 987_654_321  # Ten times what the restarter's counter gains.
 
 
-def sample(rates, wraps=0, misses=0, spikes=0, idle=None):
-    """The spinner is limited to 0.2 cores, and is reported at the next of these rates in each attempt."""
-    state, notes, rates = {}, [], iter(rates)
+class Kubelet:
+    """Each reply comes a second after the last.
 
-    def answer():
-        time = next(state["clock"])
-        end = state["end"]
-        started = 0 if time < end or len(notes) < misses else end
-        state["time"] = time
-        nanocores = WRAPPED if time == 3 and len(notes) < wraps else None
-        nanocores = SPIKE if time == 5 and len(notes) < spikes else nanocores
-        restarter = usage(time, (time - started) / 10, started, nanocores)
+    In each attempt the spinner, whose limit is 0.2 cores, has the next of the rates. The other arguments say
+    how many attempts have that fault.
+    """
+
+    source = "kubelet"
+
+    def __init__(self, rates, wraps=0, misses=0, spikes=0):
+        self.rates, self.wraps, self.misses, self.spikes = rates, wraps, misses, spikes
+        self.time, self.spun, self.notes, self.idle = -1, 0, [], []
+        self.starts = [0, RESTARTER_LIFE]
+
+    def reply(self):
+        self.time += 1
+        attempt, started = len(self.notes), max(one for one in self.starts if one <= self.time)
+        self.spun += self.rates[attempt]
+        age = self.time - started
+        is_second_life = started == self.starts[-1]
+        nanocores = WRAPPED if is_second_life and age == 1 and attempt < self.wraps else None
+        nanocores = SPIKE if is_second_life and age == 2 and attempt < self.spikes else nanocores
+        restarter = usage(self.time, age / 10, started, nanocores)
         return reply(
-            usage(time, time), spinner=usage(time, time * state["rate"]), restarter=restarter
+            usage(self.time, self.time), spinner=usage(self.time, self.spun), restarter=restarter
         ).encode()
 
-    progress = SimpleNamespace(note=notes.append, detail=lambda text: None)
-    workload = SimpleNamespace(
-        manifests=SimpleNamespace(spinner_cores=0.2),
-        container_of=lambda name: Subject("demo", "web", name),
-        renew_restarter=lambda: state.update(clock=count(), rate=next(rates), end=RESTARTER_LIFE),
-        tell_restarter_to_exit=lambda: state.update(end=state["time"] + 2),
-    )
-    run = SimpleNamespace(timeout=60, progress=progress, pause=lambda seconds: None)
-    workload.renew_restarter()
-    scraper, idle = SimpleNamespace(reply=answer, source="kubelet"), [] if idle is None else idle
-    return sample_series(run, scraper, workload, lambda: idle.append(state["time"])), notes
+    def tell_restarter_to_exit(self):
+        self.starts[-1] = 10**6 if len(self.notes) < self.misses else self.time + 2
+
+    def renew_restarter(self):
+        self.starts = [one for one in self.starts if one <= self.time]
+        self.starts += [self.time + 4, self.time + 4 + RESTARTER_LIFE]
+
+    def sample(self):
+        workload = SimpleNamespace(
+            manifests=SimpleNamespace(spinner_cores=0.2),
+            container_of=lambda name: Subject("demo", "web", name),
+            renew_restarter=self.renew_restarter,
+            tell_restarter_to_exit=self.tell_restarter_to_exit,
+        )
+        progress = SimpleNamespace(note=self.notes.append, detail=lambda text: None)
+        run = SimpleNamespace(timeout=60, progress=progress, pause=lambda seconds: None, wait=wait)
+        return sample_series(run, self, workload, lambda: self.idle.append(self.time))
+
+
+def wait(what, probe):
+    for _ in range(100):
+        with suppress(NotYet):
+            return probe()
+    raise AssertionError(what)
+
+
+def sample(rates, **faults):
+    kubelet = Kubelet(rates, **faults)
+    return kubelet.sample(), kubelet.notes
+
+
+def lives(series):
+    """When the restarter started, each time."""
+    tracks = Counters(parse_summary(series.decode()).snapshots).tracks
+    return [life.started for life in tracks[Subject("demo", "web", "restarter")].stretches]
 
 
 def test_the_restarter_is_told_to_exit_once_it_has_been_seen_and_other_work_waits_for_that():
-    series, notes = sample([0.2], idle=(idle := []))
-    assert (series.count(b"\n"), notes, idle[0]) == (8, [], 2)
+    kubelet = Kubelet([0.2])
+    first, second = lives(kubelet.sample())
+    assert (second - first, kubelet.time, kubelet.notes, kubelet.idle[0]) == (2, 7, [], 2)
+
+
+def test_a_repeated_series_has_a_restart_of_the_new_restarter_and_nothing_of_the_old():
+    series, _ = sample([0.1, 0.2])
+    first, second = lives(series)
+    assert second - first == 3
 
 
 def test_a_series_that_is_far_off_is_sampled_again_for_longer():
     series, (note,) = sample([0.1, 0.19])
     assert "a ratio of 0.50" in note
-    assert series.count(b"\n") == 16
+    assert series.count(b"\n") == 15
 
 
 def test_a_kubelet_that_stays_far_off_fails_with_the_ratio():
@@ -85,4 +130,4 @@ def test_a_warning_that_comes_every_time_does_not_cost_the_capture():
 def test_a_restart_that_came_before_the_first_sample_is_not_waited_for():
     series, (note,) = sample([0.2, 0.2], misses=1)
     assert "has not been seen to restart" in note
-    assert series.count(b"\n") == 16
+    assert series.count(b"\n") == 15
