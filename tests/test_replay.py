@@ -75,5 +75,5 @@ def test_a_test_with_nothing_sound_to_replay_fails_and_is_not_skipped(root, mark
 
 
 def test_the_example_passes_on_the_repositorys_own_fixtures():
-    code, output = run_pytest(REPOSITORY, "-p", "fixturegen.replay", "examples")
+    code, output = run_pytest(REPOSITORY, "examples")
     assert (code, len(re.findall(r"\d+ passed in", output))) == (0, 1), output

@@ -33,7 +33,6 @@ def collector(root, code, more="", path="/metrics"):
 @pytest.fixture
 def example(root):
     shutil.copytree(REPOSITORY / "examples/collectors", root / "collectors")
-    (root / "collectors/scheduler-watch/test_collect.py").unlink()
     assert run_pytest(root, "--data")[0] == 0
     return root
 

@@ -1,4 +1,4 @@
-"""Run these with: pytest -p fixturegen.replay examples"""
+"""Run these with: pytest examples"""
 
 from http.client import IncompleteRead
 
