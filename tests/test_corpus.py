@@ -99,7 +99,7 @@ def test_in_an_empty_folder_the_import_lays_the_module_out_and_pytest_passes(sha
             == 0
         )
     code, output = run_pytest(tmp_path)
-    assert (code, "2 fixtures checked: 0 errors, 0 warnings." in output) == (0, True), output
+    assert (code, "2 fixtures checked: 0 errors, 0 warnings.\n" in output) == (0, True), output
     for theirs in shared.glob("corpus/beats/state_*/_meta/test/*2.19.1*"):
         ours = (
             tmp_path / "modules/kube-state-metrics" / theirs.parts[-4] / "_meta/test/metrics.v2.19.1.expected"

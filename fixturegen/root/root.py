@@ -103,15 +103,25 @@ def _has_our_definition(folder: Path) -> bool:
     path = folder / "module.yml"
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises in a folder that is someone else's.)
         return False
-    if folder.parent.name == "modules" or folder.name in builtin_modules():
-        return True
-    # Beats has files of that name too, which list dashboards.
-    with path.open("rb") as file:
+    return folder.parent.name == "modules" or folder.name in builtin_modules() or _has_endpoints(path)
+
+
+def _has_endpoints(module_yml: Path) -> bool:
+    """Beats has files of that name too, which list dashboards."""
+    with module_yml.open("rb") as file:
         return b"endpoints" in file.read(65_536)
 
 
 def _has_our_files(root: Path) -> bool:
-    return any(root.glob(f"{CAPTURES}/*.json")) or any(root.glob(f"modules/*/{TESTS}/*.expected"))
+    patterns = (f"{CAPTURES}/*.json", f"modules/*/{TESTS}/*.expected", f"modules/*/{TESTS}/*.*[0-9]")
+    return any(any(root.glob(pattern)) for pattern in patterns)
+
+
+def _is_our_module(folder: Path) -> bool:
+    """A module has a folder for each named metricset, as Beats' root has, and the names may be the same."""
+    if (folder / "module.yml").is_file() and _has_endpoints(folder / "module.yml"):
+        return True
+    return folder.parent.name == "modules" and _has_our_files(folder.parent.parent)
 
 
 def _is_beats(root: Path, *, has_own_modules: bool) -> bool:
@@ -120,7 +130,7 @@ def _is_beats(root: Path, *, has_own_modules: bool) -> bool:
     names = [*(module.name for module in modules), *(folder.name for folder in state_folders(root))]
     if any((root / name / f"{name}.go").is_file() for name in names):
         return True
-    return bool(modules) and not has_own_modules and not _has_our_files(root)
+    return bool(modules) and not (has_own_modules or _has_our_files(root) or _is_our_module(root))
 
 
 def _beats_modules(root: Path) -> list[Module]:
