@@ -4,6 +4,7 @@ A root turns it on with `addopts = -p fixturegen.plugin`. It is no entry point, 
 nothing in another project's tests. It has no assert, and starts sooner for this mark: PYTEST_DONT_REWRITE
 """
 
+import os
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -38,7 +39,6 @@ class _Plan:
     def __init__(self, root: Root) -> None:
         self.root = root
         self.tasks: dict[Path, list[Task]] = {}
-        self.collected: set[Path] = set()
         tasks = list(collector_tasks(root, ()))
         for module in root.modules.values():
             with suppress(Failure):  # The root's own task fails with the mistakes of every module.yml.
@@ -47,7 +47,6 @@ class _Plan:
             self.tasks.setdefault(task.path, []).append(task)
 
     def file(self, parent: pytest.Collector, path: Path, tasks: list[Task]) -> "CheckedFile":
-        self.collected.add(path)
         return CheckedFile.from_parent(parent, path=path, tasks=tasks, root=self.root)
 
 
@@ -97,18 +96,25 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 def pytest_collection_modifyitems(
     session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
 ) -> None:
-    """A run that names no path checks the whole root, whatever `testpaths` and `norecursedirs` leave out."""
-    whole = None
-    if config.args_source != pytest.Config.ArgsSource.ARGS:
-        here = config.invocation_params.dir
-        whole = _plan(config, here)
-        for path, tasks in whole.tasks.items() if whole else ():
-            if whole and path not in whole.collected and path.is_relative_to(here):
-                items += whole.file(session, path, tasks).collect()
-    for plan in dict.fromkeys(config.stash.get(_ROOTS, {}).values()):
-        if plan and (plan.collected or plan is whole):
-            task = root_task(plan.root)
-            items += plan.file(session, task.path / "_meta", [task]).collect()
+    """Add the tasks that pytest did not find under the paths that it was given, and each root's own."""
+    here = config.invocation_params.dir
+    if config.args_source == pytest.Config.ArgsSource.ARGS:
+        starts, whole = [Path(os.path.normpath(here / argument)) for argument in config.args], None
+    else:  # This folder is checked whole, whatever `testpaths` and `norecursedirs` leave out.
+        starts, whole = [here], _plan(config, here)
+
+    def is_selected(path: Path) -> bool:
+        return any(path.is_relative_to(start) for start in starts)
+
+    found = {item.path for item in items}
+    for plan in filter(None, dict.fromkeys(config.stash.get(_ROOTS, {}).values())):
+        for path, tasks in ((path, tasks) for path, tasks in plan.tasks.items() if path not in found):
+            if not is_selected(path):
+                tasks = [task for task in tasks if any(map(is_selected, task.also_checks))]
+            elif plan is not whole:
+                continue  # pytest saw it, and was told to ignore it.
+            items += plan.file(session, path, tasks).collect()
+        items += plan.file(session, plan.root.path / "_meta", [root_task(plan.root)]).collect()
 
 
 class CheckedFile(pytest.File):

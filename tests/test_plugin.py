@@ -108,3 +108,30 @@ def test_the_advice_for_a_projects_own_settings_works_as_typed(tmp_path, name, s
     path.write_text("\n".join([heading, said.splitlines()[-1], *kept]))
     code, output = run_pytest(tmp_path)
     assert (code, "1 fixture checked" in output) == (0, True), output
+
+
+@pytest.mark.parametrize(
+    ("damaged", "named"),
+    [
+        (f"{SCHEDULER}/metrics.1.34.expected", f"{SCHEDULER}/metrics.1.34.expected"),
+        ("modules/scheduler/_meta/fields.yml", "modules/scheduler/_meta"),
+        ("modules/scheduler/_meta/data.json", "modules/scheduler/_meta/data.json"),
+    ],
+)
+@pytest.mark.parametrize("workers", [[], ["-n2"]])
+def test_a_path_selects_the_check_of_each_file_under_it(root, damaged, named, workers):
+    (root / damaged).write_text("[]")
+    code, output = run_pytest(root, named, *workers)
+    assert (code, "1 error, 0 warnings." in output) == (1, True), output
+
+
+def test_the_path_of_provenance_selects_the_fixtures_that_it_records(root):
+    edit(root / SCHEDULER / "metrics.1.34", "\ngo_goroutines ", "\ngo_goroutines 1")
+    code, output = run_pytest(root, "_meta/captures/1.34.json")
+    assert (code, "1 fixture checked: 1 error" in output) == (1, True), output
+
+
+def test_overlapping_paths_check_a_fixture_once_and_an_ignored_one_not_at_all(root):
+    both = run_pytest(root, f"{SCHEDULER}/metrics.1.34.expected", f"{SCHEDULER}/metrics.1.34", "_meta")[1]
+    assert "2 fixtures checked" in both, both
+    assert "1 fixture checked" in run_pytest(root, "modules", f"--ignore={SCHEDULER}/metrics.1.33")[1]

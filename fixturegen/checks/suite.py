@@ -19,10 +19,10 @@ from fixturegen.errors import Failure, explain
 from fixturegen.findings import Finding, Outcome, Problem, combined
 from fixturegen.formats.text import FormatError, read_bytes
 from fixturegen.mapping.served import served_families
-from fixturegen.render.docs import stale_docs
+from fixturegen.render.docs import generated_files, stale_docs
 from fixturegen.root import store
 from fixturegen.root.module import Fixture, Module
-from fixturegen.root.provenance import record_of
+from fixturegen.root.provenance import provenance_path, record_of
 from fixturegen.root.root import Root
 from fixturegen.version import Version
 
@@ -33,12 +33,17 @@ class Task(Struct, frozen=True):
     run: Callable[[bool], Outcome]  # Takes whether to regenerate first.
     is_fixture: bool = False
     version: Version | None = None  # That which a collector runs on.
+    also_checks: Sequence[Path] = ()  # Giving pytest one of these files, or its folder, selects the task too.
 
 
 def module_tasks(module: Module) -> Iterator[Task]:
     fixtures = module.fixtures()
     for fixture in fixtures:
-        yield Task(fixture.id, fixture.path, partial(_check_fixture, fixture), is_fixture=True)
+        others = [golden.path for golden in fixture.goldens]
+        if fixture.version and not module.is_beats:
+            others.append(provenance_path(module.root, fixture.version))
+        check = partial(_check_fixture, fixture)
+        yield Task(fixture.id, fixture.path, check, is_fixture=True, also_checks=others)
     present = {fixture.path for fixture in fixtures}
     for golden, fixture in module.stored_goldens().items():
         if fixture.path not in present:
@@ -47,7 +52,8 @@ def module_tasks(module: Module) -> Iterator[Task]:
     if not fixtures and not module.definition.optional and module.definition.metricsets:
         yield Task(f"{module.name}/fixtures", definition, partial(_report_no_fixture, module))
     if not module.is_beats:
-        yield Task(f"{module.name}/docs", definition, partial(check_docs, module))
+        docs = generated_files(module)
+        yield Task(f"{module.name}/docs", definition, partial(check_docs, module), also_checks=docs)
         yield Task(f"{module.name}/module.yml", definition, partial(_check_definition, module))
 
 

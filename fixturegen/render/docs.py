@@ -30,6 +30,10 @@ END = "<!-- end generated -->"
 _Served = list[tuple[Version, frozenset[str]]]  # The families in each fixture of one source.
 
 
+def generated_files(module: Module) -> tuple[Path, Path, Path]:
+    return module.folder / "README.md", module.folder / "_meta/fields.yml", module.folder / "_meta/data.json"
+
+
 def stale_docs(module: Module) -> dict[Path, bytes]:
     """The right content of each generated file that has another."""
     served: dict[str, _Served] = {prefix: [] for prefix in module.definition.sources}
@@ -40,13 +44,13 @@ def stale_docs(module: Module) -> dict[Path, bytes]:
             if fixture.version:
                 served[fixture.prefix].append((fixture.version, served_families(fixture.source, data)))
             sample = sample or _sample_document(fixture, Reading(fixture.source, decode(data)))
-    readme = module.folder / "README.md"
+    readme, fields, document = generated_files(module)
     wanted = {
         readme: _readme(module, _current(readme), served),
-        module.folder / "_meta/fields.yml": fields_yml(module.name, module.definition),
+        fields: fields_yml(module.name, module.definition),
     }
     if sample:
-        wanted[module.folder / "_meta/data.json"] = sample
+        wanted[document] = sample
     return {path: text.encode() for path, text in wanted.items() if text != _current(path)}
 
 

@@ -32,8 +32,9 @@ def test_a_wrong_golden_fails_wherever_the_check_starts(tmp_path, place, metrics
     folder = module_in(tmp_path, place, metricset)
     assert "1 fixture checked: 0 errors, 0 warnings.\n" in run_pytest(tmp_path)[1]
     (folder / metricset / "_meta/test/metrics.1.34.expected").write_text("[]")
-    for code, output in (run_pytest(tmp_path, place), run_pytest(folder)):
-        assert (code, "1 fixture checked: 1 error, 0 warnings.\n" in output) == (1, True), output
+    for start in (place, f"{place}/{metricset}"):
+        for code, output in (run_pytest(tmp_path, start), run_pytest(tmp_path / start)):
+            assert (code, "1 fixture checked: 1 error, 0 warnings.\n" in output) == (1, True), output
     assert find_root(folder / metricset, search_above=True).path == tmp_path
 
 
