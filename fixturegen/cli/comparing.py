@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 def diff(old: str, new: str, unfolded: bool, names: Sequence[str], form: str, folder: Path | None) -> None:
     """Say what changed between two versions.
 
-    Exits with 1 if a mapped family breaks, or a collector loses a field. OLD may be `previous`: the nearest
-    older version that each module has.
+    Exits with 1 if a mapped family breaks, a collector loses a field, or one of the fixtures is wrong. OLD
+    may be `previous`: the nearest older version that each module has.
     """
     from fixturegen.drift.changes import compare, previous
     from fixturegen.root.versions import meant_version
@@ -65,10 +65,11 @@ def echo_comparisons(
     from fixturegen.collectors.changes import compare_collectors
     from fixturegen.render.changes import render_changes
 
-    for finding in identity_errors(
-        one for comparison in comparisons for pair in comparison.pairs for one in pair
-    ):
-        click.echo(finding, err=True)
+    wrong = []
+    for fixture in (one for comparison in comparisons for pair in comparison.pairs for one in pair):
+        for finding in identity_errors([fixture]):
+            click.echo(finding, err=True)
+            wrong.append(fixture)
     collectors = [one for comparison in comparisons for one in compare_collectors(root, comparison)]
     changes = [change for comparison in comparisons for change in comparison.changes]
     of_collectors = [change for collector in collectors for change in collector.changes]
@@ -87,8 +88,9 @@ def echo_comparisons(
             }
         )
     else:
-        click.echo(render_changes(comparisons, collectors, form, **folding), nl=False)
-    return int(any(change.breaking for change in changes) or any(change.breaks for change in of_collectors))
+        click.echo(render_changes(comparisons, collectors, wrong, form, **folding), nl=False)
+    breaks = any(change.breaking for change in changes) or any(change.breaks for change in of_collectors)
+    return int(breaks or bool(wrong))
 
 
 @click.command()

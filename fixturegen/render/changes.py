@@ -11,6 +11,7 @@ from fixturegen.drift.shapes import RUNTIME_PREFIX, lost_and_gained
 from fixturegen.drift.wording import describe, verb
 from fixturegen.findings import plural
 from fixturegen.render.environment import render
+from fixturegen.root.module import Fixture
 
 _VERBS = ("added", "removed", "renamed", "changed", "first seen", "not seen", "unconfirmed")
 _SAME_FIXTURE = "one fixture stands for both, so there is nothing to compare"
@@ -36,6 +37,7 @@ class _Section(NamedTuple):
 def render_changes(
     comparisons: Sequence[Comparison],
     collectors: Sequence[CollectorComparison],
+    wrong: Sequence[Fixture],
     form: str,
     *,
     brief: bool = False,
@@ -43,27 +45,19 @@ def render_changes(
 ) -> str:
     """As text, `brief` only counts what is not mapped, and `unfolded` lists what is not confirmed."""
     kind, options = "md" if form == "markdown" else "txt", {"brief": brief, "unfolded": unfolded}
-    of_modules = render(f"diff.{kind}", sections=list(map(_section, comparisons)), **options)
+    of_modules = render(f"diff.{kind}", sections=[_section(one, wrong) for one in comparisons], **options)
     return of_modules + render(f"collectors.{kind}", comparisons=collectors, **options)
 
 
-def _section(comparison: Comparison) -> _Section:
+def _section(comparison: Comparison, wrong: Sequence[Fixture]) -> _Section:
     runtime = [one for one in comparison.changes if not one.mapped and one.family.startswith(RUNTIME_PREFIX)]
     changes = [one for one in comparison.changes if one.mapped or not one.family.startswith(RUNTIME_PREFIX)]
     mapped = [one for one in changes if one.mapped and (one.confirmed or one.breaking)]
     unconfirmed = [one for one in changes if not one.confirmed and not one.breaking]
-    breaking = sum(one.breaking for one in changes)
-    verdict = (
-        f"{plural(breaking, 'change breaks', 'changes break')} the mapping"
-        if breaking
-        else "nothing mapped breaks"
-    )
-    tally = _tally([one for one in changes if one.confirmed]) or "no confirmed change"
-    is_other = comparison.old != comparison.new
     told = {one.family for one in mapped if one.deprecation}
     return _Section(
         comparison,
-        f"{tally}; {verdict}" if comparison.changes else "no change" if is_other else _SAME_FIXTURE,
+        _headline(comparison, changes, wrong),
         [(one, _with_evidence(one), _fields(one)) for one in mapped],
         [one for one in comparison.endings if one.family not in told],
         list(_folded([one for one in changes if one.confirmed and not one.mapped])),
@@ -71,6 +65,17 @@ def _section(comparison: Comparison) -> _Section:
         _tally(unconfirmed),
         len(runtime),
     )
+
+
+def _headline(comparison: Comparison, changes: list[Change], wrong: Sequence[Fixture]) -> str:
+    tally = _tally([one for one in changes if one.confirmed]) or "no confirmed change"
+    if breaking := sum(one.breaking for one in changes):
+        tally += f"; {plural(breaking, 'change breaks', 'changes break')} the mapping"
+    if first := next((one for pair in comparison.pairs for one in pair if one in wrong), None):
+        return f"not reliable, because a fixture of {first.version} fails the identity check; {tally}"
+    if not comparison.changes:
+        return "no change" if comparison.old != comparison.new else _SAME_FIXTURE
+    return tally if breaking else f"{tally}; nothing mapped breaks"
 
 
 def _with_evidence(change: Change) -> str:

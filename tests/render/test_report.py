@@ -114,8 +114,10 @@ def test_a_new_section_of_the_summary_takes_one_line(released):
     assert line.startswith("    node.cpu.psi.*: 8 first seen.")
 
 
-def test_a_diff_warns_of_a_fixture_that_is_not_what_it_claims(root):
-    shutil.copy(root / SCHEDULER / "metrics.1.33", root / SCHEDULER / "metrics.1.34")
-    result = fixturegen("diff", "1.33", "1.34", root=root)
-    assert "no change" in result.out
-    assert "not 1.34" in result.err
+@pytest.mark.parametrize("form", ["text", "markdown", "json"])
+@pytest.mark.parametrize(("source", "copy"), [("1.33", "1.34"), ("1.34", "1.33")])
+def test_a_diff_gives_no_all_clear_on_a_fixture_that_is_not_what_it_claims(root, source, copy, form):
+    shutil.copy(root / SCHEDULER / f"metrics.{source}", root / SCHEDULER / f"metrics.{copy}")
+    result = fixturegen("diff", "1.33", "1.34", f"--format={form}", root=root)
+    assert (result.code, f"not {copy}" in result.err, "no change" in result.out.lower()) == (1, True, False)
+    assert form == "json" or f"a fixture of {copy} fails the identity check" in result.out
