@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from fixturegen.cli import capture, checking, ci, comparing, housekeeping, kubelet, serve, storing
+from fixturegen.cli import capture, checking, ci, comparing, housekeeping, kubelet, outdated, serve, storing
 from fixturegen.errors import Failure, explain
 
 
@@ -49,7 +49,7 @@ def main(context: click.Context, root: str | None) -> None:
 
 for command in (
     capture.capture,
-    capture.outdated,
+    outdated.outdated,
     checking.verify,
     checking.events,
     storing.import_,

@@ -1,4 +1,4 @@
-"""`fixturegen capture` and `fixturegen outdated`."""
+"""`fixturegen capture`."""
 
 from __future__ import annotations
 
@@ -177,28 +177,3 @@ def _echo_captured(root: Root, captured: Captured, if_changed: bool) -> int:
             click.echo(f"Cannot compare {module.name} with the version before: {failure}", err=True)
             code = 1
     return code
-
-
-@click.command()
-@options.format_option("json")
-@options.root_option
-def outdated(form: str, folder: Path | None) -> None:
-    """List the releases that are newer than the root's newest.
-
-    Exits with 1 if there are any.
-    """
-    from fixturegen.cluster.downloads import newest_release
-    from fixturegen.root.versions import missing_releases
-
-    root = options.open_root(folder)
-    latest = newest_release().version
-    missing = list(map(str, missing_releases(root.select(), latest)))
-    if form == "json":
-        options.echo_json({"latest": str(latest), "missing": missing})
-    elif missing:
-        click.echo(
-            f"The newest release is {latest}. Capture what is missing: fixturegen capture {' '.join(missing)}"
-        )
-    else:
-        click.echo(f"The root is up to date: the newest release is {latest}.")
-    sys.exit(int(bool(missing)))
