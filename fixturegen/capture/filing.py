@@ -16,7 +16,7 @@ from fixturegen.drift.history import History
 from fixturegen.drift.shapes import Difference, differences
 from fixturegen.errors import Failure
 from fixturegen.findings import Outcome, combined
-from fixturegen.formats.text import naming, read_text
+from fixturegen.formats.text import decode, naming, read_bytes
 from fixturegen.mapping.reading import Reading
 from fixturegen.root import store
 from fixturegen.root.module import Fixture
@@ -32,7 +32,8 @@ class Arrival(Struct, frozen=True):
     files: dict[Path, store.Content]  # It and its goldens.
     examined: Examined
     reading: Reading
-    # How its shape differs from that of the stored file. None if there is none, or none that is sound.
+    # The stored file that it replaces, and how their shapes differ. None if there is no sound one.
+    replaced: bytes | None
     drift: list[Difference] | None
 
 
@@ -58,19 +59,19 @@ def admit(raw: Mapping[Fixture, tuple[bytes, Record]], remedy: str, *, need_proo
                 files: dict[Path, store.Content] = {fixture.path: data}
                 files |= {one.path: examined.golden_file(one) for one in fixture.goldens}
             record = structs.replace(record, sha256=checksum(data))
-            arrivals.append(
-                Arrival(fixture, record, files, examined, examined.reading, _drift(fixture, examined.reading))
-            )
+            replaced, drift = _replacing(fixture, examined.reading)
+            arrivals.append(Arrival(fixture, record, files, examined, examined.reading, replaced, drift))
     if refusals:
         raise Failure("\n".join([*refusals, f"Nothing was stored. {remedy}"]))
     return arrivals
 
 
-def _drift(fixture: Fixture, reading: Reading) -> list[Difference] | None:
+def _replacing(fixture: Fixture, reading: Reading) -> tuple[bytes | None, list[Difference] | None]:
     with suppress(Failure, OSError), naming(fixture.path):
         if not any(identity_errors([fixture])):
-            return list(differences(Reading(fixture.source, read_text(fixture.path)).shapes, reading.shapes))
-    return None
+            stored = read_bytes(fixture.path)
+            return stored, list(differences(Reading(fixture.source, decode(stored)).shapes, reading.shapes))
+    return None, None
 
 
 def store_arrivals(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool = False) -> Outcome:
