@@ -35,6 +35,8 @@ class Change(Struct, frozen=True, kw_only=True):
     evidence: str
     metricsets: list[str]  # The named ones that map it.
     deprecation: Deprecation | None = None
+    label: str | None = None  # The one whose values changed.
+    is_there: bool = False  # It is not confirmed, because the evidence shows that both versions have it.
 
 
 class Ending(Struct, frozen=True):
@@ -128,6 +130,7 @@ def changes_between(history: History, old: Version, new: Version) -> Iterator[Ch
             evidence=evidence.sentence,
             metricsets=[metricset.name for metricset, _ in using if metricset.named],
             deprecation=deprecation,
+            is_there=evidence.is_there,
         )
 
 

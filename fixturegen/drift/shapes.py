@@ -7,7 +7,19 @@ from fixturegen.drift.deprecation import is_deprecated
 from fixturegen.formats.families import Shape, Shapes
 from fixturegen.mapping.values import point_keys
 
-Kind = Literal["added", "removed", "renamed", "type", "labels", "buckets", "stability", "deprecated"]
+Kind = Literal[
+    "added",
+    "removed",
+    "renamed",
+    "type",
+    "labels",
+    "values",
+    "buckets",
+    "empty",
+    "zero",
+    "stability",
+    "deprecated",
+]
 Value = str | list[str] | None
 
 RUNTIME_PREFIX = "go_"  # These families follow the Go compiler, and not the program.
