@@ -50,16 +50,16 @@ def shipped(module, name):
 
 
 @cache
-def frozen_root():
-    """A root as the first release wrote it, from real captures. No later capture changes it."""
+def frozen_root(release="8a03306"):
+    """A root as that release wrote it, from real captures. No later capture changes it."""
     folder = Path(tempfile.mkdtemp(prefix="fixturegen-frozen-"))
     atexit.register(shutil.rmtree, folder)
-    subprocess.run(["tar", "-xf", REPOSITORY / "tests/data/root-8a03306.tar.xz", "-C", folder], check=True)
+    subprocess.run(["tar", "-xf", REPOSITORY / f"tests/data/root-{release}.tar.xz", "-C", folder], check=True)
     return folder
 
 
-def frozen(module, name):
-    return frozen_root() / "modules" / module / "_meta/test" / name
+def frozen(module, name, release="8a03306"):
+    return frozen_root(release) / "modules" / module / "_meta/test" / name
 
 
 def put(path, text):
