@@ -15,11 +15,11 @@ def doctor() -> None:
     """Say what can run here, and what is missing."""
     import shutil
 
-    from fixturegen.cluster import cache
     from fixturegen.cluster.engine import engine_obstacle
     from fixturegen.cluster.leftovers import leftovers
     from fixturegen.cluster.local.host import component_obstacle
     from fixturegen.cluster.local.provider import COMPONENTS
+    from fixturegen.runs import cache
 
     def say(obstacle: str | None, subject: str, fine: str) -> None:
         mark = click.style("✗", fg="red") if obstacle else click.style("✓", fg="green")

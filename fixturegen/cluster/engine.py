@@ -8,8 +8,8 @@ from contextlib import closing
 import docker
 from docker.errors import DockerException, ImageNotFound
 
-from fixturegen.cluster.run import Run, progress_bar
 from fixturegen.errors import Failure
+from fixturegen.runs.run import Run, progress_bar
 
 _CLUSTER_LABEL = "io.x-k8s.kind.cluster"
 

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from pathlib import Path
 
 from fixturegen.cluster.forward import Forwards
-from fixturegen.cluster.images import Image, Reference
 from fixturegen.cluster.kubectl import Kubectl, holds
 from fixturegen.cluster.provider import Cluster, require_release
-from fixturegen.cluster.run import NotYet, Run
-from fixturegen.cluster.tools import find_kubectl
 from fixturegen.errors import Failure
 from fixturegen.mapping.schema import Source
+from fixturegen.programs.images import Image, Reference
+from fixturegen.programs.tools import find_kubectl
+from fixturegen.runs.run import NotYet, Run
 from fixturegen.version import Release, reported_release
 
 # A managed cluster has no pod for these two, so they are read through the API server, as the user.

@@ -7,9 +7,9 @@ from functools import partial
 
 from fixturegen.cluster import request
 from fixturegen.cluster.kubectl import Kubectl
-from fixturegen.cluster.process import Process
-from fixturegen.cluster.run import NotYet, Run
 from fixturegen.mapping.schema import Source
+from fixturegen.runs.process import Process
+from fixturegen.runs.run import NotYet, Run
 
 
 def _connect(port: int) -> socket.socket:

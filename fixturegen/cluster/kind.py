@@ -9,18 +9,18 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fixturegen.cluster import images
 from fixturegen.cluster.engine import engine_command, ensure_image
 from fixturegen.cluster.forward import Forwards
-from fixturegen.cluster.images import Archives, Image, Reference, parse_reference
-from fixturegen.cluster.journal import Command
 from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.provider import Cluster, kubelet_settings
-from fixturegen.cluster.run import Argv, CommandFailed, Run
-from fixturegen.cluster.tools import find_kind, find_kubectl
 from fixturegen.errors import Failure
 from fixturegen.formats.document import Document
 from fixturegen.mapping.schema import Source
+from fixturegen.programs import images
+from fixturegen.programs.images import Archives, Image, Reference, parse_reference
+from fixturegen.programs.tools import find_kind, find_kubectl
+from fixturegen.runs.journal import Command
+from fixturegen.runs.run import Argv, CommandFailed, Run
 from fixturegen.version import Release, Version
 
 
@@ -156,7 +156,9 @@ def _create(run: Run, kind: Path, kubeconfig: Path, image: str, version: Version
         run.journal.add(Command([str(kind), "delete", "cluster", *which], environment))
         try:
             options = [*which, f"--image={image}", f"--config={config}", "--retain"]
-            run.call([kind, "create", "cluster", *options], environment=environment, timeout=2 * run.timeout)
+            run.call(
+                [kind, "create", "cluster", *options], environment=environment, timeout=run.patience.for_kind
+            )
         except Failure as error:
             with suppress(Failure):
                 export: Argv = [kind, "export", "logs", f"--name={run.name}", run.logs / "node"]

@@ -7,9 +7,9 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from fixturegen.cluster.journal import Command
-from fixturegen.cluster.run import Argv, Run
 from fixturegen.errors import Failure
+from fixturegen.runs.journal import Command
+from fixturegen.runs.run import Argv, Run
 
 Object = dict[str, Any]
 

@@ -7,9 +7,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from fixturegen.cluster import cache
 from fixturegen.cluster.engine import kind_clusters, remove_kind_cluster
-from fixturegen.cluster.journal import Journal
+from fixturegen.runs import cache
+from fixturegen.runs.journal import Journal
 
 
 class Leftover(Struct, frozen=True):

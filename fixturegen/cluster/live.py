@@ -4,8 +4,8 @@ import time
 from pathlib import Path
 
 from fixturegen.cluster.existing import connect
-from fixturegen.cluster.run import Run
 from fixturegen.formats.text import decode
+from fixturegen.runs.run import Run
 
 _RETRY_SECONDS = 5  # A kubelet may answer 500 for a moment while a container restarts.
 

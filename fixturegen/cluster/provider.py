@@ -7,11 +7,11 @@ from typing import Protocol
 from msgspec import Struct
 
 from fixturegen.cluster.forward import Forwards
-from fixturegen.cluster.images import Image, Reference
 from fixturegen.cluster.kubectl import Kubectl
-from fixturegen.cluster.run import Run
 from fixturegen.errors import Failure
 from fixturegen.mapping.schema import Source
+from fixturegen.programs.images import Image, Reference
+from fixturegen.runs.run import Run
 from fixturegen.version import Release, Version, reported_release
 
 POD_NETWORK = "pod network"  # Among the components, it asks that pods can reach Services and the API server.

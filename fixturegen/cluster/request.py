@@ -5,10 +5,10 @@ import socket
 import ssl
 from collections.abc import Callable
 
-from fixturegen.cluster.run import NotYet
 from fixturegen.errors import Failure
 from fixturegen.formats.text import MAX_BYTES, MIB, excerpt
 from fixturegen.mapping.schema import Source
+from fixturegen.runs.run import NotYet
 
 _TIMEOUT = 30
 _REFUSALS = {

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from fixturegen.cluster.cache import cache_folder
 from fixturegen.cluster.local.host import component_obstacle
+from fixturegen.runs.cache import cache_folder
 from fixturegen.version import parse_release
 from tests.cluster.user import User, host_state
 from tests.rig.engine import coredns_archive, fetch_programs, kind_rig, quiet_run

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from fixturegen.cluster.tools import ARCHITECTURE, SYSTEM
+from fixturegen.programs.tools import ARCHITECTURE, SYSTEM
 
 
 class CutShort(bytes):

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from fixturegen.cluster import cgroups
+from fixturegen.runs import cgroups
 from tests.support import REPOSITORY, edit, files_in, findings, fixturegen, frozen, until
 
 pytestmark = pytest.mark.cluster

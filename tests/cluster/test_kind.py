@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from fixturegen.cluster.local.image import image_archive
+from fixturegen.programs.busybox import image_archive
 from tests.cluster.test_local import ALL
 from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, put, until
 

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from fixturegen.cluster.engine import engine_obstacle
-from fixturegen.cluster.images import Archives
 from fixturegen.cluster.kind import Kind, configuration
-from fixturegen.cluster.process import tail
-from fixturegen.cluster.tools import find_kind, find_kubectl
+from fixturegen.programs.images import Archives
+from fixturegen.programs.tools import find_kind, find_kubectl
+from fixturegen.runs.process import tail
 from fixturegen.version import Release, Version, parse_release
 from tests.rig.engine import quiet_run
 from tests.support import REPOSITORY

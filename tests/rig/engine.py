@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fixturegen.capture.manifests import load_manifests
-from fixturegen.cluster import tools
-from fixturegen.cluster.cache import cache_folder
-from fixturegen.cluster.local.image import image_archive
 from fixturegen.cluster.local.sandbox import Sandbox
-from fixturegen.cluster.run import running
 from fixturegen.mapping.builtin import BUILTIN
+from fixturegen.programs import tools
+from fixturegen.programs.busybox import image_archive
 from fixturegen.root.root import Root
+from fixturegen.runs.cache import cache_folder
+from fixturegen.runs.run import running
 from fixturegen.version import parse_release
 from tests.rig import node_image
 

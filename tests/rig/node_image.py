@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from fixturegen.cluster.local.image import image_archive
+from fixturegen.programs.busybox import image_archive
 
 HERE = Path(__file__).parent
 PACKAGES = "systemd,systemd-sysv,containerd,runc,containernetworking-plugins,iptables,iproute2,procps"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fixturegen.cluster.local.keys import NODE_ADDRESS, POD_RANGE, SERVICE_RANGE, Keys
 from fixturegen.cluster.local.sandbox import Network
-from fixturegen.cluster.run import Run
+from fixturegen.runs.run import Run
 
 API_PORT = 6443
 

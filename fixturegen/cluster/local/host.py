@@ -7,8 +7,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from fixturegen.cluster import cgroups
 from fixturegen.cluster.local.sandbox import NAMESPACES
+from fixturegen.runs import cgroups
 
 _PACKAGES = {
     "containerd": "containerd",

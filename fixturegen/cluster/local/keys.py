@@ -5,7 +5,7 @@ from pathlib import Path
 
 import trustme
 
-from fixturegen.cluster.run import Run
+from fixturegen.runs.run import Run
 
 NODE_ADDRESS = "10.99.0.1"  # The kubelet refuses a loopback address as its node's.
 POD_RANGE = "10.98.0.0/24"

@@ -4,14 +4,14 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from fixturegen.cluster.images import Image, import_arguments, parse_reference
 from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.local.host import cni_folder
-from fixturegen.cluster.local.image import image_archive
 from fixturegen.cluster.local.keys import NODE_ADDRESS, POD_RANGE, Keys
 from fixturegen.cluster.local.sandbox import Sandbox
 from fixturegen.cluster.provider import kubelet_settings
-from fixturegen.cluster.run import Run
+from fixturegen.programs.busybox import image_archive
+from fixturegen.programs.images import Image, import_arguments, parse_reference
+from fixturegen.runs.run import Run
 from fixturegen.version import Version
 
 NODE_NAME = "node"

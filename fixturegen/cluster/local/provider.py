@@ -4,19 +4,20 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 
-from fixturegen.cluster import images, request
+from fixturegen.cluster import request
 from fixturegen.cluster.forward import Forwards
-from fixturegen.cluster.images import Archives, Image, Reference, parse_reference
 from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.local import control_plane, node
 from fixturegen.cluster.local.host import component_obstacle, node_obstacle
 from fixturegen.cluster.local.keys import Keys
 from fixturegen.cluster.local.sandbox import Loopback, Network, Sandbox
 from fixturegen.cluster.provider import POD_NETWORK, Cluster, require_release
-from fixturegen.cluster.run import Run
-from fixturegen.cluster.tools import Servers, find_etcd, find_kubectl, find_servers, release_in
 from fixturegen.errors import Failure
 from fixturegen.mapping.schema import KUBERNETES_COMPONENTS, Source
+from fixturegen.programs import images
+from fixturegen.programs.images import Archives, Image, Reference, parse_reference
+from fixturegen.programs.tools import Servers, find_etcd, find_kubectl, find_servers, release_in
+from fixturegen.runs.run import Run
 from fixturegen.version import Release
 
 COMPONENTS = ("etcd", *KUBERNETES_COMPONENTS)

@@ -9,11 +9,11 @@ from typing import Protocol
 
 import psutil
 
-from fixturegen.cluster import cgroups
-from fixturegen.cluster.cache import cache_folder
-from fixturegen.cluster.journal import Kill, RemoveCgroup
-from fixturegen.cluster.process import Process
-from fixturegen.cluster.run import Argv, NotYet, Run
+from fixturegen.runs import cgroups
+from fixturegen.runs.cache import cache_folder
+from fixturegen.runs.journal import Kill, RemoveCgroup
+from fixturegen.runs.process import Process
+from fixturegen.runs.run import Argv, NotYet, Run
 
 NAMESPACES = ("--net", "--mount", "--pid", "--uts", "--ipc", "--cgroup")
 

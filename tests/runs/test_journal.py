@@ -4,7 +4,7 @@ import psutil
 import pytest
 from msgspec import structs
 
-from fixturegen.cluster.journal import Command, Journal, Kill
+from fixturegen.runs.journal import Command, Journal, Kill
 from tests.rig.engine import quiet_run
 from tests.support import fixturegen
 

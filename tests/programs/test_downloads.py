@@ -5,9 +5,9 @@ import tarfile
 
 import pytest
 
-from fixturegen.cluster import tools
 from fixturegen.errors import Failure
 from fixturegen.mapping.schema import KUBERNETES_COMPONENTS
+from fixturegen.programs import tools
 from fixturegen.version import Version, parse_release
 from tests.cluster.mirror import CutShort, empty_channel, mirror, release_files, sha256
 from tests.rig.engine import quiet_run

@@ -1,0 +1,1 @@
+"""Getting the programs and the images that a cluster needs."""
