@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from fixturegen.errors import Failure, explain
-from fixturegen.serving.component import FAULTS, Fault, FaultKind, Request
+from fixturegen.serving.component import FAULTS, Fault, FaultKind
+from fixturegen.serving.messages import Request
 
 if TYPE_CHECKING:
     from fixturegen.root.module import Fixture, Module

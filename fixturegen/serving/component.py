@@ -5,13 +5,18 @@ import hmac
 import json
 import re
 import threading
+import time
+from collections import Counter
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, get_args
+from functools import partial
+from typing import Literal, get_args
 from urllib.parse import urlsplit
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from fixturegen.formats.text import decode, json_spans
+from fixturegen.serving.clock import TimedScrape, summaries_at
+from fixturegen.serving.messages import Answer, Request
 
 FaultKind = Literal["401", "500", "slow", "cut-short"]
 FAULTS: tuple[str, ...] = get_args(FaultKind)
@@ -32,27 +37,10 @@ _UNAUTHORIZED = {
 }
 
 
-class Request(NamedTuple):
-    """One request that a replay got, and the status that it answered."""
-
-    method: str
-    path: str  # With its query string.
-    headers: Mapping[str, str]  # Their names are in lower case.
-    status: int
-
-
 class Fault(Struct):
     kind: FaultKind
     times: int | None  # How many more replies it spoils. None is all.
     seconds: float  # How long a slow reply takes.
-
-
-class Answer(Struct, frozen=True):
-    status: int
-    body: bytes
-    headers: dict[str, str]
-    delay: float = 0
-    cut_short: bool = False
 
 
 class Component:
@@ -60,17 +48,22 @@ class Component:
         self.name = name
         self.fault: Fault | None = None
         self.requests: list[Request] = []
-        self.served: set[str] = set()  # The paths whose fixture has been sent.
+        self.served: Counter[str] = Counter()  # How often the fixture of each path has been sent whole.
+        self._timed: dict[str, TimedScrape] = {}
         self._token = token
         self._replies: dict[str, list[bytes]] = {}  # By path. The next reply is the first.
         self._types: dict[str, str] = {}
         self._lock = threading.Lock()
 
-    def add(self, path: str, data: bytes, *, is_series: bool) -> None:
+    def add(self, path: str, data: bytes, *, is_series: bool, live_clock: bool = False) -> None:
         path = urlsplit(path).path
         is_open = data.rstrip().endswith(b"\n# EOF")
         self._replies[path] = _split_series(data) if is_series else [data]
         self._types[path] = _JSON if is_series else _OPENMETRICS if is_open else _PROMETHEUS
+        if live_clock and is_series:
+            self._replies[path] = summaries_at(self._replies[path], time.time())
+        elif live_clock:
+            self._timed[path] = TimedScrape(data, is_openmetrics=is_open)
 
     def answer(self, method: str, target: str, headers: Mapping[str, str]) -> Answer:
         with self._lock:
@@ -79,9 +72,7 @@ class Component:
         # The kubelet never compresses a Summary.
         if answer.headers["Content-Type"] in (_PROMETHEUS, _OPENMETRICS) and _accepts_gzip(headers):
             body = gzip.compress(answer.body, compresslevel=1, mtime=0)
-            return Answer(
-                200, body, answer.headers | {"Content-Encoding": "gzip"}, answer.delay, answer.cut_short
-            )
+            return structs.replace(answer, body=body, headers=answer.headers | {"Content-Encoding": "gzip"})
         return answer
 
     def _answer(self, method: str, path: str, headers: Mapping[str, str]) -> Answer:
@@ -97,12 +88,19 @@ class Component:
         if kind in ("401", "500"):
             return self._unauthorized() if kind == "401" else _text(500, "Internal Server Error\n")
         replies = self._replies[path]
-        body = replies[0]
+        body = self._timed[path].at(time.time()) if path in self._timed else replies[0]
+        when_sent = None
         if method == "GET" and kind != "cut-short":
-            self.served.add(path)
+            when_sent = partial(self._count, path)
             self._replies[path] = replies[1:] or replies
         delay = fault.seconds if fault and kind == "slow" else 0
-        return Answer(200, body, {"Content-Type": self._types[path]}, delay, kind == "cut-short")
+        return Answer(
+            200, body, {"Content-Type": self._types[path]}, delay, kind == "cut-short", None, when_sent
+        )
+
+    def _count(self, path: str) -> None:
+        with self._lock:
+            self.served[path] += 1
 
     def _take_fault(self) -> Fault | None:
         if (fault := self.fault) is None or fault.times == 0:

@@ -3,7 +3,7 @@
 import socket
 import ssl
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
@@ -17,6 +17,7 @@ from fixturegen.errors import Failure
 from fixturegen.formats.text import naming, read_bytes
 from fixturegen.root.module import Fixture
 from fixturegen.serving.component import Component
+from fixturegen.serving.messages import Request
 
 HOST = "127.0.0.1"
 
@@ -31,16 +32,34 @@ class Served(Struct, frozen=True):
     # By module. Where a module has several components, each later one is under MODULE/ENDPOINT.
     listeners: dict[str, Listener]
     ca_file: Path | None
+    _paths: dict[str, list[tuple[Component, str]]]  # Where the sources of each module are served.
+
+    def fetches(self, module: str) -> int:
+        """How often the module was sent whole: the lowest count among those of its sources that ever were."""
+        counts = (component.served[path] for component, path in self._paths[module])
+        return min(filter(None, counts), default=0)
+
+    @property
+    def requests(self) -> list[Request]:
+        components = dict.fromkeys(listener.component for listener in self.listeners.values())
+        return [request for component in components for request in component.requests]
 
 
 @contextmanager
 def serving(
-    fixtures: Iterable[Fixture], *, port: int = 0, tls: bool = False, token: str | None = None
+    fixtures: Iterable[Fixture],
+    *,
+    port: int = 0,
+    tls: bool = False,
+    token: str | None = None,
+    replies: Mapping[Path, bytes] | None = None,
+    live_clock: bool = False,
 ) -> Iterator[Served]:
     """Every reply is read before anything listens, so no request can lead to a file. Port 0 is any."""
     components: dict[tuple[object, ...], Component] = {}
     names: dict[str, Component] = {}
     paths: set[tuple[object, ...]] = set()
+    places: dict[str, list[tuple[Component, str]]] = {}
     for fixture in fixtures:
         source = fixture.source
         key: tuple[object, ...] = (source.component, source.port)
@@ -49,7 +68,9 @@ def serving(
         paths.add((*key, source.path))
         component = components.setdefault(key, Component(source.component, token))
         with naming(fixture.path):
-            component.add(source.path, read_bytes(fixture.path), is_series=source.format == "summary")
+            data = replies[fixture.path] if replies and fixture.path in replies else read_bytes(fixture.path)
+            component.add(source.path, data, is_series=source.format == "summary", live_clock=live_clock)
+        places.setdefault(fixture.module.name, []).append((component, source.path.partition("?")[0]))
         if names.setdefault(fixture.module.name, component) is not component:
             names[f"{fixture.module.name}/{fixture.prefix}"] = component
     with ExitStack() as stack:
@@ -60,7 +81,7 @@ def serving(
             component: stack.enter_context(_listening(component, port and port + index, context))
             for index, component in enumerate(components.values())
         }
-        yield Served({name: listeners[component] for name, component in names.items()}, ca_file)
+        yield Served({name: listeners[component] for name, component in names.items()}, ca_file, places)
 
 
 def _certificate(folder: Path) -> tuple[ssl.SSLContext, Path]:
@@ -144,6 +165,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         if self.command != "HEAD":
             self.wfile.write(answer.body[: len(answer.body) // 2] if answer.cut_short else answer.body)
+        if answer.when_sent:
+            answer.when_sent()
         self.close_connection = self.close_connection or answer.cut_short
 
     do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _respond
