@@ -8,7 +8,7 @@ from msgspec import Struct
 from fixturegen.checks.identity import check_identity
 from fixturegen.findings import Problem, has_error
 from fixturegen.formats.text import FormatError, decode, naming, read_text
-from fixturegen.golden.expected import Entry, golden_file, plain_fields
+from fixturegen.golden.expected import JsonObject, golden_file, plain_fields
 from fixturegen.mapping.events import Collision, Event, to_events
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
@@ -29,7 +29,7 @@ class Examined(Struct, frozen=True):
 
     def golden_file(self, golden: Golden) -> IO[bytes]:
         mapped = self.mapped[golden.metricset.name]
-        return golden_file(mapped.metricset, mapped.events, golden.kind)
+        return golden_file(mapped.metricset, mapped.events, golden.form)
 
 
 def examine(fixture: Fixture, data: bytes, remedy: str, *, every_line: bool) -> Examined:
@@ -56,7 +56,7 @@ def map_all(metricsets: Iterable[Metricset], reading: Reading) -> dict[str, Mapp
     return mapped
 
 
-def plain_events(fixture: Fixture, metricsets: Iterable[Metricset]) -> list[Entry]:
+def plain_events(fixture: Fixture, metricsets: Iterable[Metricset]) -> list[JsonObject]:
     """The fields of each event that these metricsets give, with no envelope."""
     with naming(fixture.path):
         families = Reading(fixture.source, read_text(fixture.path)).families

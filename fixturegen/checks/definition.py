@@ -1,12 +1,10 @@
 """Slips in module.yml that show only beside all of the module's fixtures."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 from fixturegen.findings import Problem
-from fixturegen.formats.summary import LABELS
-from fixturegen.formats.text import FormatError, read_bytes
+from fixturegen.formats.text import FormatError, read_text
 from fixturegen.mapping.builtin import NEWEST_KNOWN, builtin_modules
 from fixturegen.mapping.definition import load_definition
 from fixturegen.mapping.metricset import Metricset
@@ -30,22 +28,17 @@ def _unserved_labels(module: Module, metricset: Metricset) -> list[str]:
         for label, spec in metricset.labels.items()
         if any(one.version is None or spec.exists_in(one.version) for one in fixtures)
     ]
-    if module.definition.sources[metricset.source].format == "summary":
-        return [label for label in unseen if label not in LABELS]
     for fixture in reversed(fixtures):
         with suppress(FormatError, OSError):  # The format check reports it.
-            data = read_bytes(fixture.path) if unseen else b""
-            unseen = [label for label in unseen if not _has_label(data, label)]
+            text = read_text(fixture.path) if unseen else ""
+            unseen = [
+                label for label in unseen if not fixture.source.reply_format.may_have_label(text, label)
+            ]
     # Metricbeat maps some labels that only old or rare series have, and the built-in modules follow it.
     if unseen and module.name in builtin_modules():
         builtin = load_definition(builtin_modules()[module.name]).metricsets
         unseen = [label for label in unseen if not any(label in one.labels for one in builtin)]
     return unseen
-
-
-def _has_label(data: bytes, label: str) -> bool:
-    name = re.escape(label)  # A pattern that starts with plain text is searched for much faster.
-    return bool(re.search(f'{name}(?<=[,{{ "]{name})"? ?='.encode(), data))
 
 
 def _distant_versions(module: Module, metricset: Metricset) -> Iterator[Problem]:

@@ -17,8 +17,8 @@ _SHOWN = 10
 
 def check_golden(golden: Golden, mapped: Mapped, origin: str, remedy: str) -> Problem | None:
     def compare(text: str) -> list[str]:
-        fresh = entries(mapped.metricset, mapped.events, golden.kind)
-        return differences(stored_entries(text), fresh, key_paths(mapped.metricset, golden.kind))
+        fresh = entries(mapped.metricset, mapped.events, golden.form)
+        return differences(stored_entries(text), fresh, key_paths(mapped.metricset, golden.form))
 
     return check_file(golden.path, compare, origin, remedy)
 

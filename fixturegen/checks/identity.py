@@ -25,7 +25,7 @@ def check_identity(fixture: Fixture, reading: Reading, remedy: str) -> Iterator[
     reported = reading.reported
     if version is None:
         # Beats' inputs for its docs have no version by design, and lie where no scrape does.
-        is_scrape = any(golden.kind == "events" for golden in fixture.goldens)
+        is_scrape = any(golden.form == "events" for golden in fixture.goldens)
         if reading.version and is_scrape and fixture.path.suffix != f".{UNVERSIONED}":
             name = fixture.module.raw_path(fixture.prefix, reading.version).name
             cause = "its name has no version, so the checks that need one do not run."

@@ -19,26 +19,27 @@ LIST_LABELS = {"systemContainers": "system_container", "volume": "volume", "inte
 LABELS = ("node", *Subject._fields, *LIST_LABELS.values())
 
 _Stats = dict[str, Any]
-Entry = tuple[Subject, tuple[tuple[str, str], ...]]  # Whose number it is, and its place in any lists.
+_Names = tuple[tuple[str, str], ...]  # Those of the list entries in which a number lies, with their labels.
+Place = tuple[Subject, _Names]
 
 
 class Summary(Struct, frozen=True):
     node: str
     snapshots: list[Snapshot]
     # Each number in the newest reply, named by its path: `container.memory.rssBytes`.
-    numbers: dict[str, dict[Entry, float]]
+    numbers: dict[str, dict[Place, float]]
 
-    def family(self, name: str, values: dict[Entry, float]) -> Family:
-        series = [Series(self._labels(entry), value) for entry, value in values.items()]
+    def family(self, name: str, values: dict[Place, float]) -> Family:
+        series = [Series(self._labels(*place), value) for place, value in values.items()]
         return Family(
             name=name,
             type="counter" if name.endswith(_COUNTERS) else "gauge",
-            label_names=frozenset(label for one in series for label in one.labels),
+            label_names=frozenset(label for member in series for label in member.labels),
             series=series,
         )
 
-    def _labels(self, entry: Entry) -> dict[str, str]:
-        labels = {"node": self.node, **entry[0]._asdict(), **dict(entry[1])}
+    def _labels(self, subject: Subject, names: _Names) -> dict[str, str]:
+        labels = {"node": self.node, **subject._asdict(), **dict(names)}
         return {label: text for label, text in labels.items() if text}
 
 
@@ -70,7 +71,7 @@ def parse_summary(text: str) -> Summary:
     if _is_newest_first(snapshots):
         snapshots.reverse()
         last = first
-    numbers: dict[str, dict[Entry, float]] = {}
+    numbers: dict[str, dict[Place, float]] = {}
     for subject, stats in last.items():
         for path, place, number in _numbers(stats, subject.scope, ()):
             numbers.setdefault(printable(path), {})[subject, place] = number
@@ -124,9 +125,7 @@ def _usage(subject: Subject, stats: _Stats) -> Usage:
     )
 
 
-def _numbers(
-    stats: _Stats, path: str, place: tuple[tuple[str, str], ...]
-) -> Iterator[tuple[str, tuple[tuple[str, str], ...], float]]:
+def _numbers(stats: _Stats, path: str, place: _Names) -> Iterator[tuple[str, _Names, float]]:
     for key, value in stats.items():
         if isinstance(value, dict):
             yield from _numbers(value, f"{path}.{key}", place)

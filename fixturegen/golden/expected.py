@@ -12,8 +12,8 @@ from fixturegen.mapping.events import Event, nested
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.schema import MODULE_MARK
 
-Kind = Literal["events", "documents"]
-Entry = dict[str, Any]
+GoldenForm = Literal["events", "documents"]
+JsonObject = dict[str, Any]
 
 _CONSTANTS = {
     "Timestamp": "0001-01-01T00:00:00Z",
@@ -28,10 +28,12 @@ _PARTS = ("RootFields", "ModuleFields", "MetricSetFields")
 _BATCH = 1000
 
 
-def entries(metricset: Metricset, events: Iterable[Event], kind: Kind = "events") -> Iterator[Entry]:
+def entries(
+    metricset: Metricset, events: Iterable[Event], form: GoldenForm = "events"
+) -> Iterator[JsonObject]:
     for event in events:
         root, module, own = _parts(metricset, event)
-        if kind == "events":
+        if form == "events":
             yield {
                 "RootFields": root or (None if metricset.root_fields != "empty" else {}),
                 "ModuleFields": module or None,
@@ -51,16 +53,16 @@ def entries(metricset: Metricset, events: Iterable[Event], kind: Kind = "events"
             }
 
 
-def plain_fields(metricset: Metricset, event: Event) -> Entry:
+def plain_fields(metricset: Metricset, event: Event) -> JsonObject:
     """The event's fields in one object, with no envelope."""
     root, module, own = _parts(metricset, event)
     return root | module | own
 
 
-def key_paths(metricset: Metricset, kind: Kind) -> dict[str, tuple[str, ...]]:
+def key_paths(metricset: Metricset, form: GoldenForm) -> dict[str, tuple[str, ...]]:
     """Where each key label lies in an entry."""
-    module: tuple[str, ...] = ("ModuleFields",) if kind == "events" else ("kubernetes",)
-    own = ("MetricSetFields",) if kind == "events" else (*module, _dataset(metricset).rpartition(".")[2])
+    module: tuple[str, ...] = ("ModuleFields",) if form == "events" else ("kubernetes",)
+    own = ("MetricSetFields",) if form == "events" else (*module, _dataset(metricset).rpartition(".")[2])
     return {
         field.lstrip(MODULE_MARK): (
             *(module if field[0] == MODULE_MARK else own),
@@ -70,19 +72,19 @@ def key_paths(metricset: Metricset, kind: Kind) -> dict[str, tuple[str, ...]]:
     }
 
 
-def golden_file(metricset: Metricset, events: list[Event], kind: Kind = "events") -> IO[bytes]:
+def golden_file(metricset: Metricset, events: list[Event], form: GoldenForm = "events") -> IO[bytes]:
     """A golden can be ten times its raw file, so a large one waits on the disk.
 
     This refuses one that would be too large to be read again.
     """
     sample = events[:: len(events) // _BATCH + 1]
-    if len(sample) < len(events) and len(_lines(metricset, sample, kind)) * len(
+    if len(sample) < len(events) and len(_lines(metricset, sample, form)) * len(
         events
     ) > 1.05 * MAX_BYTES * len(sample):
         raise _too_large(len(events))
     file = SpooledTemporaryFile(4 * MIB)  # noqa: SIM115 (Whoever reads it closes it.)
     for start in range(0, len(events), _BATCH):
-        file.write((b"," if start else b"[") + _lines(metricset, events[start : start + _BATCH], kind))
+        file.write((b"," if start else b"[") + _lines(metricset, events[start : start + _BATCH], form))
     file.write(b"\n]\n" if events else b"[]\n")
     if file.tell() > MAX_BYTES:
         file.close()
@@ -91,10 +93,10 @@ def golden_file(metricset: Metricset, events: list[Event], kind: Kind = "events"
     return file
 
 
-def _lines(metricset: Metricset, events: list[Event], kind: Kind) -> bytes:
+def _lines(metricset: Metricset, events: list[Event], form: GoldenForm) -> bytes:
     """Their entries as they stand between the brackets."""
-    found: list[Any] = list(entries(metricset, events, kind))
-    if kind == "documents":
+    found: list[Any] = list(entries(metricset, events, form))
+    if form == "documents":
         return msgspec.json.format(_json(found, sort_keys=True), indent=4)[1:-2]
     # Go writes the fields of a struct in their order, and the keys of a map sorted.
     for entry in found:
@@ -120,7 +122,7 @@ def _dataset(metricset: Metricset) -> str:
     return metricset.namespace or f"kubernetes.{metricset.name}"
 
 
-def _parts(metricset: Metricset, event: Event) -> tuple[Entry, Entry, Entry]:
+def _parts(metricset: Metricset, event: Event) -> tuple[JsonObject, JsonObject, JsonObject]:
     """The event's root fields, its module's and its metricset's."""
     root, own = {}, dict(event)
     module = {field[1:]: own.pop(field) for field in event if field[0] == MODULE_MARK}

@@ -13,12 +13,13 @@ from fixturegen.mapping.builtin import BUILTIN
 from fixturegen.mapping.metricset import Definition, Metricset, default_namespace
 from fixturegen.mapping.schema import (
     NAME_PATTERN,
-    EndpointSpec,
     FamilySpec,
     Lifetime,
+    MappedSourceSpec,
     ModuleFile,
     SharedFile,
     Source,
+    SourceSpec,
 )
 
 _Mistakes = Iterator[tuple[Keys, str]]
@@ -28,10 +29,10 @@ _PARTS = ("bucket", "percentile", "count", "sum")
 def load_definition(path: Path, modules: Path | None = None) -> Definition:
     """`modules` is the folder with shared.yml, if that is not the one above the module's."""
     document = Document(path, ModuleFile)
-    endpoints = document.value.endpoints
+    sources = document.value.endpoints
     uses_shared = any(
-        endpoint.shared or any(one.shared for one in endpoint.metricsets.values())
-        for endpoint in endpoints.values()
+        source.shared or any(spec.shared for spec in source.metricsets.values())
+        for source in sources.values()
     )
     shared = load_shared(modules or path.parent.parent).families if uses_shared else {}
 
@@ -40,22 +41,22 @@ def load_definition(path: Path, modules: Path | None = None) -> Definition:
             if not document.has_mistake((*place, *keys)):
                 document.mistake((*place, *keys), message)
 
-    if not endpoints and not document.has_mistake(("endpoints",)):
+    if not sources and not document.has_mistake(("endpoints",)):
         document.mistake(("endpoints",), "declare at least one endpoint.")
     metricsets: list[Metricset] = []
-    for prefix, endpoint in endpoints.items():
-        place: Keys = ("endpoints", prefix)
-        if not re.match(NAME_PATTERN, prefix):
+    for source_name, source in sources.items():
+        place: Keys = ("endpoints", source_name)
+        if not re.match(NAME_PATTERN, source_name):
             document.mistake(place, "this key starts the names of files: use a lower-case word.")
-        note(place, _endpoint_mistakes(endpoint))
-        for metricset in _metricsets(path.parent.name, prefix, endpoint):
+        note(place, _source_mistakes(source))
+        for metricset in _metricsets(path.parent.name, source_name, source):
             inner = (*place, "metricsets", metricset.name) if metricset.named else place
             if metricset.named and any(other.name == metricset.name for other in metricsets):
                 document.mistake(inner, "another endpoint has a metricset of this name.")
             for pattern in metricset.shared:
                 if not any(fnmatchcase(name, pattern) for name in shared):
                     document.mistake((*inner, "shared"), f"no family in shared.yml matches {pattern}.")
-            metricsets.append(_with_shared(metricset, shared, endpoint))
+            metricsets.append(_with_shared(metricset, shared, source))
             note(inner, _metricset_mistakes(metricsets[-1]))
     declared = document.checked()
     return Definition(
@@ -63,8 +64,8 @@ def load_definition(path: Path, modules: Path | None = None) -> Definition:
         revision=declared.revision,
         optional=declared.optional,
         sources={
-            prefix: Source(**{key: getattr(endpoint, key) for key in Source.__struct_fields__})
-            for prefix, endpoint in endpoints.items()
+            name: Source(name=name, **{key: getattr(source, key) for key in SourceSpec.__struct_fields__})
+            for name, source in sources.items()
         },
         metricsets=metricsets,
     )
@@ -87,16 +88,16 @@ def _shared(path: Path, content: bytes) -> SharedFile:
     return Document(path, SharedFile).checked()
 
 
-def _metricsets(module: str, prefix: str, endpoint: EndpointSpec) -> Iterator[Metricset]:
-    for name, spec in endpoint.metricsets.items():
+def _metricsets(module: str, source_name: str, source: MappedSourceSpec) -> Iterator[Metricset]:
+    for name, spec in source.metricsets.items():
         keys = structs.asdict(structs.replace(spec, namespace=spec.namespace or default_namespace(name)))
-        yield Metricset(name=name, source=prefix, named=True, **keys)
-    if not endpoint.metricsets:
-        mapping = {key: getattr(endpoint, key) for key in ("labels", "shared", "families")}
-        yield Metricset(name=module, source=prefix, root_fields="empty", **mapping)
+        yield Metricset(name=name, source=source_name, named=True, **keys)
+    if not source.metricsets:
+        mapping = {key: getattr(source, key) for key in ("labels", "shared", "families")}
+        yield Metricset(name=module, source=source_name, root_fields="empty", **mapping)
 
 
-def _with_shared(metricset: Metricset, shared: Mapping[str, FamilySpec], source: Source) -> Metricset:
+def _with_shared(metricset: Metricset, shared: Mapping[str, FamilySpec], source: SourceSpec) -> Metricset:
     taken = {
         # The versions in shared.yml are Kubernetes', so they do not apply to a program with its own.
         name: structs.replace(spec, stability=None, changes={}) if source.version else spec
@@ -108,14 +109,14 @@ def _with_shared(metricset: Metricset, shared: Mapping[str, FamilySpec], source:
     return structs.replace(metricset, shared=names, families=taken | metricset.families)
 
 
-def _endpoint_mistakes(endpoint: EndpointSpec) -> _Mistakes:
-    if endpoint.metricsets and (endpoint.labels or endpoint.shared or endpoint.families):
+def _source_mistakes(source: MappedSourceSpec) -> _Mistakes:
+    if source.metricsets and (source.labels or source.shared or source.families):
         yield ("metricsets",), "move the endpoint's labels, shared and families into one of its metricsets."
-    if endpoint.manifests and not endpoint.target:
+    if source.manifests and not source.target:
         yield ("target",), "it is missing. Name the object to scrape, such as service/exporter."
-    if endpoint.target and not endpoint.manifests:
+    if source.target and not source.manifests:
         yield ("manifests",), "it is missing. Name the file that deploys the target."
-    if endpoint.token and endpoint.scheme != "https":
+    if source.token and source.scheme != "https":
         yield ("token",), "a token is sent only over https."
 
 
@@ -127,7 +128,7 @@ def _metricset_mistakes(metricset: Metricset) -> _Mistakes:
             yield ("families", name, key), message
         documented = {label: None for stage in family.stages for label in stage.labels}
         if unknown := [
-            one for one in documented if one not in metricset.labels and one not in family.labels_read
+            label for label in documented if label not in (*metricset.labels, *family.labels_read)
         ]:
             owner = "metricset" if metricset.named else "endpoint"
             yield ("families", name, "labels"), f"add {', '.join(unknown)} to the labels of the {owner}."

@@ -12,9 +12,10 @@ class Metricset(MetricsetSpec, frozen=True, kw_only=True):
     """A mapping of one source. `families` has the shared ones too, and `shared` then lists their names."""
 
     name: str
-    source: str  # The source's key in module.yml.
+    source: str  # The source's name.
     named: bool = False  # It stands under `metricsets`, and has a folder of its own for goldens.
     as_metricbeat: bool = False  # Its Go source gave it, where a scale applies only to histograms.
+    go_file: str = ""  # The file that has that mapping, from the root.
 
     def at(self, version: Version | None) -> "Metricset":
         return structs.replace(
@@ -56,14 +57,14 @@ class Definition(Struct, frozen=True, kw_only=True):
     description: str = ""
     revision: int = 1
     optional: bool = False
-    sources: dict[str, Source]  # By the prefix of their fixtures' names.
+    sources: dict[str, Source]  # By name.
     metricsets: list[Metricset]
 
     def metricsets_of(self, source: str) -> list[Metricset]:
         return [metricset for metricset in self.metricsets if metricset.source == source]
 
     def without_extensions(self) -> "Definition":
-        return structs.replace(self, metricsets=[one.without_extensions() for one in self.metricsets])
+        return structs.replace(self, metricsets=list(map(Metricset.without_extensions, self.metricsets)))
 
 
 def default_namespace(metricset: str) -> str:

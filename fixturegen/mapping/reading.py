@@ -3,16 +3,12 @@
 from functools import cached_property
 
 from fixturegen.formats.exposition import RepeatedSeries, Scrape
-from fixturegen.formats.families import Families, Shape, git_version, label_value
-from fixturegen.formats.snapshots import NANO, Snapshot, scrape_snapshot
-from fixturegen.formats.summary import Entry, Summary, looks_like_json, parse_summary
+from fixturegen.formats.families import Shape, git_version, label_value
+from fixturegen.formats.summary import looks_like_json
 from fixturegen.mapping.metricset import Definition
 from fixturegen.mapping.schema import Source
-from fixturegen.usage.counters import Counters, possible_counter, possible_nanocores
-from fixturegen.usage.rates import rates
+from fixturegen.usage.counters import Counters
 from fixturegen.version import Version, reported_release, reported_version
-
-_POSSIBLE = {"usageNanoCores": possible_nanocores, "usageCoreNanoSeconds": possible_counter}
 
 
 class Reading:
@@ -22,8 +18,7 @@ class Reading:
         self.source, self.text = source, text
         self.repeats: dict[str, RepeatedSeries] = {}  # Those that `shape` came upon, by family.
         self._shapes: dict[str, Shape] = {}
-        self._summary = parse_summary(text) if source.format == "summary" else None
-        self.families: Families = self._summary_families(self._summary) if self._summary else Scrape(text)
+        self.families, self._counters = source.reply_format.read(text)
 
     def with_samples(self) -> frozenset[str]:
         return self.families.with_samples() if isinstance(self.families, Scrape) else frozenset(self.families)
@@ -47,10 +42,7 @@ class Reading:
 
     @cached_property
     def counters(self) -> Counters:
-        snapshots: list[Snapshot] = self._summary.snapshots if self._summary else []
-        if not self._summary and (snapshot := scrape_snapshot(self.families)):
-            snapshots = [snapshot]
-        return Counters(snapshots)
+        return self._counters()
 
     @property
     def reported(self) -> str | None:
@@ -74,34 +66,16 @@ class Reading:
         release = reported_release((place and label_value(self.families, place.family, place.label)) or "")
         return release.version if release else None
 
-    def _summary_families(self, summary: Summary) -> Families:
-        """The possible numbers of the newest reply, and the rates that the whole series gives."""
-        numbers: dict[str, dict[Entry, float]] = {}
-        for name, values in summary.numbers.items():
-            possible = _POSSIBLE.get(name.rpartition(".")[2])
-            numbers[name] = {
-                entry: value for entry, value in values.items() if not possible or possible(value)
-            }
-        for rate in rates(self.counters):
-            if rate.span and rate.subject in summary.snapshots[-1]:
-                computed = {"nanoCores": round(rate.span.cores * NANO), "windowSeconds": rate.span.seconds}
-                for name, value in computed.items():
-                    numbers.setdefault(f"{rate.subject.scope}.rate.{name}", {})[rate.subject, ()] = value
-        return {name: summary.family(name, values) for name, values in numbers.items() if values}
-
 
 def recognise(definition: Definition, text: str) -> tuple[str, Reading]:
     """Read a file that could be from any of a module's sources, and say which it is from."""
-    wanted = "summary" if looks_like_json(text) else "prometheus"
-    sources = definition.sources
-    prefixes = [prefix for prefix in sources if sources[prefix].format == wanted] or list(sources)[:1]
-    reading = Reading(sources[prefixes[0]], text)
+    sources = list(definition.sources.values())
+    fitting = [source for source in sources if source.reply_format.is_json == looks_like_json(text)]
+    reading = Reading((fitting or sources)[0], text)
 
-    def documented(prefix: str) -> int:
-        return sum(
-            name in reading.families for one in definition.metricsets_of(prefix) for name in one.families
-        )
+    def documented(source: Source) -> int:
+        metricsets = definition.metricsets_of(source.name)
+        return sum(name in reading.families for metricset in metricsets for name in metricset.families)
 
-    prefix = max(prefixes, key=documented)
-    reading.source = sources[prefix]
-    return prefix, reading
+    reading.source = max(fitting, key=documented, default=reading.source)
+    return reading.source.name, reading

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, structs
 
+from fixturegen.mapping.format import FORMATS, Format
 from fixturegen.version import Version
 
 NAME_PATTERN = r"^[a-z][a-z0-9_-]{0,62}\Z"
@@ -158,7 +159,7 @@ class OwnVersion(Struct, frozen=True, kw_only=True):
     tags: dict[Version, str] = {}  # The image's tag for each Kubernetes version, and those after it.
 
 
-class Source(Struct, frozen=True, kw_only=True):
+class SourceSpec(Struct, frozen=True, kw_only=True):
     """Where replies come from, and whose version they have."""
 
     component: Name
@@ -174,8 +175,16 @@ class Source(Struct, frozen=True, kw_only=True):
     target: Target | None = None
     wait_for: dict[str, Lifetime] = {}
 
+
+class Source(SourceSpec, frozen=True, kw_only=True):
+    name: str = "metrics"  # Its key under `endpoints`, which starts the names of its raw files.
+
     def __str__(self) -> str:
         return f"{self.component} {self.path}"
+
+    @property
+    def reply_format(self) -> Format:
+        return FORMATS[self.format]
 
     @property
     def wants_token(self) -> bool:
@@ -195,7 +204,7 @@ class Source(Struct, frozen=True, kw_only=True):
         return any(fnmatchcase(name, pattern) for pattern in self.signature for name in families)
 
 
-class EndpointSpec(Source, frozen=True, kw_only=True):
+class MappedSourceSpec(SourceSpec, frozen=True, kw_only=True):
     """A source, with either the keys of one mapping or several metricsets."""
 
     labels: dict[str, LabelSpec] = {}
@@ -209,7 +218,7 @@ class ModuleFile(Struct, frozen=True, kw_only=True):
     revision: Revision = 1
     description: str = ""
     optional: bool = False
-    endpoints: dict[str, EndpointSpec]  # By the prefix of their fixtures' names.
+    endpoints: dict[str, MappedSourceSpec]  # The sources, by name.
 
 
 class SharedFile(Struct, frozen=True, kw_only=True):

@@ -2,20 +2,20 @@
 
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct, structs
 
 from fixturegen.errors import Failure
-from fixturegen.findings import Skipped
 from fixturegen.formats.document import read_yaml_documents
 from fixturegen.mapping.builtin import builtin_modules
 from fixturegen.mapping.checkout import UnreadableMapping, metricset_from_go
 from fixturegen.mapping.definition import load_definition
 from fixturegen.mapping.metricset import Definition, Metricset
-from fixturegen.root.module import EXPECTED, UNVERSIONED, Fixture, Golden, Module, files_in
+from fixturegen.root.layout import BEATS
+from fixturegen.root.module import EXPECTED, UNVERSIONED, Fixture, Golden, Module, SkippedMetricset, files_in
 from fixturegen.root.own import TESTS
 from fixturegen.version import Version
 
@@ -40,11 +40,12 @@ class _Inputs(Struct, frozen=True):
 class BeatsModule(Module):
     """One metricset of the control plane."""
 
+    layout = BEATS
     is_beats = True
 
     def __init__(self, root: Path, name: str) -> None:
         super().__init__(root, root / name, name)
-        self._skipped: list[Skipped] = []
+        self._skipped: list[SkippedMetricset] = []
         self._inputs: dict[str, _Inputs] = {}
 
     @property
@@ -60,12 +61,11 @@ class BeatsModule(Module):
         metricsets = []
         for name, source, known in self._candidates():
             try:
-                metricset = self._metricset(name, source, known)
                 if inputs := self._read_config(name):
                     self._inputs[name] = inputs
-                metricsets.append(metricset)
+                metricsets.append(self._metricset(name, source, known))
             except UnreadableMapping as why:
-                self._skipped.append(Skipped(name, f"{why} None of its files is checked or written."))
+                self._skipped.append(SkippedMetricset(name, source, str(why)))
         return structs.replace(self.builtin, metricsets=metricsets)
 
     def _candidates(self) -> Iterator[tuple[str, str, Metricset | None]]:
@@ -92,56 +92,78 @@ class BeatsModule(Module):
                 return _Inputs(folder, "." + (config.get("suffix") or "json"))
         raise Failure(f"{path}: expected keys with values, of which `path` and `suffix` are text.")
 
-    def skipped(self) -> list[Skipped]:
+    @property
+    def skipped_metricsets(self) -> list[SkippedMetricset]:
         _ = self.definition
         return self._skipped
 
-    def raw_path(self, prefix: str, version: Version | None) -> Path:
-        return self.folder / TESTS / f"{prefix}.{version or UNVERSIONED}"
+    def skipped_files(self) -> dict[Path, Fixture]:
+        return self._raw_files(self.skipped_metricsets) | self._goldens(self.skipped_metricsets)
 
-    def _is_scrape(self, prefix: str, path: Path) -> bool:
+    @property
+    def image_pins(self) -> Path | None:
+        return path if (path := self.root / "kubernetes.yml").is_file() else None
+
+    def mapping_file(self, source_name: str, family: str) -> str:
+        for metricset in self.definition.metricsets_of(source_name):
+            if family in metricset.by_wire_name:
+                return metricset.go_file or f"{metricset.name}/{metricset.name}.go"
+        return f"the Go source of {self.name}"
+
+    def raw_path(self, source_name: str, version: Version | None) -> Path:
+        return self.folder / TESTS / f"{source_name}.{version or UNVERSIONED}"
+
+    def _is_scrape(self, source_name: str, path: Path) -> bool:
         """Whether the file has the first kind of golden."""
-        return path.parent == self.folder / TESTS and path.name.startswith(f"{prefix}.")
+        return path.parent == self.folder / TESTS and path.name.startswith(f"{source_name}.")
 
-    def _fixture_at(self, prefix: str, path: Path) -> Fixture:
-        if self._is_scrape(prefix, path):
-            return self._named(prefix, path, path.name)
-        return Fixture(self, prefix, path, None)
+    def _fixture_at(self, source_name: str, path: Path) -> Fixture:
+        if self._is_scrape(source_name, path):
+            return self._named(source_name, path, path.name)
+        return Fixture(self, source_name, path, None)
 
     def _find_fixtures(self) -> Iterator[Fixture]:
+        return iter(self._raw_files(self.definition.metricsets).values())
+
+    def _raw_files(self, metricsets: Iterable[Metricset | SkippedMetricset]) -> dict[Path, Fixture]:
         found: dict[Path, str] = {}
-        for metricset in self.definition.metricsets:
-            prefix = metricset.source
-            scrapes = files_in(self.raw_path(prefix, None).parent, "*")
+        for metricset in metricsets:
+            source_name = metricset.source
+            scrapes = files_in(self.raw_path(source_name, None).parent, "*")
             found |= {
-                path: prefix for path in scrapes if self._is_scrape(prefix, path) and path.suffix != EXPECTED
+                path: source_name
+                for path in scrapes
+                if self._is_scrape(source_name, path) and path.suffix != EXPECTED
             }
             if inputs := self._inputs.get(metricset.name):
                 paths = files_in(inputs.folder, f"*{glob.escape(inputs.suffix)}")
-                found |= {path: prefix for path in paths if not path.name.endswith(_DOCUMENTS_END)}
-        return (self._fixture_at(prefix, path) for path, prefix in found.items())
+                found |= {path: source_name for path in paths if not path.name.endswith(_DOCUMENTS_END)}
+        return {path: self._fixture_at(source_name, path) for path, source_name in found.items()}
 
     def goldens_of(self, fixture: Fixture) -> list[Golden]:
         goldens = []
-        for metricset in self.definition.metricsets_of(fixture.prefix):
+        for metricset in self.definition.metricsets_of(fixture.source_name):
             folder, name = self.root / metricset.name, fixture.path.name
-            if self._is_scrape(fixture.prefix, fixture.path):
+            if self._is_scrape(fixture.source_name, fixture.path):
                 goldens.append(Golden(metricset, folder / TESTS / (name + EXPECTED)))
             if (inputs := self._inputs.get(metricset.name)) and inputs.has(fixture.path):
                 goldens.append(Golden(metricset, folder / _DOCUMENTS / (name + _DOCUMENTS_END), "documents"))
         return goldens
 
     def stored_goldens(self) -> dict[Path, Fixture]:
+        return self._goldens(self.definition.metricsets)
+
+    def _goldens(self, metricsets: Iterable[Metricset | SkippedMetricset]) -> dict[Path, Fixture]:
         found = {}
-        for metricset in self.definition.metricsets:
-            folder, prefix = self.root / metricset.name, metricset.source
+        for metricset in metricsets:
+            folder, source_name = self.root / metricset.name, metricset.source
             for path in files_in(folder / TESTS, f"*{EXPECTED}"):
-                if self._is_scrape(prefix, raw := self.raw_path(prefix, None).with_name(path.stem)):
-                    found[path] = self._fixture_at(prefix, raw)
+                if self._is_scrape(source_name, raw := self.raw_path(source_name, None).with_name(path.stem)):
+                    found[path] = self._fixture_at(source_name, raw)
             if inputs := self._inputs.get(metricset.name):
                 for path in files_in(folder / _DOCUMENTS, f"*{glob.escape(inputs.suffix)}{_DOCUMENTS_END}"):
                     found[path] = self._fixture_at(
-                        prefix, inputs.folder / path.name.removesuffix(_DOCUMENTS_END)
+                        source_name, inputs.folder / path.name.removesuffix(_DOCUMENTS_END)
                     )
         return found
 
@@ -165,14 +187,14 @@ class BeatsStateModule(BeatsModule):
         known = {metricset.name: metricset for metricset in self.builtin.metricsets}
         return ((folder.name, source, known.get(folder.name)) for folder in state_folders(self.root))
 
-    def raw_path(self, prefix: str, version: Version | None) -> Path:
+    def raw_path(self, source_name: str, version: Version | None) -> Path:
         return self.folder / f"ksm.{version or UNVERSIONED}.plain"
 
-    def _is_scrape(self, prefix: str, path: Path) -> bool:
+    def _is_scrape(self, source_name: str, path: Path) -> bool:
         return path.parent == self.folder and path.suffix == ".plain" and path.name != _DOCS_INPUT
 
-    def _named(self, prefix: str, path: Path, name: str) -> Fixture:
-        return super()._named(prefix, path, path.stem)
+    def _named(self, source_name: str, path: Path, name: str) -> Fixture:
+        return super()._named(source_name, path, path.stem)
 
     def data_folders(self) -> list[Path]:
         return [self.folder, *super().data_folders()]

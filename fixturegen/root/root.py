@@ -8,6 +8,7 @@ from fixturegen.errors import Failure
 from fixturegen.findings import Skipped
 from fixturegen.mapping.builtin import BUILTIN, builtin_modules
 from fixturegen.root.beats import STATE_SCRAPES, BeatsModule, BeatsStateModule, state_folders
+from fixturegen.root.layout import BEATS, OWN
 from fixturegen.root.module import Module
 from fixturegen.root.own import TESTS, OwnModule
 
@@ -20,8 +21,9 @@ class Root:
     def __init__(self, path: Path) -> None:
         self.path = path
         own = [OwnModule(path, folder) for folder in _module_folders(path) if _has_our_definition(folder)]
-        self.is_beats = _is_beats(path, has_own_modules=bool(own))
-        found: list[Module] = [*(_beats_modules(path) if self.is_beats else ()), *own]
+        self.layout = BEATS if _is_beats(path, has_own_modules=bool(own)) else OWN
+        self.is_beats = self.layout is BEATS  # Deprecated: ask the layout.
+        found: list[Module] = [*(_beats_modules(path) if self.layout is BEATS else ()), *own]
         self.modules = {module.name: module for module in found}
 
     def select(self, names: Sequence[str] = ()) -> list[Module]:
@@ -44,8 +46,8 @@ class Root:
     def other_folders(self) -> list[Path]:
         """Those that look like a module or a metricset, and are not one that is checked."""
         checked = {module.folder for module in self.modules.values()}
-        checked.update(state_folders(self.path) if self.is_beats else ())
-        mark = "_meta" if self.is_beats else TESTS
+        checked.update(state_folders(self.path) if self.layout is BEATS else ())
+        mark = "_meta" if self.layout is BEATS else TESTS
         return [
             folder
             for folder in _module_folders(self.path)
@@ -54,7 +56,7 @@ class Root:
 
     def skipped(self) -> list[Skipped]:
         """On Beats, what belongs to no module."""
-        if not self.is_beats:
+        if self.layout is OWN:
             return []
         found = [
             Skipped(folder.name, "fixturegen has no source for this metricset.")
@@ -73,7 +75,7 @@ class Root:
         Other projects have a kubernetes.yml too, and Beats' opens the cluster to anonymous users.
         """
         own = self.path / name
-        is_ours = not self.is_beats and own.is_file()
+        is_ours = self.layout is OWN and own.is_file()
         if is_ours and own.parent == self.path:
             is_ours = b"fixturegen" in own.read_bytes()
         return own if is_ours else BUILTIN / name
@@ -124,11 +126,16 @@ def _is_our_module(folder: Path) -> bool:
     return folder.parent.name == "modules" and _has_our_files(folder.parent.parent)
 
 
+def _has_metricset_go(folder: Path) -> bool:
+    """A module of ours may have a collector's Go beside its module.yml."""
+    return any(folder.glob(f"{folder.name}.go" if _has_our_definition(folder) else "*.go"))
+
+
 def _is_beats(root: Path, *, has_own_modules: bool) -> bool:
     """Go source settles it. Without that, any file that only our layout has rules Beats' out."""
     modules = _beats_modules(root)
     names = [*(module.name for module in modules), *(folder.name for folder in state_folders(root))]
-    if any((root / name / f"{name}.go").is_file() for name in names):
+    if any(_has_metricset_go(root / name) for name in names):
         return True
     return bool(modules) and not (has_own_modules or _has_our_files(root) or _is_our_module(root))
 
