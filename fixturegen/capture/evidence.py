@@ -4,17 +4,30 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from fixturegen.cluster.tools import cached_server
+from msgspec import structs
+
+from fixturegen.capture.filing import Arrival
 from fixturegen.drift.history import History
 from fixturegen.drift.shapes import RUNTIME_PREFIX
 from fixturegen.errors import Failure
 from fixturegen.formats.families import Shape, Shapes
+from fixturegen.programs.tools import cached_server
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import Search
 from fixturegen.version import Version
 
 _HELP_BYTES = 80
 _NEARBY = 3 * 2**20  # Go keeps its strings together, so most are found this near to the one before.
+
+
+def with_evidence(arrival: Arrival, binary_of: Callable[[str], Path | None]) -> Arrival:
+    source = arrival.fixture.source
+    searches = search_binaries(
+        arrival.fixture,
+        arrival.reading.shapes,
+        lambda: None if source.target else binary_of(source.component),
+    )
+    return structs.replace(arrival, record=structs.replace(arrival.record, searches=searches))
 
 
 def search_binaries(fixture: Fixture, shapes: Shapes, binary: Callable[[], Path | None]) -> dict[str, Search]:

@@ -57,7 +57,7 @@ def admit(raw: Mapping[Fixture, tuple[bytes, Record]], remedy: str, *, need_proo
         if examined.reading and not causes:
             with naming(fixture.id):
                 files: dict[Path, store.Content] = {fixture.path: data}
-                files |= {one.path: examined.golden_file(one) for one in fixture.goldens}
+                files |= {golden.path: examined.golden_file(golden) for golden in fixture.goldens}
             record = structs.replace(record, sha256=checksum(data))
             replaced, drift = _replacing(fixture, examined.reading)
             arrivals.append(Arrival(fixture, record, files, examined, examined.reading, replaced, drift))
@@ -76,12 +76,12 @@ def _replacing(fixture: Fixture, reading: Reading) -> tuple[bytes | None, list[D
 
 def store_arrivals(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool = False) -> Outcome:
     """Store all or none. With `if_changed`, a stored file of the same shape stays, with its goldens."""
-    kept = [one for one in arrivals if if_changed and one.drift == []]
-    fresh = [one for one in arrivals if not (if_changed and one.drift == [])]
-    files: dict[Path, store.Content] = {path: data for one in fresh for path, data in one.files.items()}
+    files: dict[Path, store.Content] = {}
     with store.writing(root.path):
         records: dict[Path, dict[str, Record | None]] = {}
-        for arrival, is_kept in (*((one, False) for one in fresh), *((one, True) for one in kept)):
+        for arrival in arrivals:
+            is_kept = if_changed and arrival.drift == []
+            files |= {} if is_kept else arrival.files
             if (
                 (version := arrival.fixture.version)
                 and not root.is_beats
@@ -109,14 +109,14 @@ def _findings(arrival: Arrival) -> Outcome:
     fixture, module = arrival.fixture, arrival.fixture.module
     history = History(module, fixture.prefix, arrival.record.searches)
     mapping = check_mapping(fixture, arrival.reading.families, arrival.examined.mapped.values(), history)
-    return Outcome(
-        [one.at(module.name, module.relative(fixture.path)) for one in (*arrival.examined.problems, *mapping)]
-    )
+    path = module.relative(fixture.path)
+    return Outcome([problem.at(module.name, path) for problem in (*arrival.examined.problems, *mapping)])
 
 
 def _derived_files(root: Root, arrivals: Sequence[Arrival]) -> Iterator[Outcome]:
     """The docs of each module, and the goldens of its collectors for the new version."""
-    for module, version in dict.fromkeys((one.fixture.module, one.fixture.version) for one in arrivals):
+    fixtures = (arrival.fixture for arrival in arrivals)
+    for module, version in dict.fromkeys((fixture.module, fixture.version) for fixture in fixtures):
         if not module.is_beats:
             yield check_docs(module, regenerate=True)
         yield from (

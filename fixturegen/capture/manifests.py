@@ -49,9 +49,9 @@ class Manifests(Struct, frozen=True):
             with_unique_names(self.access, unique), with_unique_names(self.workload, unique), []
         )
         harmless = {
-            one["metadata"]["name"]
-            for one in of_kind(renamed.workload, "PriorityClass")
-            if one.get("value", 0) <= LOWEST_PRIORITY + 1
+            priority["metadata"]["name"]
+            for priority in of_kind(renamed.workload, "PriorityClass")
+            if priority.get("value", 0) <= LOWEST_PRIORITY + 1
         }
         for thing in renamed.workload:
             if any(spec.get("priorityClassName") not in harmless for spec in pod_specs([thing])):

@@ -1,117 +1,134 @@
-"""From what the user asked for to a provider and a list of versions, checked before anything starts."""
+"""Which sources a capture takes, and what they need. This is decided before anything starts."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from fixturegen.capture.components import COMPONENTS, CONTROLLER_MANAGER, Component, Work
+from fixturegen.capture.deployment import Deployment, Unavailable, prepare
 from fixturegen.capture.manifests import Manifests
-from fixturegen.cluster.images import Archives
-from fixturegen.cluster.provider import Provider
+from fixturegen.cluster.provider import POD_NETWORK, Provider
 from fixturegen.errors import Failure
-from fixturegen.root import store
+from fixturegen.mapping.reading import Reading
+from fixturegen.mapping.schema import KUBERNETES_COMPONENTS, Source
+from fixturegen.programs.images import Archives
 from fixturegen.root.module import Module
 from fixturegen.root.root import Root
-from fixturegen.root.versions import all_kubernetes_versions
-from fixturegen.version import Release, parse_release
-
-OLDEST = (1, 24)  # `kubectl create token` came with it.
+from fixturegen.runs.run import Run
+from fixturegen.version import Release, Version, reported_version
 
 
-class ClusterOptions(Struct, frozen=True, kw_only=True):
-    """The options that say where clusters come from."""
+class Job(Struct, frozen=True, kw_only=True):
+    """What the user asked for, of one version."""
 
-    provider: str
-    image: str | None = None
-    binaries: Path | None = None
-    context: str | None = None
-    kubeconfig: Path | None = None
-    node: str | None = None
+    root: Root
+    provider: Provider
+    manifests: Manifests
+    archives: Archives
+    release: Release | None  # None takes whatever the server is.
+    modules: Sequence[Module]
+    named: bool = False  # The user asked for these modules, so none may be skipped.
+    workload: bool = True
+    keep: bool = False
+    if_changed: bool = False
 
 
-def parse_versions(versions: Sequence[str], options: ClusterOptions) -> list[Release]:
-    """Those that are named by their numbers, and not as `all` or `latest`."""
-    releases = list(dict.fromkeys(parse_release(one) for one in versions if one not in ("all", "latest")))
-    if len({release.version for release in releases}) < len(releases):
-        raise Failure("Two of these versions would write the same files. Give each minor once.")
-    if old := [release for release in releases if release.version < OLDEST]:
-        raise Failure(
-            f"{old[0]} is older than 1.24, the first that can be captured. Use `fixturegen import`."
+class PlannedSource(Struct, frozen=True):
+    module: Module
+    name: str
+    source: Source
+    kubernetes: Version
+    deployment: Deployment | None
+
+    def __str__(self) -> str:
+        return f"{self.module.name} {self.source.path}"
+
+    @property
+    def component(self) -> Component:
+        return COMPONENTS.get(self.source.component, Component())
+
+    def version_in(self, reading: Reading | None) -> Version | None:
+        """The version that a reply is filed under."""
+        if self.source.version is None:
+            return self.kubernetes
+        if self.source.version.family or not self.deployment:
+            return reading.version if reading else None
+        return reported_version(self.deployment.image.reference.tag or "")
+
+
+class Plan(Struct, frozen=True):
+    job: Job
+    release: Release
+    sources: list[PlannedSource]
+
+    @property
+    def components(self) -> set[str]:
+        """Those that must run. No one could use a kept cluster without the controller manager."""
+        names = {CONTROLLER_MANAGER} if self.job.keep else set()
+        for planned in self.sources:
+            names |= {POD_NETWORK if planned.deployment else planned.source.component}
+            names |= set(planned.component.needs)
+        return names
+
+    @property
+    def deployments(self) -> list[Deployment]:
+        return [planned.deployment for planned in self.sources if planned.deployment]
+
+    @property
+    def setups(self) -> list[Work]:
+        return _each_once(planned.component.setup for planned in self.sources)
+
+    @property
+    def exercises(self) -> list[Work]:
+        return _each_once(planned.component.exercise for planned in self.sources)
+
+    def without(self, run: Run, reasons: dict[Module, str]) -> "Plan":
+        """With these modules skipped. That is a failure if the user named one, or if none is left."""
+        left = [planned for planned in self.sources if planned.module not in reasons]
+        for number, (module, why) in enumerate(reasons.items(), 1):
+            if self.job.named or (not left and number == len(reasons)):
+                raise Failure(f"Cannot capture {module.name}: {why}")
+            run.progress.note(f"Skipping {module.name}: {why}")
+        return structs.replace(self, sources=left)
+
+
+def make_plan(run: Run, job: Job) -> Plan:
+    release = job.provider.release(run, job.release)
+    sources, reasons = [], {}
+    for module in job.modules:
+        try:
+            sources += [_plan(run, job, module, name, release.version) for name in module.definition.sources]
+        except Unavailable as why:
+            reasons[module] = str(why)
+            if job.named:
+                break
+    return Plan(job, release, sources).without(run, reasons)
+
+
+def _plan(run: Run, job: Job, module: Module, name: str, kubernetes: Version) -> PlannedSource:
+    source = module.definition.sources[name]
+    if not module.definition.metricsets_of(name):
+        raise Unavailable("none of its metricsets can be read. `fixturegen verify` says why.")
+    if not source.port:
+        raise Unavailable(f"give the endpoint {name} a port in module.yml.")
+    if source.version is None and not source.build_info and source.component not in KUBERNETES_COMPONENTS:
+        raise Unavailable(
+            f"{source.component} is not part of Kubernetes, so it cannot be filed as {kubernetes}. "
+            "Give its endpoint a `version`, such as {family: NAME_build_info}."
         )
-    has_own = options.binaries or options.provider == "existing"
-    if (options.image or has_own) and (len(set(versions)) > 1 or "all" in versions):
-        raise Failure(
-            "An image, a folder of binaries or an existing cluster has one version. Capture one at a time."
+    if source.version and not source.version.family and not source.target:
+        raise Unavailable("nothing says its version. Give `version` a `family`, or give it `manifests`.")
+    if source.target and not job.workload:
+        raise Unavailable("it would have to be deployed. Add --workload to allow that.")
+    if obstacle := job.provider.obstacle(run, source):
+        raise Unavailable(obstacle)
+    deployment = None
+    if source.target:
+        deployment = prepare(
+            run, job.provider, job.archives, module, source, kubernetes, job.manifests.images
         )
-    if not versions and not has_own:
-        raise Failure("Say which version to capture, as in: fixturegen capture 1.34")
-    return releases
+    return PlannedSource(module, name, source, kubernetes, deployment)
 
 
-def latest(provider: str) -> Release:
-    """Only the local provider can run every patch release, so the others are asked for the minor."""
-    from fixturegen.cluster.downloads import newest_release
-
-    release = newest_release()
-    return release if provider == "local" else Release(release.version)
-
-
-def choose_provider(options: ClusterOptions) -> tuple[str, str]:
-    """Its name, and the reason."""
-    asked = f"--provider {options.provider} asks for it"
-    if options.provider == "existing" and not options.context:
-        raise Failure("--provider existing never uses an implied cluster. Name one with --context.")
-    if options.provider != "existing" and (options.context is not None or options.kubeconfig or options.node):
-        raise Failure("--context, --kubeconfig and --node name a cluster of yours. Add --provider existing.")
-    if options.binaries and options.provider in ("kind", "existing"):
-        raise Failure("--binaries runs the servers as processes. Leave it out, or use --provider local.")
-    if options.binaries or options.provider in ("local", "existing"):
-        if options.image:
-            raise Failure("--image names a node image of kind. Leave it out, or use --provider kind.")
-        return ("local", "--binaries asks for it") if options.binaries else (options.provider, asked)
-
-    from fixturegen.cluster.engine import engine_command, engine_obstacle
-
-    obstacle = engine_obstacle()
-    if obstacle and (options.provider == "kind" or options.image):
-        raise Failure(f"kind cannot run: {obstacle}. Start Docker, or use --provider local.")
-    if obstacle:
-        return "local", obstacle
-    found = "Docker is running" if engine_command() == "docker" else "KIND_EXPERIMENTAL_PROVIDER is set"
-    return "kind", asked if options.provider == "kind" else found
-
-
-def make_provider(
-    name: str, options: ClusterOptions, root: Root, manifests: Manifests, archives: Archives
-) -> Provider:
-    if name == "kind":
-        from fixturegen.cluster.kind import Kind
-
-        return Kind(root.manifest("_meta/versions.yml"), options.image, manifests.images, archives)
-    if name == "existing":
-        from fixturegen.cluster.existing import Existing
-
-        return Existing(options.kubeconfig, options.context or "", options.node)
-
-    from fixturegen.cluster.local.provider import Local
-
-    return Local(manifests.images, archives, options.binaries)
-
-
-def assign(
-    root: Root, modules: list[Module], releases: Sequence[Release | None], *, every: bool
-) -> dict[Release | None, list[Module]]:
-    """The modules to capture for each version. `every` adds the versions that each module already has."""
-    for folder in (
-        root.path,
-        *(module.raw_path(next(iter(module.definition.sources)), None).parent for module in modules),
-    ):
-        store.require_writable(folder)
-    assigned = dict.fromkeys(releases, modules)
-    named = {release.version for release in releases if release}
-    had = {module.name: all_kubernetes_versions(module) for module in modules} if every else {}
-    for version in sorted({one for versions in had.values() for one in versions} - named):
-        assigned[Release(version)] = [module for module in modules if version in had[module.name]]
-    if not assigned:
-        raise Failure("`all` captures again the versions that are there, and there is none. Name one.")
-    return assigned
+def _each_once(works: Iterable[Work | None]) -> list[Work]:
+    return list(dict.fromkeys(filter(None, works)))

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from fixturegen.capture.scraper import Scraper
 from fixturegen.capture.workload import RESTARTER_LIFE, Workload
-from fixturegen.cluster.run import NotYet, Run
 from fixturegen.errors import Failure
 from fixturegen.findings import Severity
 from fixturegen.formats.snapshots import NODE, Snapshot, Subject
 from fixturegen.formats.summary import parse_summary
 from fixturegen.formats.text import decode, naming
+from fixturegen.runs.run import NotYet, Run
 from fixturegen.usage.counters import RESTARTED, Counters, Span, Track
 from fixturegen.usage.plausibility import TOLERANCE, check_cpu
 
@@ -63,7 +63,8 @@ def _sample(
         elif workload and not was_told and _restarter(workload, found).stretches:
             workload.tell_restarter_to_exit()
             was_told = True
-        if (what := _awaited(workload, seconds, found)) is None or elapsed > run.timeout / 2:
+        what = _awaited(workload, seconds, found)
+        if what is None or elapsed > run.patience.for_series:
             return b"".join(replies), snapshots
         run.progress.detail(f"{what} (reply {len(replies)})")
         run.pause(max(1, elapsed / 10))  # Slowing down keeps the series of a slow kubelet short.
@@ -110,12 +111,12 @@ def _restarter(workload: Workload, found: _Tracks) -> Track:
 
 
 def _has_restarted(workload: Workload, found: _Tracks) -> bool:
-    return any(one.cause == RESTARTED for one in _restarter(workload, found).stretches)
+    return any(life.cause == RESTARTED for life in _restarter(workload, found).stretches)
 
 
 def _cpu_finding(counters: Counters, severity: Severity) -> str | None:
     """Even a sound kubelet gives a wrong figure now and then, as when one wraps at a restart."""
-    causes = (one.cause.rstrip(".") for one in check_cpu(counters) if one.severity == severity)
+    causes = (problem.cause.rstrip(".") for problem in check_cpu(counters) if problem.severity == severity)
     verb = "fails" if severity == "error" else "warns"
     return next((f"the cpu check {verb} ({cause})" for cause in causes), None)
 

@@ -12,9 +12,9 @@ from fixturegen.capture.manifests import LOWEST_PRIORITY, Manifests
 from fixturegen.capture.objects import describe, of_kind, pinned, pod_specs, with_unique_names
 from fixturegen.cluster.kubectl import Object, as_list, complaint, condition, holds
 from fixturegen.cluster.provider import Cluster
-from fixturegen.cluster.run import NotYet, Run
 from fixturegen.errors import Failure
 from fixturegen.formats.snapshots import Subject
+from fixturegen.runs.run import NotYet, Run
 
 RESTARTER_LIFE = 12  # Seconds, if it is not told to exit sooner.
 
@@ -85,13 +85,15 @@ class Workload:
 
     def keep_scheduler_busy(self) -> None:
         """Many pods that fit nowhere come and go, so that its sampled families appear."""
-        self._come_and_go(self.manifests.pods["unschedulable"], _BATCH)
+        if self._cluster.disposable:
+            self._come_and_go(self.manifests.pods["unschedulable"], _BATCH)
 
     def exercise_controllers(self) -> None:
         """Give the controller manager its work. A volume comes after its claim, as from a provisioner."""
         objects = self.manifests.controllers
         volumes, claims = of_kind(objects, "PersistentVolume"), of_kind(objects, "PersistentVolumeClaim")
-        self._create(*(one for one in objects if one not in volumes))
+        if objects:
+            self._create(*(thing for thing in objects if thing not in volumes))
         for claim in claims:
             self._await_storage(
                 claim, "to ask for a volume", lambda found: found["metadata"].get("annotations")
@@ -155,9 +157,8 @@ class Workload:
         return Subject(pod["metadata"]["namespace"], name, pod["spec"]["containers"][0]["name"])
 
     def apply(self, objects: list[Object]) -> None:
-        # Admission reads from caches, so for a moment it refuses what names a new account or priority.
         what = f"the API server to accept {describe(objects[0])}"
-        self._run.wait(what, lambda: self._kubectl.apply(objects), self._run.timeout / 18)
+        self._run.wait(what, lambda: self._kubectl.apply(objects), self._run.patience.for_admission)
 
     def _slot_patch(self, amount: str | None) -> list[str]:
         status = {part: {self.manifests.slot: amount} for part in ("capacity", "allocatable")}

@@ -65,7 +65,7 @@ def original_of(
     alike = (path for path in others if path.stem.startswith("v") == fixture.version.is_own)
     wanted = checksum(data)
     return next(
-        (name for path in alike for name, one in records_in(path).items() if one.sha256 == wanted), None
+        (name for path in alike for name, kept in records_in(path).items() if kept.sha256 == wanted), None
     )
 
 
@@ -123,8 +123,8 @@ def _loss(root: Root, path: Path, fixture_id: str, fixtures: dict[str, Fixture] 
             f"it records {fixture.id}, which is not of {path.stem}.",
             "Restore the records from version control.",
         )
-    elif (prefix := file.partition(".")[0]) not in root.modules[name].definition.sources:
-        cause = f"it records {name}/{file}, but module.yml has no endpoint {prefix}."
+    elif (source := file.partition(".")[0]) not in root.modules[name].definition.sources:
+        cause = f"it records {name}/{file}, but module.yml has no endpoint {source}."
         remedy = f"Give the endpoint its old key again. {retire}"
     else:
         cause = f"it records {name}/{file}, which is gone."

@@ -14,7 +14,8 @@ from fixturegen.cli.comparing import echo_comparisons
 from fixturegen.errors import Failure, explain
 
 if TYPE_CHECKING:
-    from fixturegen.capture.steps import Captured, Job
+    from fixturegen.capture.plan import Job
+    from fixturegen.capture.steps import Captured
     from fixturegen.root.root import Root
 
 
@@ -78,22 +79,22 @@ def capture(
 
     A VERSION is 1.34, v1.34.3, v1.38.0-rc.1, `latest`, or `all` for those that each module already has.
     """
-    from fixturegen.capture import plan
+    from fixturegen.capture import arguments
     from fixturegen.capture.manifests import load_manifests
+    from fixturegen.capture.plan import Job
     from fixturegen.capture.setup import STARTER_MODULES
-    from fixturegen.capture.steps import Job
-    from fixturegen.cluster.images import Archives
+    from fixturegen.programs.images import Archives
 
-    clusters = plan.ClusterOptions(
+    clusters = arguments.ClusterOptions(
         provider=provider, image=image, binaries=binaries, context=context, kubeconfig=kubeconfig, node=node
     )
-    wanted = plan.parse_versions(versions, clusters)
+    wanted = arguments.parse_versions(versions, clusters)
     options.require_known(folder, names)
     given = Archives(archives)
-    chosen, why = plan.choose_provider(clusters)
+    chosen, why = arguments.choose_provider(clusters)
     click.echo(f"Using the {chosen} provider, because {why}.", err=True)
-    if "latest" in versions and (newest := plan.latest(chosen)).version not in (
-        one.version for one in wanted
+    if "latest" in versions and (newest := arguments.latest(chosen)).version not in (
+        release.version for release in wanted
     ):
         wanted.append(newest)
     if "all" in versions:
@@ -104,7 +105,7 @@ def capture(
     queue = [
         Job(
             root=root,
-            provider=plan.make_provider(chosen, clusters, root, manifests, given),
+            provider=arguments.make_provider(chosen, clusters, root, manifests, given),
             archives=given,
             manifests=manifests,
             release=release,
@@ -114,12 +115,12 @@ def capture(
             keep=keep,
             if_changed=if_changed,
         )
-        for release, assigned in plan.assign(
+        for release, assigned in arguments.assign(
             root, modules, wanted if versions else [None], every="all" in versions
         ).items()
     ]
     done = _run(queue, jobs, timeout)
-    code = max((_echo_captured(root, one, if_changed) for one in done), default=0)
+    code = max((_echo_captured(root, captured, if_changed) for captured in done), default=0)
     if len(done) < len(queue) > 1:
         click.echo(f"Captured {len(done)} of {len(queue)} versions.", err=True)
     sys.exit(code if len(done) == len(queue) else 2)
@@ -131,7 +132,7 @@ def _run(queue: list[Job], jobs: int, timeout: float) -> list[Captured]:
 
     from fixturegen.capture.steps import capture
     from fixturegen.cli.progress import Lane, showing
-    from fixturegen.cluster.run import running
+    from fixturegen.runs.run import running
 
     def attempt(job: Job) -> Captured | None:
         lane = Lane(display, str(job.release or ""))

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn
 from rich.text import Text
 
-from fixturegen.cluster.run import Cancelled
+from fixturegen.runs.run import Cancelled
 
 _LOG_EVERY = 5  # Seconds between signs of life from a long step, where there is no terminal.
 

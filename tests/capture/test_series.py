@@ -7,10 +7,11 @@ import pytest
 
 from fixturegen.capture.series import ATTEMPTS, sample_series
 from fixturegen.capture.workload import RESTARTER_LIFE
-from fixturegen.cluster.run import NotYet
 from fixturegen.errors import Failure
 from fixturegen.formats.snapshots import Subject
 from fixturegen.formats.summary import parse_summary
+from fixturegen.runs.patience import Patience
+from fixturegen.runs.run import NotYet
 from fixturegen.usage.counters import Counters
 from tests.support import reply, usage
 
@@ -60,7 +61,9 @@ class Kubelet:
             tell_restarter_to_exit=self.tell_restarter_to_exit,
         )
         progress = SimpleNamespace(note=self.notes.append, detail=lambda text: None)
-        run = SimpleNamespace(timeout=60, progress=progress, pause=lambda seconds: None, wait=wait)
+        run = SimpleNamespace(
+            patience=Patience.of(60), progress=progress, pause=lambda seconds: None, wait=wait
+        )
         return sample_series(run, self, workload, lambda: self.idle.append(self.time))
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from fixturegen.cluster import cgroups
-from fixturegen.cluster.cache import cache_folder
+from fixturegen.runs import cgroups
+from fixturegen.runs.cache import cache_folder
 from tests.cluster.user import User
 from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, put
 
