@@ -11,6 +11,7 @@ from fixturegen.drift.history import History
 from fixturegen.drift.shapes import RUNTIME_PREFIX
 from fixturegen.errors import Failure
 from fixturegen.formats.families import Shape, Shapes
+from fixturegen.mapping.format import Format
 from fixturegen.programs.tools import cached_server
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import Search
@@ -50,7 +51,7 @@ def search_binaries(fixture: Fixture, shapes: Shapes, binary: Callable[[], Path 
             if version == fixture.version
             else cached_server(version, fixture.source.component)
         ):
-            finder = _Finder(path.read_bytes(), is_summary=fixture.source.format == "summary")
+            finder = _Finder(path.read_bytes(), fixture.source.reply_format)
             if finder.is_the_program(own):
                 has = {
                     name for name in asked if finder.has(own.get(name) or known[name], is_served=name in own)
@@ -60,7 +61,7 @@ def search_binaries(fixture: Fixture, shapes: Shapes, binary: Callable[[], Path 
 
 
 def _other_versions(fixture: Fixture) -> Iterator[tuple[Version, Shapes]]:
-    history = History(fixture.module, fixture.prefix)
+    history = History(fixture.module, fixture.source.name)
     for version in history.fixtures:
         with suppress(Failure, OSError):  # verify says what is wrong with the file.
             if version != fixture.version and history.is_sound(version):
@@ -68,8 +69,8 @@ def _other_versions(fixture: Fixture) -> Iterator[tuple[Version, Shapes]]:
 
 
 class _Finder:
-    def __init__(self, content: bytes, *, is_summary: bool) -> None:
-        self._content, self._is_summary = content, is_summary
+    def __init__(self, content: bytes, reply_format: Format) -> None:
+        self._content, self._format = content, reply_format
         self._near = 0
         self._found: dict[bytes, bool] = {}
 
@@ -79,15 +80,7 @@ class _Finder:
         return any(self.has(shape, is_served=True) for shape in sample)
 
     def has(self, shape: Shape, *, is_served: bool) -> bool:
-        if self._is_summary:
-            keys = shape.name.split(".")[1:]
-            return keys[0] == "rate" or all(self._holds(f'json:"{key}') for key in keys)
-        text = shape.description.replace("\\n", "\n").replace("\\\\", "\\")
-        if text and self._holds(text):
-            return True
-        # The text may only have been reworded. A name is a subsystem of a word or two, and then a string.
-        words = shape.name.split("_")
-        return not is_served and self._holds("_".join(words[max(min(2, len(words) - 3), 0) :]))
+        return self._format.is_in_binary(shape, self._holds, is_served=is_served)
 
     def _holds(self, text: str) -> bool:
         needle = text.encode()[:_HELP_BYTES]

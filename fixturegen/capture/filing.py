@@ -82,11 +82,8 @@ def store_arrivals(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool 
         for arrival in arrivals:
             is_kept = if_changed and arrival.drift == []
             files |= {} if is_kept else arrival.files
-            if (
-                (version := arrival.fixture.version)
-                and not root.is_beats
-                and (record := _record(arrival, is_kept))
-            ):
+            version = arrival.fixture.version
+            if version and root.layout.keeps_provenance and (record := _record(arrival, is_kept)):
                 records.setdefault(provenance_path(root.path, version), {})[arrival.fixture.id] = record
         files |= {path: with_records(path, changes) for path, changes in records.items()}
         store.commit(root.path, files)
@@ -107,7 +104,7 @@ def _record(arrival: Arrival, is_kept: bool) -> Record | None:
 
 def _findings(arrival: Arrival) -> Outcome:
     fixture, module = arrival.fixture, arrival.fixture.module
-    history = History(module, fixture.prefix, arrival.record.searches)
+    history = History(module, fixture.source.name, arrival.record.searches)
     mapping = check_mapping(fixture, arrival.reading.families, arrival.examined.mapped.values(), history)
     path = module.relative(fixture.path)
     return Outcome([problem.at(module.name, path) for problem in (*arrival.examined.problems, *mapping)])
@@ -117,7 +114,7 @@ def _derived_files(root: Root, arrivals: Sequence[Arrival]) -> Iterator[Outcome]
     """The docs of each module, and the goldens of its collectors for the new version."""
     fixtures = (arrival.fixture for arrival in arrivals)
     for module, version in dict.fromkeys((fixture.module, fixture.version) for fixture in fixtures):
-        if not module.is_beats:
+        if module.layout.writes_docs:
             yield check_docs(module, regenerate=True)
         yield from (
             task.run(True)

@@ -35,7 +35,6 @@ class Job(Struct, frozen=True, kw_only=True):
 
 class PlannedSource(Struct, frozen=True):
     module: Module
-    name: str
     source: Source
     kubernetes: Version
     deployment: Deployment | None
@@ -97,7 +96,8 @@ def make_plan(run: Run, job: Job) -> Plan:
     sources, reasons = [], {}
     for module in job.modules:
         try:
-            sources += [_plan(run, job, module, name, release.version) for name in module.definition.sources]
+            declared = module.definition.sources.values()
+            sources += [_plan(run, job, module, source, release.version) for source in declared]
         except Unavailable as why:
             reasons[module] = str(why)
             if job.named:
@@ -105,12 +105,11 @@ def make_plan(run: Run, job: Job) -> Plan:
     return Plan(job, release, sources).without(run, reasons)
 
 
-def _plan(run: Run, job: Job, module: Module, name: str, kubernetes: Version) -> PlannedSource:
-    source = module.definition.sources[name]
-    if not module.definition.metricsets_of(name):
+def _plan(run: Run, job: Job, module: Module, source: Source, kubernetes: Version) -> PlannedSource:
+    if not module.definition.metricsets_of(source.name):
         raise Unavailable("none of its metricsets can be read. `fixturegen verify` says why.")
     if not source.port:
-        raise Unavailable(f"give the endpoint {name} a port in module.yml.")
+        raise Unavailable(f"give the endpoint {source.name} a port in module.yml.")
     if source.version is None and not source.build_info and source.component not in KUBERNETES_COMPONENTS:
         raise Unavailable(
             f"{source.component} is not part of Kubernetes, so it cannot be filed as {kubernetes}. "
@@ -127,7 +126,7 @@ def _plan(run: Run, job: Job, module: Module, name: str, kubernetes: Version) ->
         deployment = prepare(
             run, job.provider, job.archives, module, source, kubernetes, job.manifests.images
         )
-    return PlannedSource(module, name, source, kubernetes, deployment)
+    return PlannedSource(module, source, kubernetes, deployment)
 
 
 def _each_once(works: Iterable[Work | None]) -> list[Work]:

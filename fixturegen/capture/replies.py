@@ -35,11 +35,15 @@ class Gatherer:
         plan, replies = self._plan, []
         with ThreadPoolExecutor(1) as meanwhile:
             exercise = cache(partial(meanwhile.submit, self._exercise))
-            for planned in sorted(plan.sources, key=lambda planned: not _is_series(planned)):
+            for planned in sorted(
+                plan.sources, key=lambda planned: not planned.source.reply_format.is_series
+            ):
+                if planned not in plan.sources:
+                    continue
                 try:
-                    if planned in plan.sources and _is_series(planned):
+                    if planned.source.reply_format.is_series:
                         replies.append(self._sample(planned, exercise))
-                    elif planned in plan.sources:
+                    else:
                         exercise().result()
                         replies.append(self._scrape(planned))
                 except Unavailable as why:
@@ -57,7 +61,7 @@ class Gatherer:
 
     def _scrape(self, planned: PlannedSource) -> Reply:
         run, cluster, component = self._run, self._cluster, planned.component
-        metricsets = planned.module.definition.metricsets_of(planned.name)
+        metricsets = planned.module.definition.metricsets_of(planned.source.name)
         has_all_work = cluster.disposable and (component.is_whole_without_pods or not cluster.no_pods)
 
         def awaited(reading: Reading) -> list[str]:
@@ -81,7 +85,3 @@ class Gatherer:
             deployed.wait_until_ready(self._run, self._cluster.kubectl)
             get = partial(self._cluster.forwards.get, deployed.namespace, deployed.target)
         return Scraper(self._run, planned.source, partial(get, planned.source, self._token))
-
-
-def _is_series(planned: PlannedSource) -> bool:
-    return planned.source.format == "summary"

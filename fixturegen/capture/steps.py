@@ -123,4 +123,4 @@ def _raw_file(
         image = planned.deployment.image
         name = f"{image.reference}{' (from an archive)' if image.is_named else ''}"
         record = structs.replace(record, image=name, image_digest=image.digest)
-    return planned.module.fixture(planned.name, version), (reply.body, record)
+    return planned.module.fixture(planned.source.name, version), (reply.body, record)

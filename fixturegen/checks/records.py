@@ -29,7 +29,11 @@ def check_record(fixture: Fixture, data: bytes, reading: Reading | None) -> Iter
     if original:
         yield Problem("identity", "error", f"it is a copy of {original}.", remedy)
     if record is None:
-        if fixture.version and not fixture.module.is_beats and provenance_files(fixture.module.root):
+        if (
+            fixture.version
+            and fixture.module.layout.keeps_provenance
+            and provenance_files(fixture.module.root)
+        ):
             again = f"Record it: fixturegen import {fixture.module.name} FILE --version {fixture.version}"
             yield Problem("provenance", "warning", "nothing records where it came from.", again)
     elif record.sha256 == checksum(data):
@@ -58,7 +62,7 @@ def original_of(
         # Of two that are alike, the copy is the one with no record, or else the later.
         if is_new or (not record_of(twin), twin.version or ()) < (not has_record, fixture.version):
             return twin.id
-    if has_record or fixture.module.is_beats:
+    if has_record or not fixture.module.layout.keeps_provenance:
         return None
     # A copy for another module of the same version is a fair way to start that module.
     others = (path for path in provenance_files(fixture.module.root) if path.stem != str(fixture.version))
@@ -89,7 +93,7 @@ def check_losses(root: Root, modules: Collection[str]) -> Iterator[Finding]:
         yield Finding("identity", "error", cause, "Finish that: fixturegen clean", "", store.COMMITTED)
         return
     found: dict[str, dict[str, Fixture]] = {}
-    for path in provenance_files(root.path) if not root.is_beats else ():
+    for path in provenance_files(root.path) if root.layout.keeps_provenance else ():
         try:
             records = records_in(path)
         except Failure as failure:

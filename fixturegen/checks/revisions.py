@@ -12,16 +12,12 @@ from fixturegen.root.root import Root
 def stale_copies(root: Root, modules: Iterable[Module]) -> str | None:
     """The note to print, if there is one."""
     revisions: dict[Path, tuple[int, int]] = {}
-    for module in modules:
-        if (
-            not module.is_beats
-            and (path := builtin_modules().get(module.name))
-            and path != module.definition_path
-        ):
+    for module in modules if root.layout.owns_folders else ():
+        if (path := builtin_modules().get(module.name)) and path != module.definition_path:
             builtin = load_definition(path)
             if builtin.description == module.definition.description:  # Else it only has the same name.
                 revisions[module.definition_path] = module.definition.revision, builtin.revision
-        if not module.is_beats and (shared := module.folder.parent / "shared.yml").is_file():
+        if (shared := module.folder.parent / "shared.yml").is_file():
             own, newest = (load_shared(place).revision for place in (shared.parent, BUILTIN / "modules"))
             revisions[shared] = own, newest
     if older := [root.relative(path) for path, (own, newest) in sorted(revisions.items()) if own < newest]:

@@ -60,7 +60,7 @@ def provenance_files(root: Path) -> list[Path]:
 
 
 def record_of(fixture: Fixture) -> Record | None:
-    if fixture.version is None or fixture.module.is_beats:
+    if fixture.version is None or not fixture.module.layout.keeps_provenance:
         return None
     return records_in(provenance_path(fixture.module.root, fixture.version)).get(fixture.id)
 
