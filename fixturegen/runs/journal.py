@@ -1,7 +1,7 @@
 """What a run must undo, written down as it goes.
 
 The run itself and `fixturegen clean` replay the same journal, so there is one way to remove a cluster.
-Every entry can be undone twice.
+Every action can be undone twice.
 """
 
 import os
@@ -41,14 +41,18 @@ class Kill(Struct, frozen=True, tag=True):
         # All their state is thrown away, so there is nothing that a gentler signal could save.
         with suppress(ProcessLookupError):
             if self._is_alive():
+                self._thaw()
                 (os.killpg if os.getpgid(self.pid) == self.pid else os.kill)(self.pid, signal.SIGKILL)
         deadline = time.monotonic() + _PATIENCE
         while self._is_alive():
             if time.monotonic() > deadline:
                 raise Failure(f"process {self.pid} does not end.")
-            for group in self.groups:
-                cgroups.thaw(Path(group))
+            self._thaw()
             time.sleep(0.01)
+
+    def _thaw(self) -> None:
+        for group in self.groups:
+            cgroups.thaw(Path(group))
 
     def _is_alive(self) -> bool:
         if self.boot and self.boot != _BOOT_ID.read_text().strip():
@@ -97,28 +101,28 @@ class RemoveCgroup(Struct, frozen=True, tag=True):
         cgroups.remove(Path(self.path), _PATIENCE)
 
 
-Entry = Kill | Command | RemoveCgroup
+Undoable = Kill | Command | RemoveCgroup
 
 
 class Journal:
     def __init__(self, folder: Path) -> None:
         self._path = folder / "journal"
-        self._entries: list[Entry] = []
+        self._actions: list[Undoable] = []
         for line in self._path.read_bytes().splitlines() if self._path.exists() else ():
             with suppress(msgspec.DecodeError):  # A kill can cut the last line short.
-                self._entries.append(msgspec.json.decode(line, type=Entry))
+                self._actions.append(msgspec.json.decode(line, type=Undoable))
 
-    def add(self, entry: Entry) -> None:
-        self._entries.append(entry)
+    def add(self, action: Undoable) -> None:
+        self._actions.append(action)
         with self._path.open("ab") as file:
-            file.write(msgspec.json.encode(entry) + b"\n")
+            file.write(msgspec.json.encode(action) + b"\n")
 
     def undo(self) -> list[str]:
         """Undo all, the last first, and return what could not be undone."""
         problems = []
-        for entry in reversed(self._entries):
+        for action in reversed(self._actions):
             try:
-                entry.undo()
+                action.undo()
             except (Failure, OSError) as error:
                 problems.append(explain(error))
         return problems

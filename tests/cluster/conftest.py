@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+import time
 
 import pytest
 
@@ -9,6 +10,30 @@ from fixturegen.runs.cache import cache_folder
 from fixturegen.version import parse_release
 from tests.cluster.user import User, host_state
 from tests.rig.engine import coredns_archive, fetch_programs, kind_rig, quiet_run
+
+
+def record(event):
+    """On the disk at once, so that after a crash of the machine the last line names the test."""
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    with (cache_folder() / "cluster-tests.log").open("a") as log:
+        print(time.strftime("%F %T"), event, file=log, flush=True)
+        os.fsync(log.fileno())
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("cluster"):
+        record(f"starts {item.nodeid}")
+    return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item):
+    try:
+        return (yield)
+    finally:
+        if item.get_closest_marker("cluster"):
+            record(f"ends   {item.nodeid}")
 
 
 @pytest.fixture(scope="session")

@@ -14,8 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from fixturegen.runs import cgroups
-from tests.support import REPOSITORY, edit, files_in, findings, fixturegen, frozen, until
+from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, until
 
 pytestmark = pytest.mark.cluster
 
@@ -33,42 +32,65 @@ def old(user):
 def fails(user, *options):
     before = files_in(user.root)
     result = user.run(*CAPTURE, *options)
-    assert (result.code, "Traceback" in result.err) == (2, False), result.err
+    assert result.code == 2, result.err
+    assert "Traceback" not in result.err
     assert files_in(user.root) == before
     return result.err
 
 
-@pytest.mark.parametrize("number", SIGNALS, ids=lambda number: number.name)
-@pytest.mark.parametrize("stage", ["fetch", "start", "apply", "workload", "sample", "store"])
-def test_a_signal_at_any_stage_leaves_whole_fixtures(user, old, stage, number):
-    if stage == "fetch":
-        shutil.rmtree(user.cache / "tools/kubernetes-server-1.34")
-    capture = user.start(*CAPTURE, *(["--module=scheduler"] if stage == "store" else []))
-    if word := {"fetch": "cluster.conda", "start": "kube-apiserver"}.get(stage):
-        capture.until(lambda: user.processes(word), word)
-    else:
-        last = {"apply": "Starting", "workload": "Applying", "sample": "Running", "store": "Scraping"}
-        capture.until_it_says(last[stage])
-    capture.signal(number)
-    code, output = capture.finish()
+def ended_by(number, user, code, output):
+    """Check how a capture ended, and clean up after one that could not."""
     if number == signal.SIGKILL:
+        assert code == -number, output
         assert user.run("clean").code == 0
         until(lambda: not user.processes(), "the last of them to die")
     else:
-        assert (code, "Interrupted" in output, "Traceback" in output) == (128 + number, True, False), output
-    assert findings(user.root) == [] if stage == "store" else files_in(user.root) == old
+        assert code == 128 + number, output
+        assert "Interrupted" in output
+        assert "Traceback" not in output
 
 
-def test_pods_that_are_frozen_at_the_end_die_too(user, old):
+@pytest.mark.parametrize("number", SIGNALS, ids=lambda number: number.name)
+@pytest.mark.parametrize("stage", ["fetch", "start", "apply", "workload", "sample"])
+def test_a_signal_before_the_store_leaves_the_old_fixtures(user, old, stage, number):
+    if stage == "fetch":
+        shutil.rmtree(user.cache / "tools/kubernetes-server-1.34")
     capture = user.start(*CAPTURE)
-    capture.until_it_says("Running the workload")
-    file, state = ("cgroup.freeze", "1") if cgroups.is_v2() else ("freezer.state", "FROZEN")
-    (name,) = user.runs()
-    (freezer,) = (path for group in cgroups.plan(name) for path in group.path.glob(f"kubepods/{file}"))
-    freezer.write_text(state)
-    capture.signal(signal.SIGTERM)
-    code, output = capture.finish()
-    assert code == 128 + signal.SIGTERM, output
+    if word := {"fetch": "programs.conda", "start": "kube-apiserver"}.get(stage):
+        capture.until(lambda: user.processes(word), word)
+    else:
+        capture.until_it_says({"apply": "Starting", "workload": "Applying", "sample": "Running"}[stage])
+    capture.signal(number)
+    ended_by(number, user, *capture.finish())
+    assert files_in(user.root) == old
+
+
+# fixturegen, which gets a signal when the first of its new files is in place and the second is not.
+SIGNALLED_IN_THE_STORE = """
+import os, runpy, sys, time
+number, moves = int(sys.argv.pop(1)), []
+def hook(event, arguments):
+    if event == "shutil.move" and ".fixturegen-committed" in str(arguments[0]):
+        moves.append(arguments)
+        if len(moves) == 2:
+            os.kill(os.getpid(), number)
+            time.sleep(0.5)
+sys.addaudithook(hook)
+runpy.run_module("fixturegen", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize("number", SIGNALS, ids=lambda number: number.name)
+def test_a_signal_in_the_middle_of_the_store_leaves_all_the_new_fixtures(user, old, number):
+    signalled = [sys.executable, "-c", SIGNALLED_IN_THE_STORE, int(number)]
+    result = user.command(*signalled, *CAPTURE, "--module=scheduler")
+    ended_by(number, user, result.code, result.err)
+    stored = files_in(user.root)
+    assert stored.keys() == old.keys()
+    changed = {name for name in old if stored[name] != old[name]}
+    scrape = f"{SCHEDULER}/metrics.1.34"
+    assert changed >= {scrape, f"{scrape}.expected", "_meta/captures/1.34.json"}
+    assert findings(user.root) == []
 
 
 def test_a_component_that_crashes_shows_its_exit_code_and_log_and_the_logs_are_kept(user, old):
@@ -149,7 +171,9 @@ def in_own_mounts(user, script):
 
 def test_a_read_only_root_is_refused_before_a_cluster_starts(user, old):
     result = in_own_mounts(user, 'mount --bind -o ro "$PWD" "$PWD" && capture --root="$PWD"')
-    assert (result.code, "read-only" in result.err, "Starting" in result.err) == (2, True, False)
+    assert result.code == 2
+    assert "read-only" in result.err
+    assert "Starting" not in result.err
 
 
 def test_a_full_disk_under_the_root_leaves_the_old_fixtures(user, old):
@@ -157,7 +181,8 @@ def test_a_full_disk_under_the_root_leaves_the_old_fixtures(user, old):
         head --bytes=2M /dev/zero > ../small/filler 2> /dev/null; truncate --size=-50K ../small/filler
         capture --root=../small; echo "$?"; diff -r --exclude=filler . ../small"""
     result = in_own_mounts(user, script)
-    assert (result.code, result.out) == (0, "2\n")
+    assert result.code == 0, result.out
+    assert result.out == "2\n"
     assert "No space left on device, so nothing was stored. Free some disk space" in result.err
 
 
@@ -166,5 +191,6 @@ def test_a_full_disk_under_the_cache_leaves_nothing_running(user, old):
         "runs=../cache/runs; mkdir $runs && mount -t tmpfs -o size=32k small $runs && capture; ls -A $runs"
     )
     result = in_own_mounts(user, script)
-    assert (result.out, "Free some disk space" in result.err) == ("", True), result.err
+    assert result.out == ""
+    assert "Free some disk space" in result.err
     assert files_in(user.root) == old

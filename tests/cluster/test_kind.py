@@ -1,6 +1,7 @@
 """Captures through real kind, and the commands that take a cluster of the user's."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -49,7 +50,8 @@ def test_all_modules_are_captured_with_an_image_from_the_host_though_a_port_forw
     record = json.loads((user.root / "_meta/captures/1.34.json").read_text())["files"][
         "scheduler/metrics.1.34"
     ]
-    assert (record["provider"], record["image_digest"]) == ("kind", rig.image.partition("@")[2])
+    assert record["provider"] == "kind"
+    assert record["image_digest"] == rig.image.partition("@")[2]
     assert "version_info" not in record["searches"]["1.34"].get("lacks", [])
     assert any("scheduler_scheduler_cache_size" in names for names in record["searches"]["1.34"].values())
 
@@ -58,16 +60,29 @@ def test_without_the_workloads_image_the_kubelet_is_skipped_and_the_scheduler_is
     user = kind_user
     use_an_image_that_the_node_lacks(user)
     result = user.run("capture", "1.34", f"--image={rig.image}")
-    assert (result.code, "Skipping kubelet: the image registry.example" in result.err) == (0, True), (
-        result.err
-    )
+    assert result.code == 0, result.err
+    assert "Skipping kubelet: the image registry.example" in result.err
     assert list(user.root.glob("modules/*/_meta/test/*.1.34")) == [user.root / SCHEDULER / "metrics.1.34"]
+
+
+# A docker that starts the node with no privileges and no systemd. kind then waits for it to boot.
+IDLE_NODE = """
+[[ $1 == run ]] || exec "$real" "$@"
+for word in "${@:2}"; do [[ $word == --privileged ]] || words+=("$word"); done
+exec "$real" run --entrypoint=sleep "${words[@]}" 600
+"""
+
+
+def replace_docker(user, script):
+    (docker := user.bin / "docker").symlink_to(shutil.which("docker"))
+    user.replace(docker, script)
 
 
 @pytest.mark.parametrize(
     "number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name
 )
 def test_a_signal_while_kind_creates_the_cluster_leaves_no_container(kind_user, rig, number):
+    replace_docker(kind_user, IDLE_NODE)
     capture = kind_user.start("capture", "1.34", f"--image={rig.image}")
     capture.until(lambda: kind_user.command("docker", "ps", "--quiet").out, "the node")
     capture.signal(number)
@@ -80,10 +95,10 @@ def test_a_signal_while_kind_creates_the_cluster_leaves_no_container(kind_user, 
 
 
 def test_a_node_that_cannot_start_shows_the_cause_and_its_logs_are_kept(kind_user, rig):
-    (docker := kind_user.bin / "docker").symlink_to(shutil.which("docker"))
-    kind_user.replace(docker, '[[ $* == *"kubeadm init"* ]] && set -- "$@" --no-such-flag; exec "$real" "$@"')
+    replace_docker(kind_user, '[[ $* == *"kubeadm init"* ]] && set -- "$@" --no-such-flag; exec "$real" "$@"')
     result = kind_user.run("capture", "1.34", f"--image={rig.image}")
-    assert (result.code, "unknown flag: --no-such-flag" in result.err) == (2, True), result.err
+    assert result.code == 2, result.err
+    assert "unknown flag: --no-such-flag" in result.err
     logs = Path(re.search("The logs are in (.*)", result.err)[1])
     assert "containerd" in next(logs.glob("node/*/journal.log")).read_text()
 
@@ -105,7 +120,8 @@ def test_a_cluster_whose_record_is_lost_is_found_by_its_label_and_removed_only_b
 )
 def test_no_such_image(kind_user, image, cause):
     result = kind_user.run("capture", "1.34", f"--image={image}")
-    assert (result.code, cause in result.err) == (2, True), result.err
+    assert result.code == 2, result.err
+    assert cause in result.err
 
 
 class Theirs:
@@ -140,12 +156,21 @@ class Theirs:
         return self.kubectl("get", kinds, "--all-namespaces", "--output=name"), resources
 
 
+def the_node_cannot_reach_the_hosts_kernel(user, node):
+    def in_node(*argv):
+        return user.command("docker", "exec", node, *argv).out.split()
+
+    assert in_node("find", "/dev", "-type", "b", "-o", "-name", "watchdog*", "-o", "-name", "tty?*") == []
+    assert in_node("findmnt", "-no", "VFS-OPTIONS", "/proc/sys")[0].startswith("ro,")
+
+
 def test_an_existing_cluster_is_captured_read_live_and_left_as_it_was(kind_user, rig, coredns):
     user = kind_user
     theirs = Theirs(user, f"--image={rig.image}")
     try:
         before = theirs.inventory()
         assert "pod/bystander" in before[0]
+        the_node_cannot_reach_the_hosts_kernel(user, theirs.node)
 
         result = user.run("capture", "--provider=existing", *theirs.options, "--workload")
         assert result.code == 0, result.err
@@ -162,9 +187,9 @@ def test_an_existing_cluster_is_captured_read_live_and_left_as_it_was(kind_user,
         load = 'docker exec --interactive "$0" ctr --namespace=k8s.io images import - < "$1"'
         assert user.command("sh", "-c", load, theirs.node, coredns.partition("=")[2]).code == 0
         result = user.run(*deploy, "--workload")
-        assert (result.code, "metrics.v1.8.4" in result.out, theirs.inventory()) == (0, True, before), (
-            result.err
-        )
+        assert result.code == 0, result.err
+        assert "metrics.v1.8.4" in result.out
+        assert theirs.inventory() == before
 
         stored = files_in(user.root)
         assert "not 1.33" in user.run("capture", "1.33", "--provider=existing", *theirs.options).err
@@ -178,9 +203,12 @@ def test_an_existing_cluster_is_captured_read_live_and_left_as_it_was(kind_user,
 
         live = [*theirs.options, f"--node={theirs.node}", "--format=json"]
         node = user.run("cpu", *live, "--duration=6s").json["rates"][0]
-        assert (node["scope"], 0 < node["cores"] < 64, node["window_seconds"] >= 3) == ("node", True, True)
+        assert node["scope"] == "node"
+        assert 0 < node["cores"] <= os.cpu_count() * 1.1
+        assert node["window_seconds"] >= 3
         slow = user.run("latency", *live, "--threshold=1ms")
-        assert (slow.code, "run_podsandbox" in slow.out) == (1, True)
+        assert slow.code == 1
+        assert "run_podsandbox" in slow.out
         assert user.run("latency", *theirs.options, "--node=../../secrets").code == 2
         assert theirs.inventory() == before
     finally:
@@ -199,7 +227,8 @@ def test_a_hidden_scheduler_is_explained_and_no_pod_is_made_unasked(user):
             "Skipping scheduler: kube-system has no running kube-scheduler pod. A managed cluster"
             in result.err
         )
-        assert (result.code, "Pod " in result.err) == (0, False), result
+        assert result.code == 0, result
+        assert "Pod " not in result.err
         assert findings(user.root) == []
         assert user.run("capture", "--provider=existing", *theirs.options, "--module=scheduler").code == 2
         assert theirs.inventory() == before

@@ -5,19 +5,15 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from tests.support import Result, until
 
-SYSCTLS = [
-    "vm/overcommit_memory",
-    "vm/panic_on_oom",
-    "kernel/panic",
-    "kernel/panic_on_oops",
-    "net/ipv4/ip_forward",
-]
+# Those that root can write, and that the kernel changes by itself.
+MOVING_SYSCTLS = {"ns_last_pid", "stat_refresh", "perf_event_max_sample_rate", "hung_task_warnings"}
 WRITTEN_BY_A_KUBELET = [
     "/var/lib/kubelet",
     "/var/lib/cni",
@@ -27,14 +23,25 @@ WRITTEN_BY_A_KUBELET = [
 ]
 
 
+def sysctls():
+    """Each one that can be both read and set."""
+    found = {}
+    for path in Path("/proc/sys").rglob("*"):
+        if path.stat().st_mode & 0o700 == 0o600 and path.name not in MOVING_SYSCTLS:
+            with suppress(OSError):
+                found[str(path)] = path.read_text()
+    return found
+
+
 def host_state():
     return {
-        "sysctls": [Path("/proc/sys", name).read_text() for name in SYSCTLS],
+        "sysctls": sysctls(),
+        "hierarchies": [line.split()[:2] for line in Path("/proc/cgroups").read_text().splitlines()],
         "folders": [Path(folder).exists() for folder in WRITTEN_BY_A_KUBELET],
         "mounts": Path("/proc/self/mounts").read_text(),
         "interfaces": sorted(psutil.net_if_addrs()),
         "cgroups": sorted(
-            path for path, _, _ in os.walk("/sys/fs/cgroup") if Path(path).name.startswith("fixturegen-")
+            path for path, _, _ in os.walk("/sys/fs/cgroup") if Path(path).name.startswith("fixturegen")
         ),
     }
 

@@ -7,9 +7,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from fixturegen.cluster.local import sandbox
 from fixturegen.programs.busybox import image_archive
 
 HERE = Path(__file__).parent
+KERNEL_GUARD = Path(sandbox.__file__).with_name("kernel.sh")
 PACKAGES = "systemd,systemd-sysv,containerd,runc,containernetworking-plugins,iptables,iproute2,procps"
 
 # The node is a privileged container. These units would reach the host's kernel or its console.
@@ -38,6 +40,7 @@ def build(folder, programs, workload_images):
     apart = ["unshare", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
     output(*apart, "mmdebstrap", "--quiet", "--variant=apt", f"--include={PACKAGES}", "bookworm", root)
     shutil.copytree(HERE / "node", root, dirs_exist_ok=True)
+    shutil.copy(KERNEL_GUARD, root / "kind")
     for name in ("kubelet", "kubeadm", "kubectl"):
         shutil.copy(programs[name], root / "usr/bin")
     for unit in MASKED:
@@ -100,5 +103,5 @@ def publish(folder, layer):
 
 
 def recipe_checksum():
-    sources = [Path(__file__), HERE / "etcd.sh", *sorted((HERE / "node").rglob("*"))]
+    sources = [Path(__file__), KERNEL_GUARD, HERE / "etcd.sh", *sorted((HERE / "node").rglob("*"))]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources if path.is_file())).hexdigest()[:12]

@@ -1,4 +1,6 @@
+import os
 import subprocess
+import threading
 
 import psutil
 import pytest
@@ -6,7 +8,7 @@ from msgspec import structs
 
 from fixturegen.runs.journal import Command, Journal, Kill
 from tests.rig.engine import quiet_run
-from tests.support import fixturegen
+from tests.support import fixturegen, put, until
 
 
 @pytest.fixture
@@ -26,7 +28,33 @@ def test_clean_kills_our_process_and_spares_a_later_one_with_its_id(abandoned):
         result = fixturegen("clean", root=abandoned)
         codes = ours.poll(), theirs.poll()
         theirs.kill()
-    assert (result.code, codes, abandoned.exists()) == (0, (-9, None), False)
+    assert result.code == 0
+    assert codes == (-9, None)
+    assert not abandoned.exists()
+
+
+def test_a_frozen_container_is_thawed_before_the_kill_and_again_if_runc_freezes_it_meanwhile(
+    monkeypatch, tmp_path
+):
+    """A plain file stands for cgroup v1's freezer, so that the host's kernel is not put to the test."""
+    state = put(tmp_path / "kubepods/pod/freezer.state", "FROZEN")
+    put(tmp_path / "freezer.state", "THAWED")
+    kill, states_at_kill = os.kill, []
+
+    def die_once_thawed(pid, number):
+        until(lambda: state.read_text() == "THAWED", "the thaw")
+        kill(pid, number)
+
+    def freeze_and_kill(pid, number):
+        states_at_kill.append(state.read_text())
+        state.write_text("FROZEN")
+        threading.Thread(target=die_once_thawed, args=[pid, number]).start()
+
+    with subprocess.Popen(["sleep", "10"]) as container:
+        monkeypatch.setattr(os, "kill", freeze_and_kill)
+        Kill.of(container.pid, [tmp_path]).undo()
+    assert states_at_kill == ["THAWED"]
+    assert container.returncode == -9
 
 
 @pytest.mark.skipif(
@@ -56,6 +84,7 @@ def test_clean_leaves_a_running_capture_and_a_stranger_alone(abandoned):
 def test_what_cannot_be_undone_yet_stays_on_record(abandoned, tmp_path):
     Journal(abandoned).add(Command(["cat", str(tmp_path / "back")], {}))
     result = fixturegen("clean", root=abandoned)
-    assert (result.code, "fixturegen clean fixturegen-0000" in result.err) == (2, True)
+    assert result.code == 2
+    assert "fixturegen clean fixturegen-0000" in result.err
     (tmp_path / "back").touch()
     assert fixturegen("clean", root=abandoned).out == "removed fixturegen-0000\n"

@@ -19,6 +19,7 @@ _PACKAGES = {
     "mount": "mount",
     "unshare": "util-linux",
     "nsenter": "util-linux",
+    "setpriv": "util-linux",
 }
 
 
@@ -41,7 +42,7 @@ def node_obstacle() -> str | None:
     if subprocess.run(["unshare", *NAMESPACES, "--fork", "true"], capture_output=True).returncode:
         return "the right to make namespaces (a container has that only if it is privileged)"
     groups = cgroups.plan("probe")
-    if not groups or not all(os.access(group.path.parent, os.W_OK) for group in groups):
+    if not groups or not all(os.access(group.mount_point, os.W_OK) for group in groups):
         return f"a writable {cgroups.MOUNT}"
     return None
 

@@ -17,6 +17,9 @@ from fixturegen.runs.run import Argv, NotYet, Run
 
 NAMESPACES = ("--net", "--mount", "--pid", "--uts", "--ipc", "--cgroup")
 
+# No namespace confines these: loading code into the kernel, raw hardware, the clock, the log and the console.
+DROPPED_CAPABILITIES = ("sys_boot", "sys_module", "sys_rawio", "sys_time", "syslog", "sys_tty_config")
+
 # Joins the cgroups that stand before `--`, then becomes the command that follows it.
 _JOIN = 'while [ "$1" != -- ]; do echo $$ > "$1/cgroup.procs" || exit; shift; done; shift; exec "$@"'
 
@@ -84,7 +87,9 @@ class Sandbox:
         run.on_keep.append(lambda: holder.popen.stdin and holder.popen.stdin.write(b"keep\n"))
         self.enter = ["nsenter", f"--target={self._pid}", "--net"]
         homes = [cgroups.make_room(group) for group in groups]
+        dropped = ",".join(f"-{name}" for name in DROPPED_CAPABILITIES)
         self.inside = [*_joining(homes), "nsenter", f"--target={self._pid}", *NAMESPACES]
+        self.inside += ["setpriv", f"--bounding-set={dropped}", f"--inh-caps={dropped}"]
 
     def port(self, usual: int) -> int:
         return usual

@@ -10,11 +10,15 @@ if (($$ != 1)); then
 fi
 folder=$1 cache=$2
 shift 2
+kernel=$(< "${0%/*}/kernel.sh") # Read now, as this package may lie under a folder that is hidden below.
 
 ip link set lo up
 
+# The host's cgroups go, with debugfs, the EFI variables and all else that is mounted below /sys.
+findmnt --submounts --list --noheadings --output TARGET /sys | sort --reverse | while read -r path; do
+  [[ $path == /sys ]] || umount --lazy "$path"
+done
 # Mounted from in here, each hierarchy has the sandbox's own group for its root.
-umount --recursive /sys/fs/cgroup
 mount -t tmpfs cgroups /sys/fs/cgroup
 while (($#)); do
   mkdir -p "$3"
@@ -33,25 +37,32 @@ mkdir "$folder/lib"
 mount --bind "$folder/lib" /var/lib
 mount -t tmpfs logs /var/log
 mount -t tmpfs run /run
+
+# A /dev of its own has no disk, console or watchdog, not even for a privileged container. Only what is
+# mounted onto it can be opened.
+mkdir /run/dev
+mount -t tmpfs -o nodev,mode=755 dev /run/dev
+mkdir /run/dev/{pts,shm}
+mount -t devpts -o newinstance,ptmxmode=666 devpts /run/dev/pts
+mount -t tmpfs shm /run/dev/shm
+touch /run/dev/{null,zero,full,random,urandom,tty,kmsg}
+for device in null zero full random urandom tty; do mount --bind "/dev/$device" "/run/dev/$device"; done
+mount --bind /dev/null /run/dev/kmsg # The kubelet must be able to open the kernel's log.
+ln -s pts/ptmx /proc/self/fd /run/dev
+ln -s fd/0 /run/dev/stdin && ln -s fd/1 /run/dev/stdout && ln -s fd/2 /run/dev/stderr
+# cAdvisor looks at the device of a btrfs, and never opens it.
+findmnt --types btrfs --list --noheadings --nofsroot --output SOURCE | sort --unique | while read -r disk; do
+  [[ ! -b $disk ]] || cp --recursive --dereference --parents "$disk" /run
+done
+umount --lazy /dev
+mount --move /run/dev /dev
+
 if [[ ! -d $folder ]]; then
   mkdir -p "$cache"
   mount --no-canonicalize --bind . "$cache"
 fi
 
-pretend() {
-  local copy
-  copy=$(mktemp /run/pretend.XXXXXX)
-  echo "$2" > "$copy"
-  chmod a+r "$copy"
-  mount --bind "$copy" "$1"
-}
-# These are not namespaced, and the kubelet sets each one that lacks the value it wants.
-pretend /proc/sys/vm/overcommit_memory 1
-pretend /proc/sys/vm/panic_on_oom 0
-pretend /proc/sys/kernel/panic 10
-pretend /proc/sys/kernel/panic_on_oops 1
-pretend /proc/sys/kernel/keys/root_maxkeys 1000000
-pretend /proc/sys/kernel/keys/root_maxbytes 25000000
+eval "$kernel"
 # cAdvisor puts these in its labels.
 for identity in /etc/machine-id /sys/class/dmi/id/product_uuid; do
   [[ ! -f $identity ]] || pretend "$identity" 00000000000000000000000000000001
