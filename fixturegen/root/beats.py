@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from fixturegen.errors import Failure
 from fixturegen.formats.document import read_yaml_documents
 from fixturegen.mapping.builtin import builtin_modules
-from fixturegen.mapping.checkout import UnreadableMapping, metricset_from_go
+from fixturegen.mapping.checkout import UnreadableMapping, go_files, metricset_from_go
 from fixturegen.mapping.definition import load_definition
 from fixturegen.mapping.metricset import Definition, Metricset
 from fixturegen.root.layout import BEATS
@@ -73,11 +73,10 @@ class BeatsModule(Module):
         return ((self.name, known.source, known) for known in self.builtin.metricsets)
 
     def _metricset(self, name: str, source: str, known: Metricset | None) -> Metricset:
-        path = self.root / name / f"{name}.go"
-        if path.is_file():
-            return metricset_from_go(path, self.relative(path), source, known)
+        if go_files(self.root / name):
+            return metricset_from_go(self.root / name, source, known)
         if known is None:
-            raise UnreadableMapping(f"It has no {path.name}, and no built-in metricset has its name.")
+            raise UnreadableMapping("It has no Go file, and no built-in metricset has its name.")
         return structs.replace(known.without_extensions(), as_metricbeat=True)
 
     def _read_config(self, name: str) -> _Inputs | None:

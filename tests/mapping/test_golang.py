@@ -83,7 +83,7 @@ def widgets(beats, tmp_path):
     for header, samples in SAMPLES.items():
         lines += [
             f"# TYPE kube_widget_{header}",
-            *(f"kube_widget_{header.split()[0]}{one}" for one in samples),
+            *(f"kube_widget_{header.split()[0]}{sample}" for sample in samples),
         ]
     scrape = put(tmp_path / "scrape", "\n".join(lines).replace("KEYS", 'namespace="demo",widget="w"'))
     assert fixturegen("import", "kube-state-metrics", scrape, "--version=v2.1.0", root=beats).code == 0
@@ -96,11 +96,9 @@ def test_a_state_folder_that_no_one_has_heard_of_gets_both_goldens_from_its_go_s
         (widgets / "state_widget/_meta/testdata/ksm.v2.1.0.plain-expected.json").read_text()
     )
     module = {"namespace": "demo", "labels": {"app": "shop"}}
-    assert (event["Namespace"], event["RootFields"], event["ModuleFields"]) == (
-        "kubernetes.widget",
-        None,
-        module,
-    )
+    assert event["Namespace"] == "kubernetes.widget"
+    assert event["RootFields"] is None
+    assert event["ModuleFields"] == module
     assert event["MetricSetFields"] == {
         "name": "w",
         "colour": "red",
@@ -121,7 +119,22 @@ def test_a_field_that_is_renamed_in_go_and_in_its_goldens_is_not_turned_back(wid
     for path in widgets.glob("state_widget/**/*.*"):
         path.write_text(path.read_text().replace('"power"', '"mains"'))
     before = files_in(widgets)
-    assert (findings(widgets, "--data"), files_in(widgets)) == ([], before)
+    assert findings(widgets, "--data") == []
+    assert files_in(widgets) == before
+
+
+def test_a_mapping_is_read_whatever_its_file_is_called(beats):
+    put(beats / "scheduler/metrics.go", SCHEDULER)
+    assert findings(beats, "--data") == []
+    assert '"waiting"' in (beats / "scheduler/_meta/test/metrics.1.34.expected").read_text()
+
+
+def test_a_sibling_file_that_changes_the_mapping_skips_the_metricset(beats):
+    put(beats / "scheduler/scheduler.go", SCHEDULER)
+    put(beats / "scheduler/more.go", 'package scheduler\nfunc init() { mapping.Metrics["up"] = other }\n')
+    before = files_in(beats)
+    assert "scheduler/more.go:2: the mapping may be" in fixturegen("verify", "--data", root=beats).out
+    assert files_in(beats) == before
 
 
 def test_the_built_in_module_still_says_what_go_does_not(beats):
@@ -144,7 +157,7 @@ def test_the_built_in_module_still_says_what_go_does_not(beats):
             '\t}\n)\n\nfunc init() { delete(mapping.Metrics, "a") }\n',
             ":38: the mapping may be changed here",
         ),
-        ("// decoy", "decoy", ":12: it has 2 MetricsMapping literals"),
+        ("// decoy", "decoy", ":12: its package has 2 MetricsMapping literals"),
         ('"on"),', '"on",', ": it is not valid Go"),
         ('"power"', '"ready.power"', ":12: ready.power lies inside ready"),
     ],
@@ -155,6 +168,7 @@ def test_what_is_not_known_skips_the_metricset_and_touches_none_of_its_files(wid
     put(widgets / "state_widget/_meta/test/ksm.v2.0.0.plain.expected", "[]")
     before = files_in(widgets)
     skipped = fixturegen("verify", "--data", "--format=json", root=widgets).json["skipped"]
-    (said,) = [one["reason"] for one in skipped if one["path"] == "state_widget"]
-    assert (said.startswith("state_widget/state_widget.go:"), reason in said) == (True, True), said
+    (said,) = [entry["reason"] for entry in skipped if entry["path"] == "state_widget"]
+    assert said.startswith("state_widget/state_widget.go:")
+    assert reason in said
     assert files_in(widgets) == before
