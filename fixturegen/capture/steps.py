@@ -121,6 +121,6 @@ def _raw_file(
         record = structs.replace(record, server_version=reported, kubernetes_version=str(planned.kubernetes))
     if planned.deployment:
         image = planned.deployment.image
-        name = f"{image.reference}{' (from an archive)' if image.is_named else ''}"
+        name = f"{image.reference}{' (from an archive)' if image.is_given else ''}"
         record = structs.replace(record, image=name, image_digest=image.digest)
     return planned.module.fixture(planned.source.name, version), (reply.body, record)

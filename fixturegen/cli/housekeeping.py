@@ -17,7 +17,7 @@ def doctor() -> None:
 
     from fixturegen.cluster.engine import engine_obstacle
     from fixturegen.cluster.leftovers import leftovers
-    from fixturegen.cluster.local.host import component_obstacle
+    from fixturegen.cluster.local.host import component_obstacle, version_obstacle
     from fixturegen.cluster.local.provider import COMPONENTS
     from fixturegen.runs import cache
 
@@ -29,7 +29,7 @@ def doctor() -> None:
     say(no_kind, "kind provider", "Docker is running")
     obstacles = {component: component_obstacle(component) for component in COMPONENTS}
     say(None, "local provider", "runs " + ", ".join(one for one in COMPONENTS if not obstacles[one]))
-    for obstacle in filter(None, obstacles.values()):
+    for obstacle in filter(None, [*obstacles.values(), version_obstacle()]):
         say(obstacle, "local provider", "")
     click.echo(f"`--provider auto` picks {'local' if no_kind else 'kind'}.")
     for program in ("kind", "kubectl"):

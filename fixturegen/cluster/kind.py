@@ -54,7 +54,7 @@ class Kind:
         try:
             digest = ensure_image(run, reference.at_mirror)
         except Failure as error:
-            raise images.cannot_pull(reference, error) from None
+            raise images.cannot_pull(reference, str(error)) from None
         archive = run.folder / f"{digest[-12:]}.tar"
         run.call(["docker", "save", f"--output={archive}", reference.at_mirror])
         return Image(reference, archive, digest)
@@ -139,7 +139,7 @@ def _pull_node_image(run: Run, image: str, release: Release) -> str:
     except Failure as error:
         exact = f"v{release.version}.{release.patch or 0}{release.stage}"
         raise Failure(
-            f"Could not get the image {image}: {error}\n"
+            f"Could not get the image {image}: {images.pull_failure(str(error))}\n"
             "Check the network. kind's release notes list the images that exist: give one with --image.\n"
             "For a release that has none yet, use --provider local, or build one: "
             f"kind build node-image {exact} --image kindest/node:{exact}"

@@ -6,6 +6,7 @@ import os
 import re
 import tarfile
 from collections.abc import Sequence
+from http.client import responses
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,7 @@ class Image(Struct, frozen=True):
     reference: Reference
     archive: Path | None = None  # None where the cluster pulls it itself.
     digest: str | None = None
-    is_named: bool = False  # The archive has the image under this very name.
+    is_given: bool = False  # The archive is the user's.
 
 
 def parse_reference(text: str) -> Reference:
@@ -59,7 +60,9 @@ def parse_reference(text: str) -> Reference:
     repository, tag, digest = match.groups()
     host, has_path, _ = repository.partition("/")
     if not has_path or not (host == "localhost" or re.search("[.:]", host)):
-        repository = f"docker.io/{repository if has_path else f'library/{repository}'}"
+        repository = f"docker.io/{repository}"
+    repository = re.sub(r"^index\.docker\.io/", "docker.io/", repository)
+    repository = re.sub(r"^docker\.io/(?=[^/]+$)", "docker.io/library/", repository)
     return Reference(repository, tag or (None if digest else "latest"), digest)
 
 
@@ -67,11 +70,11 @@ class Archives:
     """The image archives that the user gave, as `docker save` or `crane pull` writes them."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
-        self._images = [
-            Image(parse_reference(name), path.absolute(), is_named=True)
-            for path in paths
-            for name in _names_in(path)
-        ]
+        self._images: list[Image] = []
+        for path in paths:
+            if not (names := _names_in(path)):
+                raise Failure(f"No image in {path} has a name. Save it by its name and tag, not by its id.")
+            self._images += [Image(parse_reference(name), path.absolute(), is_given=True) for name in names]
 
     def find(self, reference: Reference, *, any_tag: bool = False) -> Image | None:
         alike = [one for one in self._images if one.reference.repository == reference.repository]
@@ -98,8 +101,6 @@ def _names_in(path: Path) -> list[str]:
         raise Failure(
             f"{path} is not an uncompressed image archive. Make one: docker save --output FILE IMAGE"
         ) from None
-    if not names:
-        raise Failure(f"No image in {path} has a name. Save it by its name and tag, and not by its id.")
     return names
 
 
@@ -121,10 +122,8 @@ def pull(run: Run, reference: Reference) -> Image:
                     timeout=run.patience.for_download,
                 )
         except Failure as error:
-            said = (
-                error.said.splitlines()[-1:] if isinstance(error, CommandFailed) else ["it does not answer"]
-            )
-            raise cannot_pull(reference, "".join(said).lstrip(" |")) from None
+            said = error.errors if isinstance(error, CommandFailed) else "it does not answer"
+            raise cannot_pull(reference, said.rpartition("\nError: ")[2].removeprefix("Error: ")) from None
         (staged / "digest").write_bytes(digest.strip())
         folder.parent.mkdir(exist_ok=True)
         try:
@@ -135,14 +134,27 @@ def pull(run: Run, reference: Reference) -> Image:
     return Image(reference, folder / "image.tar", (folder / "digest").read_text())
 
 
-def cannot_pull(reference: Reference, why: object) -> Failure:
+def cannot_pull(reference: Reference, said: str) -> Failure:
     return Failure(
-        f"the image {reference} cannot be pulled ({why}). Check the network, name a mirror in {MIRROR}, "
-        "or give the image with --image-archive FILE."
+        f"the image {reference} cannot be pulled ({pull_failure(said)}). "
+        f"Check the network, name a mirror in {MIRROR}, or give the image with --image-archive FILE."
     )
+
+
+def pull_failure(said: str) -> str:
+    """The cause in what crane or Docker said. Both quote all of a mirror's error page."""
+    if status := re.search(r"(?:status code|HTTP status:|parsing HTTP) (\d{3})\b", said):
+        return f"the registry answered {status[1]} {responses.get(int(status[1]), '')}".rstrip()
+    if "invalid character '<'" in said:
+        return "the registry answered with a web page, as a proxy does that wants a login"
+    return said.strip().partition("\n")[0][:300]
 
 
 def import_arguments(image: Image) -> list[str]:
     """What `ctr` needs to take the archive from its standard input, under the name that the pods use."""
-    naming = [] if image.is_named else [f"--index-name={image.reference.name_on_node}"]
+    name = image.reference.name_on_node
+    own = [str(parse_reference(own)) for own in _names_in(image.archive)] if image.archive else []
+    # From containerd 2.3, a name in the archive lives only as long as the index name. If they are one name,
+    # nothing holds the image, and it is garbage-collected.
+    naming = [] if name in own else [f"--index-name={name}"]
     return ["--namespace=k8s.io", "images", "import", *naming, "-"]

@@ -31,9 +31,10 @@ class NotYet(Failure):
 
 
 class CommandFailed(NotYet):
-    def __init__(self, command: str, code: int, said: str) -> None:
-        super().__init__(f"This exited with code {code}: {command}\n{said}")
-        self.said = said
+    def __init__(self, command: str, code: int, errors: bytes) -> None:
+        self.errors = errors.decode(errors="replace")
+        self.said = tail(errors)
+        super().__init__(f"This exited with code {code}: {command}\n{self.said}")
 
 
 class Cancelled(Exception):
@@ -119,7 +120,7 @@ class Run:
             log.write(f"$ {command}\n".encode() + errors)
         if child.returncode:
             self.check()
-            raise CommandFailed(command, child.returncode, tail(errors))
+            raise CommandFailed(command, child.returncode, errors)
         return output
 
     def spawn(self, name: str, argv: Argv, *, server: bool = True, journal: bool = True) -> Process:

@@ -13,6 +13,15 @@ class CutShort(bytes):
     """A body of which only half is sent."""
 
 
+class ErrorPage(bytes):
+    """What a proxy in front of a mirror answers."""
+
+    def __new__(cls, status):
+        page = super().__new__(cls, b"<!DOCTYPE html>\n<html>\n" + b"<p>Sorry.</p>\n" * 30 + b"</html>\n")
+        page.status = status
+        return page
+
+
 @contextmanager
 def mirror(files):
     """Serves bytes or files by their path, and yields its URL. The dictionary may be changed meanwhile."""
@@ -21,7 +30,7 @@ def mirror(files):
         def do_GET(self):
             found = files.get(self.path[1:])
             body = found.read_bytes() if isinstance(found, Path) else found or b""
-            self.send_response(404 if found is None else 200)
+            self.send_response(404 if found is None else getattr(found, "status", 200))
             self.send_header("Content-Length", str(len(body)))
             if "/manifests/" in self.path:
                 self.send_header("Content-Type", "application/vnd.oci.image.manifest.v1+json")

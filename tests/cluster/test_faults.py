@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.cluster.mirror import ErrorPage, mirror
 from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, until
 
 pytestmark = pytest.mark.cluster
@@ -161,6 +162,28 @@ def test_a_half_finished_download_is_never_used(user, old):
             server.shutdown()
     del user.environment["FIXTUREGEN_CHANNEL"]
     assert user.run(*CAPTURE, "--module=scheduler").code == 0
+
+
+@pytest.mark.parametrize(("status", "cause"), [(403, "answered 403 Forbidden"), (200, "with a web page")])
+def test_a_registrys_error_page_is_told_by_its_status(user, status, cause):
+    with mirror(dict.fromkeys(["v2/", "v2/coredns/coredns/manifests/v1.12.1"], ErrorPage(status))) as url:
+        user.environment["FIXTUREGEN_REGISTRY"] = url
+        result = user.run(*CAPTURE, "--module=coredns")
+    assert result.code == 2
+    assert cause in result.err
+    assert "</html>" not in result.err
+
+
+def test_a_containerd_too_old_for_the_kubelet_is_refused_at_once_and_costs_only_the_kubelet(user, old):
+    (containerd := user.bin / "containerd").touch()
+    user.replace(containerd, "echo containerd github.com/containerd/containerd 1.4.13~ds1 1.4.13~ds1-1")
+    refused = fails(user, "--module=kubelet")
+    assert "the kubelet of 1.34 needs containerd 1.6 or newer, and the one on PATH is 1.4.13" in refused
+    assert "Starting" not in refused
+    result = user.run(*CAPTURE)
+    assert result.code == 0, result.err
+    assert "Skipping kubelet" in result.err
+    assert f"stored {SCHEDULER}/metrics.1.34" in result.out
 
 
 def in_own_mounts(user, script):

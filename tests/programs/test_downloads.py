@@ -9,7 +9,7 @@ from fixturegen.errors import Failure
 from fixturegen.mapping.schema import KUBERNETES_COMPONENTS
 from fixturegen.programs import tools
 from fixturegen.version import Version, parse_release
-from tests.cluster.mirror import CutShort, empty_channel, mirror, release_files, sha256
+from tests.cluster.mirror import CutShort, ErrorPage, empty_channel, mirror, release_files, sha256
 from tests.rig.engine import quiet_run
 from tests.support import fixturegen
 
@@ -36,7 +36,8 @@ def test_what_the_channel_lacks_comes_from_the_release_site_once(site, wanted, r
         assert tools.find_servers(run, parse_release(wanted)) == servers
         assert tools.find_kubectl(run, parse_release(wanted)).read_bytes() == PROGRAMS["kubectl"]
     assert {path.name: path.read_bytes() for path in servers.folder.iterdir()} == PROGRAMS
-    assert (servers.origin.endswith(f"/release/{release}"), "secret" in servers.origin) == (True, False)
+    assert servers.origin.endswith(f"/release/{release}")
+    assert "secret" not in servers.origin
 
 
 @pytest.mark.parametrize(
@@ -44,17 +45,21 @@ def test_what_the_channel_lacks_comes_from_the_release_site_once(site, wanted, r
     [
         ({KUBELET: b"another"}, "kubelet does not have its published checksum"),
         ({KUBELET: None}, "kubelet does not exist (404)"),
+        ({KUBELET: ErrorPage(503)}, "kubelet answered 503"),
         ({KUBELET: CutShort(PROGRAMS["kubelet"])}, "kubelet was cut short"),
         ({f"{KUBELET}.sha256": b"<html>Sign in"}, "has no SHA-256 of kubelet"),
         ({"release/stable-1.37.txt": None}, "as in v1.37.0-rc.1"),
         ({"release/stable-1.37.txt": b"../../x"}, "names no such release"),
     ],
-    ids=["checksum", "404", "cut short", "no checksum", "no release", "no version"],
+    ids=["checksum", "404", "error page", "cut short", "no checksum", "no release", "no version"],
 )
 def test_a_bad_download_is_explained_and_leaves_nothing_in_the_cache(site, own_cache, tmp_path, fault, cause):
     site |= fault
     result = fixturegen("capture", "1.37", "--module=scheduler", root=tmp_path / "root")
-    assert (result.code, cause in result.err, "secret" in result.err) == (2, True, False), result.err
+    assert result.code == 2
+    assert cause in result.err
+    assert "secret" not in result.err
+    assert "</html>" not in result.err
     assert [path for folder in ("tools", "runs") for path in own_cache.glob(f"{folder}/*")] == []
 
 

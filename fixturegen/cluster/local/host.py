@@ -1,6 +1,7 @@
 """What this machine lets the local provider run."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from fixturegen.cluster.local.sandbox import NAMESPACES
 from fixturegen.runs import cgroups
+from fixturegen.version import Version
 
 _PACKAGES = {
     "containerd": "containerd",
@@ -20,6 +22,12 @@ _PACKAGES = {
     "unshare": "util-linux",
     "nsenter": "util-linux",
     "setpriv": "util-linux",
+}
+
+# From each Kubernetes version, the oldest containerd that its kubelet works with. Newest first.
+_OLDEST_CONTAINERD = {
+    Version(1, 38): (2, 0),  # The kubelet asks the runtime for its cgroup driver, with no fallback.
+    Version(1, 26): (1, 6),  # The kubelet speaks only CRI v1.
 }
 
 
@@ -47,10 +55,26 @@ def node_obstacle() -> str | None:
     return None
 
 
-def component_obstacle(component: str) -> str | None:
+def _containerd_obstacle(kubernetes: Version) -> str | None:
+    oldest = next((oldest for since, oldest in _OLDEST_CONTAINERD.items() if kubernetes >= since), (0, 0))
+    said = subprocess.run(["containerd", "--version"], capture_output=True, text=True).stdout
+    if (found := re.search(r"\sv?((\d+)\.(\d+)\.\d+)", said)) and (int(found[2]), int(found[3])) < oldest:
+        return f"containerd {oldest[0]}.{oldest[1]} or newer, and the one on PATH is {found[1]}"
+    return None
+
+
+def component_obstacle(component: str, kubernetes: Version | None = None) -> str | None:
     if component not in ("kubelet", "kube-proxy"):
         return None
     needs = node_obstacle()
     if component == "kube-proxy" and not needs and not shutil.which("iptables"):
         needs = "the package iptables"
+    if kubernetes and not needs and (needs := _containerd_obstacle(kubernetes)):
+        component = f"the kubelet of {kubernetes}"
     return needs and f"{component} needs {needs}. Provide that, or start Docker and use --provider kind."
+
+
+def version_obstacle() -> str | None:
+    """Why the kubelet cannot run from some version on, on a machine where older ones can."""
+    obstacles = (component_obstacle("kubelet", since) for since in sorted(_OLDEST_CONTAINERD))
+    return None if node_obstacle() else next(filter(None, obstacles), None)

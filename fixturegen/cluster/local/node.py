@@ -48,7 +48,7 @@ def start_containerd(run: Run, sandbox: Sandbox, images: Sequence[str]) -> None:
     config = run.write("containerd.toml", "\n".join(settings))
     sandbox.spawn("containerd", ["containerd", f"--config={config}"])
     archive = run.write("image.tar", image_archive([_PAUSE_IMAGE, *images]))
-    pause = Image(parse_reference(_PAUSE_IMAGE), archive, is_named=True)
+    pause = Image(parse_reference(_PAUSE_IMAGE), archive)
     run.wait("containerd to take the workload's image", lambda: load_images(run, sandbox, [pause]))
 
 

@@ -8,7 +8,7 @@ from fixturegen.cluster import request
 from fixturegen.cluster.forward import Forwards
 from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.local import control_plane, node
-from fixturegen.cluster.local.host import component_obstacle, node_obstacle
+from fixturegen.cluster.local.host import component_obstacle
 from fixturegen.cluster.local.keys import Keys
 from fixturegen.cluster.local.sandbox import Loopback, Network, Sandbox
 from fixturegen.cluster.provider import POD_NETWORK, Cluster, require_release
@@ -18,7 +18,7 @@ from fixturegen.programs import images
 from fixturegen.programs.images import Archives, Image, Reference, parse_reference
 from fixturegen.programs.tools import Servers, find_etcd, find_kubectl, find_servers, release_in
 from fixturegen.runs.run import Run
-from fixturegen.version import Release
+from fixturegen.version import Release, Version
 
 COMPONENTS = ("etcd", *KUBERNETES_COMPONENTS)
 
@@ -31,11 +31,13 @@ class Local:
 
     def __init__(self, workload: Sequence[str], archives: Archives, binaries: Path | None) -> None:
         self._workload, self._archives, self._binaries = workload, archives, binaries
+        self._kubernetes: Version | None = None  # Once `release` has settled it.
 
     def release(self, run: Run, wanted: Release | None) -> Release:
         if self._binaries:
-            return require_release(f"v{release_in(run, self._binaries)}", wanted)
+            wanted = require_release(f"v{release_in(run, self._binaries)}", wanted)
         assert wanted, "only --binaries has a version of its own"
+        self._kubernetes = wanted.version
         return wanted
 
     def obstacle(self, run: Run, source: Source) -> str | None:
@@ -47,7 +49,7 @@ class Local:
         needed += [_CONTROLLERS] if _PROXY in needed else []
         if lacking := [one for one in needed if one != "etcd" and not self._has(one)]:
             return f"{self._binaries} has no {lacking[0]}. Build that too."
-        return next(filter(None, map(component_obstacle, needed)), None)
+        return next(filter(None, (component_obstacle(name, self._kubernetes) for name in needed)), None)
 
     def image(self, run: Run, reference: Reference) -> Image:
         return self._archives.find(reference) or images.pull(run, reference)
@@ -63,7 +65,8 @@ class Local:
             run, Release(release.version) if self._binaries else release
         )
         with run.progress.step("Starting etcd and the API server"):
-            sandbox = Sandbox(run) if self._has("kubelet") and not node_obstacle() else None
+            has_kubelet = self._has("kubelet") and not component_obstacle("kubelet", release.version)
+            sandbox = Sandbox(run) if has_kubelet else None
             network: Network = sandbox or Loopback(run)
             keys = Keys(run, f"https://127.0.0.1:{network.port(control_plane.API_PORT)}")
             control_plane.start_etcd(run, network, keys, etcd)

@@ -1,0 +1,27 @@
+import pytest
+
+from fixturegen.programs.tools import find_kind, find_kubectl
+from fixturegen.version import Release, Version
+from tests.rig.engine import quiet_run
+
+
+@pytest.mark.parametrize(
+    ("find", "program", "says", "minor", "cached"),
+    [
+        (find_kubectl, "kubectl", "Client Version: v1.33.1", 34, None),
+        (find_kubectl, "kubectl", "Client Version: v1.32.1", 34, "kubernetes-client-from-1.33-before-1.35"),
+        (find_kind, "kind", "kind v0.31.0 go1.25", 36, None),
+        (find_kind, "kind", "kind v0.31.0 go1.25", 37, "kubernetes-kind-from-0.32"),
+    ],
+)
+def test_a_program_on_path_is_used_only_if_its_version_fits(
+    monkeypatch, tmp_path, own_cache, find, program, says, minor, cached
+):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    (tmp_path / program).write_text(f"#!/bin/sh\necho '{says}'")
+    (tmp_path / program).chmod(0o755)
+    wanted = own_cache / "tools" / cached / "bin" / program if cached else tmp_path / program
+    wanted.parent.mkdir(parents=True, exist_ok=True)
+    wanted.touch()
+    with quiet_run() as run:
+        assert find(run, Release(Version(1, minor)) if find is find_kubectl else Version(1, minor)) == wanted
