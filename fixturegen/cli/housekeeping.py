@@ -28,7 +28,7 @@ def doctor() -> None:
     no_kind = engine_obstacle()
     say(no_kind, "kind provider", "Docker is running")
     obstacles = {component: component_obstacle(component) for component in COMPONENTS}
-    say(None, "local provider", "runs " + ", ".join(one for one in COMPONENTS if not obstacles[one]))
+    say(None, "local provider", "runs " + ", ".join(name for name in COMPONENTS if not obstacles[name]))
     for obstacle in filter(None, [*obstacles.values(), version_obstacle()]):
         say(obstacle, "local provider", "")
     click.echo(f"`--provider auto` picks {'local' if no_kind else 'kind'}.")

@@ -96,7 +96,7 @@ class Kind:
         """Why its pods cannot run, if they cannot. The scheduler can be captured all the same."""
         present = node.image_names()
         try:
-            needed = [self.image(run, one) for one in self._workload if one.name_on_node not in present]
+            needed = [self.image(run, image) for image in self._workload if image.name_on_node not in present]
         except Failure as failure:
             return str(failure)
         node.load(needed)
@@ -191,7 +191,7 @@ def configuration(version: Version) -> dict[str, object]:
     }
 
 
-def _flag_patches(kind: str, path: str, flag: str) -> list[dict[str, str]]:
+def _flag_patches(document: str, path: str, flag: str) -> list[dict[str, str]]:
     """kubeadm's extra arguments are a map in v1beta3 and a list in v1beta4. kind skips the other's patch."""
     additions: dict[str, dict[str, object]] = {
         "v1beta3": {"path": f"{path}/{flag}", "value": "1s"},
@@ -201,7 +201,7 @@ def _flag_patches(kind: str, path: str, flag: str) -> list[dict[str, str]]:
         {
             "group": "kubeadm.k8s.io",
             "version": api,
-            "kind": kind,
+            "kind": document,
             "patch": json.dumps([{"op": "add", **addition}]),
         }
         for api, addition in additions.items()

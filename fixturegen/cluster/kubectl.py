@@ -61,7 +61,9 @@ def as_list(objects: list[Object]) -> bytes:
 
 
 def condition(thing: Object, name: str) -> Object:
-    return next((one for one in thing.get("status", {}).get("conditions", []) if one["type"] == name), {})
+    return next(
+        (found for found in thing.get("status", {}).get("conditions", []) if found["type"] == name), {}
+    )
 
 
 def holds(thing: Object, name: str) -> bool:
@@ -72,7 +74,7 @@ def complaint(pod: Object, wanted: str) -> str:
     """Why the pod does not have that condition, in its own words."""
     status = pod.get("status", {})
     containers = (*status.get("initContainerStatuses", []), *status.get("containerStatuses", []))
-    waiting = [one["state"].get("waiting", {}) for one in containers]
+    waiting = [container["state"].get("waiting", {}) for container in containers]
     for part in (*waiting, status, condition(pod, "PodScheduled"), condition(pod, wanted)):
         if part.get("reason"):
             return f"{part['reason']} {part.get('message', '')}".strip()

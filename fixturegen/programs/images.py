@@ -77,8 +77,8 @@ class Archives:
             self._images += [Image(parse_reference(name), path.absolute(), is_given=True) for name in names]
 
     def find(self, reference: Reference, *, any_tag: bool = False) -> Image | None:
-        alike = [one for one in self._images if one.reference.repository == reference.repository]
-        exact = [one for one in alike if one.reference == reference]
+        alike = [image for image in self._images if image.reference.repository == reference.repository]
+        exact = [image for image in alike if image.reference == reference]
         return next(iter(exact or (alike if any_tag else ())), None)
 
 
@@ -89,14 +89,14 @@ def _names_in(path: Path) -> list[str]:
             listing = archive.extractfile(members.get("manifest.json") or members["index.json"])
             content: Any = json.load(listing) if listing else []
         if isinstance(content, dict):
-            marks = [one.get("annotations", {}) for one in content["manifests"]]
+            marks = [manifest.get("annotations", {}) for manifest in content["manifests"]]
             found = [
                 mark.get("io.containerd.image.name") or mark.get("org.opencontainers.image.ref.name")
                 for mark in marks
             ]
             names = [name for name in found if name and "/" in name]
         else:
-            names = [name for one in content for name in one.get("RepoTags") or ()]
+            names = [name for manifest in content for name in manifest.get("RepoTags") or ()]
     except (tarfile.TarError, LookupError, ValueError, AttributeError, TypeError):
         raise Failure(
             f"{path} is not an uncompressed image archive. Make one: docker save --output FILE IMAGE"

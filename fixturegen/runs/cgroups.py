@@ -39,15 +39,15 @@ def plan(name: str) -> list[Group]:
     memberships = [line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().splitlines()]
     groups = {}
     for line in Path("/proc/self/mountinfo").read_text().splitlines():
-        _, _, _, root, mount_point, *_, kind, _, options = line.split()
+        _, _, _, root, mount_point, *_, type_, _, options = line.split()
         for _, controllers, path in memberships if Path(mount_point).parent == MOUNT else ():
             is_here = (
-                set(controllers.split(",")) <= set(options.split(",")) if controllers else kind == "cgroup2"
+                set(controllers.split(",")) <= set(options.split(",")) if controllers else type_ == "cgroup2"
             )
             if is_here:
                 own = Path(mount_point, os.path.relpath(path, root))
                 flags = f"none,{controllers}" if controllers.startswith("name=") else controllers or "rw"
-                groups[controllers] = Group(own / SHARED / name, kind, flags, Path(mount_point))
+                groups[controllers] = Group(own / SHARED / name, type_, flags, Path(mount_point))
     return list(groups.values())
 
 

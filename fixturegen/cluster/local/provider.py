@@ -47,7 +47,7 @@ class Local:
             )
         needed = ["kubelet", _PROXY] if source.target else [source.component]
         needed += [_CONTROLLERS] if _PROXY in needed else []
-        if lacking := [one for one in needed if one != "etcd" and not self._has(one)]:
+        if lacking := [name for name in needed if name != "etcd" and not self._has(name)]:
             return f"{self._binaries} has no {lacking[0]}. Build that too."
         return next(filter(None, (component_obstacle(name, self._kubernetes) for name in needed)), None)
 
@@ -100,11 +100,11 @@ class Local:
 
     def _start_runtime(self, run: Run, sandbox: Sandbox) -> str | None:
         """Why the workload's pods cannot run, if they cannot. A busybox is made here, and needs no pull."""
-        references = list(map(parse_reference, self._workload))
-        made = [one for one in references if "busybox" in one.repository and not self._archives.find(one)]
-        node.start_containerd(run, sandbox, [one.name_on_node for one in made])
+        wanted = list(map(parse_reference, self._workload))
+        made = [image for image in wanted if "busybox" in image.repository and not self._archives.find(image)]
+        node.start_containerd(run, sandbox, [image.name_on_node for image in made])
         try:
-            pulled = [self.image(run, one) for one in references if one not in made]
+            pulled = [self.image(run, image) for image in wanted if image not in made]
         except Failure as failure:
             return str(failure)
         node.load_images(run, sandbox, pulled)
