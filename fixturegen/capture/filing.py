@@ -13,7 +13,8 @@ from fixturegen.checks.records import original_of
 from fixturegen.checks.soundness import identity_errors
 from fixturegen.checks.suite import check_docs, collector_tasks
 from fixturegen.drift.history import History
-from fixturegen.drift.shapes import Difference, differences
+from fixturegen.drift.served import Served, all_differences
+from fixturegen.drift.shapes import Difference
 from fixturegen.errors import Failure
 from fixturegen.findings import Outcome, combined
 from fixturegen.formats.text import decode, naming, read_bytes
@@ -35,6 +36,7 @@ class Arrival(Struct, frozen=True):
     # The stored file that it replaces, and how their shapes differ. None if there is no sound one.
     replaced: bytes | None
     drift: list[Difference] | None
+    is_like_the_stored: bool  # It has no drift, and gives the same fields.
 
 
 def now() -> str:
@@ -59,19 +61,21 @@ def admit(raw: Mapping[Fixture, tuple[bytes, Record]], remedy: str, *, need_proo
                 files: dict[Path, store.Content] = {fixture.path: data}
                 files |= {golden.path: examined.golden_file(golden) for golden in fixture.goldens}
             record = structs.replace(record, sha256=checksum(data))
-            replaced, drift = _replacing(fixture, examined.reading)
-            arrivals.append(Arrival(fixture, record, files, examined, examined.reading, replaced, drift))
+            replacing = _replacing(fixture, examined.reading)
+            arrivals.append(Arrival(fixture, record, files, examined, examined.reading, *replacing))
     if refusals:
         raise Failure("\n".join([*refusals, f"Nothing was stored. {remedy}"]))
     return arrivals
 
 
-def _replacing(fixture: Fixture, reading: Reading) -> tuple[bytes | None, list[Difference] | None]:
+def _replacing(fixture: Fixture, reading: Reading) -> tuple[bytes | None, list[Difference] | None, bool]:
     with suppress(Failure, OSError), naming(fixture.path):
-        if not any(identity_errors([fixture])):
+        if fixture.version and not any(identity_errors([fixture])):
             stored = read_bytes(fixture.path)
-            return stored, list(differences(Reading(fixture.source, decode(stored)).shapes, reading.shapes))
-    return None, None
+            before, after = Served(fixture, Reading(fixture.source, decode(stored))), Served(fixture, reading)
+            drift = [found for found in all_differences(before, after) if found.kind != "zero"]
+            return stored, drift, not drift and before.all_fields == after.all_fields
+    return None, None, False
 
 
 def store_arrivals(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool = False) -> Outcome:
@@ -80,7 +84,7 @@ def store_arrivals(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool 
     with store.writing(root.path):
         records: dict[Path, dict[str, Record | None]] = {}
         for arrival in arrivals:
-            is_kept = if_changed and arrival.drift == []
+            is_kept = if_changed and arrival.is_like_the_stored
             files |= {} if is_kept else arrival.files
             version = arrival.fixture.version
             if version and root.layout.keeps_provenance and (record := _record(arrival, is_kept)):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fixturegen.cli import options
-from fixturegen.cli.comparing import echo_comparisons
+from fixturegen.cli.comparing import echo_replaced, echo_since_previous
 from fixturegen.errors import Failure, explain
 
 if TYPE_CHECKING:
@@ -155,26 +155,9 @@ def _run(queue: list[Job], jobs: int, timeout: float) -> list[Captured]:
 
 
 def _echo_captured(root: Root, captured: Captured, if_changed: bool) -> int:
-    """Print what was stored and what changed, and return the exit code that `diff` would agree with."""
-    from fixturegen.drift.changes import compare, previous
-    from fixturegen.drift.wording import describe_recapture
-
-    code = options.echo_outcome(root, captured.outcome, "stored")
-    newest = {}
-    for arrival in captured.arrivals:
-        fixture = arrival.fixture
-        newest[fixture.module] = fixture.version or captured.version
-        if arrival.drift is not None:
-            click.echo(f"{fixture.id} {describe_recapture(arrival.drift, was_kept=if_changed)}")
-    in_hand = {arrival.fixture.id: arrival.record.searches for arrival in captured.arrivals}
-    for module, version in newest.items():
-        try:
-            if older := previous(module, version):
-                code = max(
-                    code,
-                    echo_comparisons(root, [compare(module, older, version, in_hand)], "text", brief=True),
-                )
-        except Failure as failure:
-            click.echo(f"Cannot compare {module.name} with the version before: {failure}", err=True)
-            code = 1
-    return code
+    """Print what was stored and the verdicts, and return the exit code that `diff` would agree with."""
+    return max(
+        options.echo_outcome(root, captured.outcome, "stored"),
+        echo_replaced(root, captured.arrivals, if_changed=if_changed),
+        echo_since_previous(root, captured.arrivals),
+    )

@@ -14,7 +14,9 @@ from fixturegen.cli.options import FILE, format_option, module_option, root_opti
 from fixturegen.errors import Failure
 
 if TYPE_CHECKING:
-    from fixturegen.drift.changes import Comparison
+    from fixturegen.capture.filing import Arrival
+    from fixturegen.drift.changes import InHand
+    from fixturegen.drift.judgement import Judgement
     from fixturegen.root.root import Root
 
 
@@ -28,69 +30,78 @@ if TYPE_CHECKING:
 @format_option("markdown", "json")
 @root_option
 def diff(old: str, new: str, unfolded: bool, names: Sequence[str], form: str, folder: Path | None) -> None:
-    """Say what changed between two versions.
+    """Say what a version breaks, and what changed.
 
-    Exits with 1 if a mapped family breaks, a collector loses a field, or one of the fixtures is wrong. OLD
-    may be `previous`: the nearest older version that each module has.
+    Each metricset, collector and set of queries holds, breaks or is unknown. Exits with 1 unless all hold.
+    This runs the commands of the root's collectors. OLD may be `previous`: the nearest older version that
+    each module has.
     """
-    from fixturegen.drift.changes import compare, previous
+    from fixturegen.drift.changes import previous
     from fixturegen.root.versions import meant_version
+    from fixturegen.verdicts import Judge
 
     root = options.open_root(folder)
     modules = root.select(names)
     after = meant_version(new, modules)
-    named = None if old == "previous" else meant_version(old, modules)
-    comparisons, lacking = [], []
-    for module in modules:
-        before = named or previous(module, after)
-        comparison = compare(module, before, after) if before else None
-        if comparison and comparison.pairs:
-            comparisons.append(comparison)
-        else:
-            lacking.append(f"{module.name} has {', '.join(map(str, module.versions())) or 'no version'}")
-    if not comparisons or (names and lacking):
-        raise Failure(
-            f"Cannot compare {old} and {new}: {'; '.join(lacking)}. Add one with `fixturegen capture`."
-        )
-    if lacking:
-        click.echo(f"Not compared: {'; '.join(lacking)}.", err=True)
-    sys.exit(echo_comparisons(root, comparisons, form, lacking=lacking, unfolded=unfolded))
+    before = None if old == "previous" else meant_version(old, modules)
+    judgement = Judge(root).between(
+        {module: (before or previous(module, after), after) for module in modules}
+    )
+    if len(judgement.comparisons) < (len(modules) if names else 1):
+        lacking = "; ".join(judgement.not_compared)
+        raise Failure(f"Cannot compare {old} and {new}: {lacking}. Add one with `fixturegen capture`.")
+    sys.exit(_echo_judgement(judgement, form, unfolded=unfolded))
 
 
-def echo_comparisons(
-    root: Root, comparisons: Sequence[Comparison], form: str, *, lacking: Sequence[str] = (), **folding: bool
-) -> int:
-    """Print them with what they do to the collectors, and return the exit code that they call for."""
-    from fixturegen.checks.soundness import identity_errors
-    from fixturegen.collectors.changes import compare_collectors
-    from fixturegen.render.changes import render_changes
+def echo_replaced(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool = False) -> int:
+    """Say what is lost where these have replaced stored files, and return the exit code."""
+    from fixturegen.drift.wording import describe_recapture
+    from fixturegen.render.changes import render_verdicts
+    from fixturegen.verdicts import Judge
 
-    wrong = []
-    for fixture in (one for comparison in comparisons for pair in comparison.pairs for one in pair):
-        for finding in identity_errors([fixture]):
-            click.echo(finding, err=True)
-            wrong.append(fixture)
-    collectors = [one for comparison in comparisons for one in compare_collectors(root, comparison)]
-    changes = [change for comparison in comparisons for change in comparison.changes]
-    of_collectors = [change for collector in collectors for change in collector.changes]
+    replaced = {}
+    for arrival in arrivals:
+        if arrival.replaced and arrival.drift is not None:
+            is_kept = if_changed and arrival.is_like_the_stored
+            click.echo(f"{arrival.fixture.id} {describe_recapture(arrival.drift, was_kept=is_kept)}")
+            if arrival.fixture.version and not is_kept:
+                replaced[arrival.fixture] = arrival.replaced
+    if not replaced:
+        return 0
+    judgement = Judge(root, _in_hand(arrivals)).replacing(replaced)
+    click.echo(render_verdicts(judgement, "text", "against the files that were replaced"), nl=False)
+    return judgement.exit_code
+
+
+def echo_since_previous(root: Root, arrivals: Sequence[Arrival]) -> int:
+    """Say what these break since the version before, as `diff` would, and return its exit code."""
+    from fixturegen.drift.changes import previous
+    from fixturegen.verdicts import Judge
+
+    versions = {arrival.fixture.module: arrival.fixture.version for arrival in arrivals}
+    pairs = {module: (previous(module, version), version) for module, version in versions.items() if version}
+    try:
+        judgement = Judge(root, _in_hand(arrivals)).between(pairs)
+    except Failure as failure:
+        click.echo(f"Cannot compare with the version before: {failure}", err=True)
+        return 1
+    return _echo_judgement(judgement, "text", brief=True) if judgement.comparisons else 0
+
+
+def _in_hand(arrivals: Sequence[Arrival]) -> InHand:
+    return {arrival.fixture.id: arrival.record.searches for arrival in arrivals}
+
+
+def _echo_judgement(judgement: Judgement, form: str, **folding: bool) -> int:
+    from fixturegen.render.changes import render_judgement
+
+    for finding in judgement.wrong:
+        click.echo(finding, err=True)
     if form == "json":
-        left = [f"{one.module}: {sentence}" for one in comparisons for sentence in one.one_sided]
-        left += [f"collector {one.collector}: {one.tally}" for one in collectors if one.lacking]
-        for sentence in left:
-            click.echo(f"Not compared: {sentence}.", err=True)
-        endings = [ending for comparison in comparisons for ending in comparison.endings]
-        options.echo_json(
-            {
-                "changes": changes,
-                "deprecations": endings,
-                "collectors": of_collectors,
-                "not_compared": [*lacking, *left],
-            }
-        )
+        options.echo_json(judgement.as_json())
     else:
-        click.echo(render_changes(comparisons, collectors, wrong, form, **folding), nl=False)
-    breaks = any(change.breaking for change in changes) or any(change.breaks for change in of_collectors)
-    return int(breaks or bool(wrong))
+        click.echo(render_judgement(judgement, form, **folding), nl=False)
+    return judgement.exit_code
 
 
 @click.command()

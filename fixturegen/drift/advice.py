@@ -42,7 +42,7 @@ def advise(
     ]
     mapped = {
         name: spec
-        for one in history.module.definition.metricsets_of(history.prefix)
+        for one in history.module.definition.metricsets_of(history.source.name)
         for name, spec in one.by_wire_name.items()
     }
     for ending in endings_in(history, newest):
@@ -70,7 +70,7 @@ def _on_break(history: History, old: Version, new: Version, change: Change) -> A
     else:
         labels = {
             one
-            for metricset in history.module.definition.metricsets_of(history.prefix)
+            for metricset in history.module.definition.metricsets_of(history.source.name)
             for one in metricset.labels
         }
         value = [one for one in change.new if one in labels] if isinstance(change.new, list) else change.new
@@ -97,7 +97,7 @@ def _advice(
     urgency: Urgency, history: History, family: str, version: str, what: str, fields: list[str], lines: str
 ) -> Advice:
     module = history.module
-    where = entry_place(module, history.prefix, family)
+    where = entry_place(module, history.source.name, family)
     if not lines and not module.is_beats:
         where = f"Nothing: {where} expects it already."
     if urgency != "new":

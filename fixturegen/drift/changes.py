@@ -1,4 +1,4 @@
-"""What changed between two versions of a module, and what that does to its mapping."""
+"""What changed between two versions of a module."""
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from fixturegen.drift.deprecation import Deprecation
 from fixturegen.drift.history import Evidence, History
-from fixturegen.drift.shapes import Difference, Kind, Value, differences, lost_and_gained
-from fixturegen.formats.families import Shapes
+from fixturegen.drift.served import Served, all_differences
+from fixturegen.drift.shapes import ChangeKind, Difference, Value, lost_and_gained
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.schema import FamilySpec
 from fixturegen.root.module import Fixture, Module
@@ -23,14 +23,14 @@ _Use = tuple[Metricset, FamilySpec]
 
 class Change(Struct, frozen=True, kw_only=True):
     module: str
-    endpoint: str
+    endpoint: str  # The source's name.
     family: str
-    change: Kind
+    change: ChangeKind
     old: Value
     new: Value
     mapped: bool
     fields: list[str]
-    breaking: bool
+    breaking: bool = False  # It keeps a metricset from holding. The verdicts set this.
     confirmed: bool
     evidence: str
     metricsets: list[str]  # The named ones that map it.
@@ -49,6 +49,21 @@ class Ending(Struct, frozen=True):
     deprecation: Deprecation
 
 
+class Step(Struct, frozen=True):
+    """From one fixture of a source to another."""
+
+    history: History
+    before: Served
+    after: Served
+    changes: list[Change]
+
+    def change(self, family: str, kind: ChangeKind, label: str | None = None) -> Change | None:
+        wanted = family, kind, label
+        return next(
+            (found for found in self.changes if (found.family, found.change, found.label) == wanted), None
+        )
+
+
 class Comparison(Struct, frozen=True):
     module: str
     old: Version
@@ -56,137 +71,150 @@ class Comparison(Struct, frozen=True):
     pairs: list[tuple[Fixture, Fixture]]
     changes: list[Change]
     endings: list[Ending]
-    one_sided: list[str]  # For each endpoint that only one of the versions has, a sentence that says so.
+    one_sided: list[str]  # For each source that only one of the versions has, a sentence that says so.
+    steps: list[Step] = []
 
 
 def previous(module: Module, version: Version) -> Version | None:
     """The nearest older version that the module has, of those of the sources that have this one."""
     older = [
-        one
-        for prefix in module.definition.sources
-        if (fixture := fixture_for(module, prefix, version)) and fixture.version
-        for one in module.history(prefix)
-        if one < fixture.version
+        other
+        for source_name in module.definition.sources
+        if (fixture := fixture_for(module, source_name, version)) and fixture.version
+        for other in module.history(source_name)
+        if other < fixture.version
     ]
     return max(older, default=None)
 
 
-def compare(module: Module, old: Version, new: Version, in_hand: InHand | None = None) -> Comparison:
-    pairs, one_sided = [], []
-    changes: list[Change] = []
-    endings: list[Ending] = []
-    shown = old, new
-    for prefix in module.definition.sources:
-        before, after = fixture_for(module, prefix, old), fixture_for(module, prefix, new)
+def histories_of(module: Module, in_hand: InHand | None = None) -> list[History]:
+    """They keep what they have read, so pass the same ones to compare many pairs of versions."""
+    return [
+        History(module, name, _searches_of(module, name, in_hand or {})) for name in module.definition.sources
+    ]
+
+
+def _searches_of(module: Module, source_name: str, in_hand: InHand) -> dict[str, Search]:
+    fixtures = module.history(source_name).values() if in_hand else ()
+    return {version: found for fixture in fixtures for version, found in in_hand.get(fixture.id, {}).items()}
+
+
+def compare(module: Module, old: Version, new: Version, histories: list[History] | None = None) -> Comparison:
+    steps, one_sided = [], []
+    for history in histories or histories_of(module):
+        before, after = (fixture_for(module, history.source.name, version) for version in (old, new))
         if before and after and before.version and after.version:
-            history = History(module, prefix, (in_hand or {}).get(after.id, {}))
-            pairs.append((before, after))
-            changes += changes_between(history, before.version, after.version)
-            endings += endings_in(history, after.version)
-            if len(module.definition.sources) == 1:
-                shown = before.version, after.version
+            steps.append(step_between(history, history.served(before.version), history.served(after.version)))
         elif before or after:
-            one_sided.append(f"the endpoint {prefix} has no fixture of {new if before else old}")
-    changes.sort(key=lambda one: (not one.breaking, not one.mapped))
-    return Comparison(module.name, *shown, pairs, changes, endings, one_sided)
+            one_sided.append(f"the source {history.source.name} has no fixture of {new if before else old}")
+    if steps and len(module.definition.sources) == 1:
+        old, new = steps[0].before.version, steps[0].after.version
+    return comparison_of(module, old, new, steps, one_sided)
+
+
+def comparison_of(
+    module: Module, old: Version, new: Version, steps: list[Step], one_sided: list[str]
+) -> Comparison:
+    return Comparison(
+        module.name,
+        old,
+        new,
+        [(step.before.fixture, step.after.fixture) for step in steps],
+        [change for step in steps for change in step.changes],
+        [ending for step in steps for ending in endings_in(step.history, step.after.version)],
+        one_sided,
+        steps,
+    )
 
 
 def endings_in(history: History, version: Version) -> Iterator[Ending]:
     shapes = history.shapes(version)
     for name, uses in _uses(history).items():
         if name in shapes and (deprecation := history.deprecation(version, shapes[name])):
-            yield Ending(history.module.name, history.prefix, name, _fields(uses, []), deprecation)
+            yield Ending(history.module.name, history.source.name, name, _fields(uses, []), deprecation)
 
 
-def changes_between(history: History, old: Version, new: Version) -> Iterator[Change]:
-    before, after = history.shapes(old), history.shapes(new)
+def changes_between(history: History, old: Version, new: Version) -> list[Change]:
+    return step_between(history, history.served(old), history.served(new)).changes
+
+
+def step_between(history: History, before: Served, after: Served) -> Step:
+    step = Step(history, before, after, [])
     uses = _uses(history)
     renames = _renames(history, before, after)
-    for difference in differences(before, after, renames):
-        name, kind, old_value, new_value = difference
+    for difference in all_differences(before, after, renames):
+        name, kind, old, new, label = difference
         old_name = renames.get(name, name)
-        evidence, deprecation = Evidence(True, "Both fixtures serve it, and show this."), None
-        if kind in ("added", "removed"):
-            evidence = history.absence(name, *((old, new) if kind == "removed" else (new, old)))
-        elif kind == "labels":
-            evidence = history.label_change(old, new, before[old_name], after[name])
-        elif kind == "deprecated":
-            deprecation = history.deprecation(new, after[name])
-            ended = history.deprecation(old, before[old_name])
-            old_value, new_value = (one.since if one else None for one in (ended, deprecation))
+        evidence, deprecation = _evidence(step, difference, old_name), None
+        if kind == "deprecated":
+            deprecation = history.deprecation(after.version, after.shapes[name])
+            ended = history.deprecation(before.version, before.shapes[old_name])
+            old, new = (found.since if found else None for found in (ended, deprecation))
         using = uses.get(name, [])
-        lost = lost_and_gained(old_value, new_value)[0] if kind == "labels" else []
-        yield Change(
+        change = Change(
             module=history.module.name,
-            endpoint=history.prefix,
+            endpoint=history.source.name,
             family=name,
             change=kind,
-            old=old_value,
-            new=new_value,
+            old=old,
+            new=new,
             mapped=bool(using),
-            fields=_fields(using, lost),
-            breaking=any(_breaks(use, difference, new, history.module.is_beats) for use in using),
+            fields=_fields(using, lost_and_gained(old, new)[0] if kind == "labels" else []),
             confirmed=evidence.confirmed,
             evidence=evidence.sentence,
             metricsets=[metricset.name for metricset, _ in using if metricset.named],
             deprecation=deprecation,
+            label=label,
             is_there=evidence.is_there,
         )
+        step.changes.append(change)
+    return step
+
+
+def _evidence(step: Step, difference: Difference, old_name: str) -> Evidence:
+    history, old, new, name = step.history, step.before.version, step.after.version, difference.family
+    match difference.kind:
+        case "removed":
+            return history.absence(name, old, new)
+        case "added":
+            return history.absence(name, new, old)
+        case "labels":
+            return history.label_change(old, new, step.before.shapes[old_name], step.after.shapes[name])
+        case "values":
+            lost, _ = lost_and_gained(difference.old, difference.new)
+            return history.value_absence(name, difference.label or "", lost, old, new)
+        case "empty":
+            return Evidence(False, "It is still declared, so it may only have had nothing to report.")
+    return Evidence(True, "Both fixtures serve it, and show this.")
 
 
 def _uses(history: History) -> dict[str, list[_Use]]:
     uses: dict[str, list[_Use]] = {}
-    for metricset in history.module.definition.metricsets_of(history.prefix):
+    for metricset in history.module.definition.metricsets_of(history.source.name):
         for name, spec in metricset.by_wire_name.items():
             uses.setdefault(name, []).append((metricset, spec))
     return uses
 
 
-def _renames(history: History, old: Shapes, new: Shapes) -> dict[str, str]:
+def _renames(history: History, before: Served, after: Served) -> dict[str, str]:
     """From each name that is served now to the one that it replaces, in either direction of time."""
+    old, new = before.reading.families, after.reading.families
     pairs: list[tuple[str, str]] = []
-    for metricset in history.module.definition.metricsets_of(history.prefix):
+    for metricset in history.module.definition.metricsets_of(history.source.name):
         for name, spec in metricset.families.items():
             names = [*filter(None, [spec.renamed_from]), *(stage.name or name for stage in spec.stages)]
             pairs += (*pairwise(names), (names[0], names[-1]))
     return {
-        after: before
+        new_name: old_name
         for pair in pairs
-        for before, after in (pair, pair[::-1])
-        if before in old and before not in new and after in new
+        for old_name, new_name in (pair, pair[::-1])
+        if old_name in old and old_name not in new and new_name in new
     }
-
-
-def _breaks(use: _Use, difference: Difference, version: Version, is_beats: bool) -> bool:
-    """A change that module.yml expects breaks nothing. Beats' mapping has no way to expect one."""
-    metricset, spec = use
-    documented = spec.at(version)
-    if difference.kind == "removed":
-        return not spec.optional and (is_beats or spec.exists_in(version))
-    if difference.kind == "type":
-        return is_beats or not spec.changes or documented.wire_type != difference.new
-    if difference.kind != "labels":
-        return False
-    lost, _ = lost_and_gained(difference.old, difference.new)
-    if not is_beats and any(
-        change.labels is not None and version.reaches(start) for start, change in spec.changes.items()
-    ):
-        lost = [label for label in lost if label in documented.labels]
-    filled = {metricset.label_field(label) for label in difference.new or () if label in metricset.labels}
-    return any(
-        label in spec.labels_read
-        or (
-            label in metricset.labels
-            and metricset.labels[label].exists_in(version)
-            and metricset.label_field(label) not in filled
-        )
-        for label in lost
-    )
 
 
 def _fields(uses: list[_Use], lost_labels: list[str]) -> list[str]:
     fields = []
     for metricset, spec in uses:
         labels = lost_labels if spec.fields else [*spec.labels, *lost_labels]
-        fields += [*spec.fields, *(metricset.label_field(one) for one in labels if one in metricset.labels)]
+        fields += [*spec.fields, *map(metricset.label_field, filter(metricset.labels.__contains__, labels))]
     return list(dict.fromkeys(fields))

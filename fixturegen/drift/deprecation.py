@@ -21,8 +21,11 @@ _REPLACEMENT = re.compile(
     r"(?i)\b(?:use|using|prefer|replaced (?:by|with)|in favou?r of|superseded by|renamed to|migrate to)"
     r" (?:the )?(?:new )?(?:metric )?[`'\"]?([a-z][a-z0-9]*(?:_[a-z0-9]+)+)"
 )
-# Kubernetes used to hide every deprecated family in the next release. From 1.34 a stable one lasts for three.
-_THREE_RELEASES_SINCE = Version(1, 33)
+# For how many releases Kubernetes serves a deprecated family, by the first version that the rule covers.
+_RELEASES_SERVED = {
+    Version(1, 35): {"stable": 3, "beta": 1, "alpha": 0, "internal": 0},
+    Version(1, 33): {"stable": 3},
+}
 
 
 class Deprecation(Struct, frozen=True):
@@ -58,7 +61,7 @@ def deprecation_of(shape: Shape, first_seen: Version | None, *, in_kubernetes: b
     since = match[1] if (match := _SINCE.search(shape.help)) else str(first_seen) if first_seen else None
     hidden = None
     if in_kubernetes and shape.stability and (start := reported_version(since or "")):
-        is_slow = shape.stability == "stable" and start.reaches(_THREE_RELEASES_SINCE)
-        hidden = str(Version(1, start.minor + (3 if is_slow else 1)))
+        rule = next((rule for first, rule in _RELEASES_SERVED.items() if start.reaches(first)), {})
+        hidden = str(Version(1, start.minor + rule.get(shape.stability, 1)))
     names = (match[1] for match in _REPLACEMENT.finditer(shape.help) if match[1] != shape.name)
     return Deprecation(since, hidden, next(names, None))

@@ -1,4 +1,4 @@
-"""How two sets of families differ. Values never count."""
+"""How two sets of families differ in their shapes."""
 
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
@@ -7,7 +7,7 @@ from fixturegen.drift.deprecation import is_deprecated
 from fixturegen.formats.families import Shape, Shapes
 from fixturegen.mapping.values import point_keys
 
-Kind = Literal[
+ChangeKind = Literal[
     "added",
     "removed",
     "renamed",
@@ -27,9 +27,10 @@ RUNTIME_PREFIX = "go_"  # These families follow the Go compiler, and not the pro
 
 class Difference(NamedTuple):
     family: str
-    kind: Kind
+    kind: ChangeKind
     old: Value
     new: Value
+    label: str | None = None  # The one whose values changed.
 
 
 def differences(old: Shapes, new: Shapes, renames: Mapping[str, str] = {}) -> Iterator[Difference]:
@@ -49,11 +50,13 @@ def differences(old: Shapes, new: Shapes, renames: Mapping[str, str] = {}) -> It
             )
 
 
-def _aspects(old: Shape, new: Shape) -> Iterator[tuple[Kind, Value, Value]]:
+def _aspects(old: Shape, new: Shape) -> Iterator[tuple[ChangeKind, Value, Value]]:
     yield "renamed", old.name, new.name
     yield "type", old.type, new.type
     if not old.empty and not new.empty:
         yield "labels", sorted(old.label_names), sorted(new.label_names)
+    if new.empty and not old.empty:
+        yield "empty", "has samples", "has none"
     yield "stability", old.stability, new.stability
     yield "deprecated", "yes" if is_deprecated(old) else None, "yes" if is_deprecated(new) else None
     if old.type == new.type and not old.empty and not new.empty:
@@ -65,5 +68,5 @@ def _bounds(shape: Shape) -> list[str]:
 
 
 def lost_and_gained(old: Value, new: Value) -> tuple[list[str], list[str]]:
-    before, after = (one if isinstance(one, list) else [] for one in (old, new))
-    return [one for one in before if one not in after], [one for one in after if one not in before]
+    before, after = (dict.fromkeys(items if isinstance(items, list) else ()) for items in (old, new))
+    return [item for item in before if item not in after], [item for item in after if item not in before]

@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from fixturegen.drift.shapes import ChangeKind
 from fixturegen.version import Version
 
 ConsumerKind = Literal["metricset", "collector", "queries"]
@@ -38,6 +39,7 @@ class Loss(Struct, frozen=True, kw_only=True):
     why: str  # It names the family, and the label or the value.
     proof: Proof
     family: str | None = None
+    change: ChangeKind | None = None  # That family's change, if one is the cause.
     accept: Edit | None = None  # What makes this an accepted loss.
 
     @property
@@ -67,6 +69,10 @@ class Verdict(Struct, frozen=True, kw_only=True):
         return "unknown" if self.obstacle or "unproven" in proofs else "holds"
 
     @property
+    def versions(self) -> str:
+        return str(self.new) if self.old == self.new else f"{self.old} to {self.new}"
+
+    @property
     def worst_first(self) -> list[Loss]:
         return sorted(self.losses, key=lambda loss: list(_VERBS).index(loss.proof))
 
@@ -79,7 +85,10 @@ class Verdict(Struct, frozen=True, kw_only=True):
             self.obstacle.rstrip("."),
             *(str(loss) for loss in losses if loss.proof != "confirmed"),
         ]
-        return [*(list(filter(None, said)) or ["loses nothing"]), *filter(None, [self.note.rstrip(".")])]
+        note = self.note.rstrip(".")
+        if not any(said):
+            return [f"loses nothing; {note}" if note else "loses nothing"]
+        return list(filter(None, [*said, note]))
 
     @property
     def reason(self) -> str:
@@ -87,7 +96,12 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
     @property
     def edits(self) -> list[Edit]:
-        return list(dict.fromkeys(loss.accept for loss in self.worst_first if loss.accept and loss.is_open))
+        """Lines that go to one place are one edit."""
+        places: dict[tuple[str, str], dict[str, None]] = {}
+        for loss in self.worst_first:
+            if loss.accept and loss.is_open:
+                places.setdefault((loss.accept.file, loss.accept.place), {})[loss.accept.lines] = None
+        return [Edit(file, "\n".join(lines), place) for (file, place), lines in places.items()]
 
     def as_json(self) -> dict[str, object]:
         return {

@@ -2,6 +2,7 @@
 
 from fixturegen.drift.changes import Change
 from fixturegen.drift.shapes import Difference, lost_and_gained
+from fixturegen.drift.verdict import some
 from fixturegen.formats.text import printable
 from fixturegen.root.module import Module
 from fixturegen.version import Version
@@ -17,41 +18,40 @@ def describe(change: Change) -> str:
     if change.deprecation:
         return str(change.deprecation)
     return describe_difference(
-        Difference(change.family, change.change, change.old, change.new), change.confirmed
+        Difference(change.family, change.change, change.old, change.new, change.label), change.confirmed
     )
 
 
 def describe_difference(difference: Difference, confirmed: bool) -> str:
-    _, kind, old, new = difference
+    _, kind, old, new, label = difference
     if kind in ("added", "removed"):
         return kind if confirmed else "first seen" if kind == "added" else "not seen"
     if kind == "renamed":
         return f"renamed from {old}"
     if kind == "deprecated":
         return "deprecated" if new else "no longer deprecated"
-    if kind in ("labels", "buckets"):
+    if kind == "empty":
+        return "declared, with no sample"
+    if kind == "zero":
+        return f"had {old}, and now {new}"
+    if kind in ("labels", "buckets", "values"):
+        what = f"{label} values" if label else kind
         forms = ("lost {} {}", "gained {} {}") if confirmed else ("{} not seen: {}", "{} first seen: {}")
         sides = zip(forms, lost_and_gained(old, new), strict=True)
-        return "; ".join(form.format(kind, _some(items)) for form, items in sides if items)
+        return "; ".join(form.format(what, some(items)) for form, items in sides if items)
     return f"{kind} {old or 'untagged'} to {new or 'untagged'}"
 
 
 def describe_recapture(differences: list[Difference], *, was_kept: bool) -> str:
     """How a capture's shape differs from that of the stored capture of the same version."""
     if not differences:
-        return "has the same shape as the stored capture" + (
-            ", which is kept." if was_kept else ": only values differ."
-        )
+        return "has the same shape as the stored capture" + (", which is kept." if was_kept else ".")
     lines = [
-        printable(f"    {one.family}: {describe_difference(one, one.kind not in ('added', 'removed'))}")
-        for one in differences
+        printable(f"    {found.family}: {describe_difference(found, found.kind not in ('added', 'removed'))}")
+        for found in differences
     ]
     more = [f"    and {len(lines) - 20} more"] if len(lines) > 20 else []
     return "\n".join(["differs in shape from the stored capture:", *lines[:20], *more])
-
-
-def _some(items: list[str]) -> str:
-    return ", ".join(items) if len(items) <= 5 else f"{', '.join(items[:4])} and {len(items) - 4} more"
 
 
 def entry_place(module: Module, prefix: str, family: str) -> str:

@@ -1,19 +1,17 @@
-"""Comparisons in words, as text or as Markdown."""
+"""A judgement in words, as text or as Markdown."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from fixturegen.collectors.changes import CollectorComparison
 from fixturegen.drift.changes import Change, Comparison, Ending
-from fixturegen.drift.shapes import RUNTIME_PREFIX, lost_and_gained
+from fixturegen.drift.judgement import Judgement
+from fixturegen.drift.shapes import RUNTIME_PREFIX
 from fixturegen.drift.wording import describe, verb
-from fixturegen.findings import plural
 from fixturegen.render.environment import render
-from fixturegen.root.module import Fixture
 
-_VERBS = ("added", "removed", "renamed", "changed", "first seen", "not seen", "unconfirmed")
+_VERBS = ("added", "removed", "renamed", "changed", "first seen", "not seen", "empty", "unconfirmed")
 _SAME_FIXTURE = "one fixture stands for both, so there is nothing to compare"
 
 
@@ -34,58 +32,54 @@ class _Section(NamedTuple):
     runtime: int
 
 
-def render_changes(
-    comparisons: Sequence[Comparison],
-    collectors: Sequence[CollectorComparison],
-    wrong: Sequence[Fixture],
-    form: str,
-    *,
-    brief: bool = False,
-    unfolded: bool = False,
-) -> str:
-    """As text, `brief` only counts what is not mapped, and `unfolded` lists what is not confirmed."""
-    kind, options = "md" if form == "markdown" else "txt", {"brief": brief, "unfolded": unfolded}
-    of_modules = render(f"diff.{kind}", sections=[_section(one, wrong) for one in comparisons], **options)
-    return of_modules + render(f"collectors.{kind}", comparisons=collectors, **options)
+def render_judgement(judgement: Judgement, form: str, *, brief: bool = False, unfolded: bool = False) -> str:
+    """As text, `brief` only counts what is not mapped, and `unfolded` lists what is not confirmed.
+
+    The verdicts stand where the reader looks first: last in a terminal, and at the top of a pull request.
+    """
+    wrong = {finding.module: finding.file for finding in judgement.wrong}
+    sections = [_section(comparison, wrong.get(comparison.module)) for comparison in judgement.comparisons]
+    changes = render(f"diff.{_ending(form)}", sections=sections, brief=brief, unfolded=unfolded)
+    verdicts = render_verdicts(judgement, form)
+    return verdicts + changes if form == "markdown" else changes + verdicts
 
 
-def _section(comparison: Comparison, wrong: Sequence[Fixture]) -> _Section:
-    runtime = [one for one in comparison.changes if not one.mapped and one.family.startswith(RUNTIME_PREFIX)]
-    changes = [one for one in comparison.changes if one.mapped or not one.family.startswith(RUNTIME_PREFIX)]
-    mapped = [one for one in changes if one.mapped and (one.confirmed or one.breaking)]
-    unconfirmed = [one for one in changes if not one.confirmed and not one.breaking]
-    told = {one.family for one in mapped if one.deprecation}
+def render_verdicts(judgement: Judgement, form: str, against: str = "") -> str:
+    return render(f"verdicts.{_ending(form)}", judgement=judgement, against=against)
+
+
+def _ending(form: str) -> str:
+    return "md" if form == "markdown" else "txt"
+
+
+def _section(comparison: Comparison, wrong_file: str | None) -> _Section:
+    changes = [
+        change
+        for change in comparison.changes
+        if change.mapped or not change.family.startswith(RUNTIME_PREFIX)
+    ]
+    mapped = [change for change in changes if change.mapped and (change.confirmed or change.breaking)]
+    unconfirmed = [change for change in changes if not change.confirmed and not change.breaking]
+    told = {change.family for change in mapped if change.deprecation}
     return _Section(
         comparison,
-        _headline(comparison, changes, wrong),
-        [(one, _with_evidence(one), _fields(one)) for one in mapped],
-        [one for one in comparison.endings if one.family not in told],
-        list(_folded([one for one in changes if one.confirmed and not one.mapped])),
+        _headline(comparison, changes, wrong_file),
+        [(change, describe(change), _fields(change)) for change in mapped],
+        [ending for ending in comparison.endings if ending.family not in told],
+        list(_folded([change for change in changes if change.confirmed and not change.mapped])),
         list(_folded(unconfirmed)),
         _tally(unconfirmed),
-        len(runtime),
+        len(comparison.changes) - len(changes),
     )
 
 
-def _headline(comparison: Comparison, changes: list[Change], wrong: Sequence[Fixture]) -> str:
-    tally = _tally([one for one in changes if one.confirmed]) or "no confirmed change"
-    if breaking := sum(one.breaking for one in changes):
-        tally += f"; {plural(breaking, 'change breaks', 'changes break')} the mapping"
-    if first := next((one for pair in comparison.pairs for one in pair if one in wrong), None):
-        return f"not reliable, because a fixture of {first.version} fails the identity check; {tally}"
+def _headline(comparison: Comparison, changes: list[Change], wrong_file: str | None) -> str:
+    tally = _tally([change for change in changes if change.confirmed]) or "no confirmed change"
+    if wrong_file:
+        return f"not reliable, because {wrong_file} fails the identity check; {tally}"
     if not comparison.changes:
         return "no change" if comparison.old != comparison.new else _SAME_FIXTURE
-    return tally if breaking else f"{tally}; nothing mapped breaks"
-
-
-def _with_evidence(change: Change) -> str:
-    sentences = [describe(change)]
-    if change.change == "removed":
-        sentences.append(change.evidence.rstrip("."))
-    lost_labels = change.change == "labels" and lost_and_gained(change.old, change.new)[0]
-    if not change.breaking and (lost_labels or change.change in ("removed", "type")):
-        sentences.append("The mapping allows for this")
-    return ". ".join(sentences)
+    return tally
 
 
 def _fields(change: Change) -> str:
@@ -94,8 +88,10 @@ def _fields(change: Change) -> str:
 
 def _folded(changes: list[Change]) -> Iterator[_Row]:
     """The numbers of one section of a Summary share a row."""
-    ordered = sorted(changes, key=lambda one: one.change)
-    for (section, what), group in groupby(ordered, lambda one: (one.family.split(".")[:3], describe(one))):
+    ordered = sorted(changes, key=lambda change: change.change)
+    for (section, what), group in groupby(
+        ordered, lambda change: (change.family.split(".")[:3], describe(change))
+    ):
         first, *rest = group
         name, what = (f"{'.'.join(section)}.*", f"{len(rest) + 1} {what}") if rest else (first.family, what)
         yield _Row(name, what, first.evidence)
@@ -103,7 +99,8 @@ def _folded(changes: list[Change]) -> Iterator[_Row]:
 
 def _tally(changes: list[Change]) -> str:
     counts = Counter(
-        verb(one) if verb(one) in _VERBS else "changed" if one.confirmed else "unconfirmed" for one in changes
+        verb(change) if verb(change) in _VERBS else "changed" if change.confirmed else "unconfirmed"
+        for change in changes
     )
-    names = {"unconfirmed": "with other labels"}
+    names = {"unconfirmed": "with other labels or values"}
     return ", ".join(f"{counts[kind]} {names.get(kind, kind)}" for kind in _VERBS if counts[kind])

@@ -136,7 +136,7 @@ def _groups(history: History, served: dict[Version, Shapes], steps: _Steps) -> I
         return _Row(name, mapped, fields, cells)
 
     others = set().union(*served.values())
-    for metricset in history.module.definition.metricsets_of(history.prefix):
+    for metricset in history.module.definition.metricsets_of(history.source.name):
         others -= metricset.by_wire_name.keys()
         rows = [row(name, True, spec.fields) for name, spec in sorted(metricset.by_wire_name.items())]
         breaks = any(change.breaking for one in rows for cell in one.cells for change in cell.changes)

@@ -1,0 +1,115 @@
+"""The one place that asks every kind of consumer what a pair of versions does to it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec import structs
+
+from fixturegen.checks.soundness import identity_errors
+from fixturegen.drift import judging as metricsets
+from fixturegen.drift.changes import Comparison, InHand, compare, comparison_of, histories_of, step_between
+from fixturegen.drift.history import History
+from fixturegen.drift.judgement import Judgement
+from fixturegen.drift.served import Served
+from fixturegen.drift.verdict import Verdict
+from fixturegen.findings import Finding
+from fixturegen.root.module import Fixture, Module
+from fixturegen.root.root import Root
+from fixturegen.version import Version
+
+_JUDGES: list[Callable[[Root, Sequence[Comparison]], Iterable[Verdict]]] = [metricsets.judge]
+_WORST_FIRST = ("breaks", "unknown", "holds")
+
+
+class Judge:
+    """It keeps what it has read, so that many pairs of versions cost little more than one."""
+
+    def __init__(self, root: Root, in_hand: InHand | None = None) -> None:
+        self._root, self._in_hand = root, in_hand
+        self._histories: dict[str, list[History]] = {}
+        self._errors: dict[Path, list[Finding]] = {}
+
+    def histories(self, module: Module) -> list[History]:
+        if module.name not in self._histories:
+            self._histories[module.name] = histories_of(module, self._in_hand)
+        return self._histories[module.name]
+
+    def between(self, pairs: Mapping[Module, tuple[Version | None, Version]]) -> Judgement:
+        """Each module has its own pair. None stands for an older version that it does not have."""
+        comparisons, lacking = [], []
+        for module, (old, new) in pairs.items():
+            comparison = compare(module, old, new, self.histories(module)) if old else None
+            if comparison and comparison.pairs:
+                comparisons.append(comparison)
+            else:
+                lacking.append(f"{module.name} has {', '.join(map(str, module.versions())) or 'no version'}")
+        fixtures = [fixture for comparison in comparisons for pair in comparison.pairs for fixture in pair]
+        return self._judgement(comparisons, lacking, fixtures)
+
+    def replacing(self, replaced: Mapping[Fixture, bytes]) -> Judgement:
+        """From what these fixtures held before, to what they hold now."""
+        with TemporaryDirectory(prefix="fixturegen-") as folder:
+            comparisons = []
+            for module in dict.fromkeys(fixture.module for fixture in replaced):
+                histories = {history.source.name: history for history in self.histories(module)}
+                steps = []
+                for fixture in (fixture for fixture in replaced if fixture.module is module):
+                    (copy := Path(folder, f"{module.name}.{fixture.path.name}")).write_bytes(
+                        replaced[fixture]
+                    )
+                    before = Served(structs.replace(fixture, path=copy))
+                    history = histories[fixture.source.name]
+                    steps.append(step_between(history, before, history.served(before.version)))
+                version = steps[0].after.version
+                comparisons.append(comparison_of(module, version, version, steps, []))
+            return self._judgement(comparisons, [], list(replaced))
+
+    def _judgement(
+        self, comparisons: list[Comparison], lacking: list[str], fixtures: list[Fixture]
+    ) -> Judgement:
+        wrong = {fixture: errors for fixture in fixtures if (errors := self._errors_of(fixture))}
+        verdicts = [
+            _unless_wrong(verdict, wrong) for judge in _JUDGES for verdict in judge(self._root, comparisons)
+        ]
+        one_sided = [
+            f"{comparison.module}: {sentence}"
+            for comparison in comparisons
+            for sentence in comparison.one_sided
+        ]
+        return Judgement(
+            [_with_breaking(comparison, verdicts) for comparison in comparisons],
+            sorted(verdicts, key=lambda verdict: _WORST_FIRST.index(verdict.answer)),
+            [*lacking, *one_sided],
+            [error for errors in wrong.values() for error in errors],
+        )
+
+    def _errors_of(self, fixture: Fixture) -> list[Finding]:
+        if fixture.path not in self._errors:
+            self._errors[fixture.path] = list(identity_errors([fixture]))
+        return self._errors[fixture.path]
+
+
+def _unless_wrong(verdict: Verdict, wrong: Iterable[Fixture]) -> Verdict:
+    """What a wrong fixture shows is no fact, be it a loss or none."""
+    for fixture in wrong:
+        if fixture.module.name in verdict.modules:
+            obstacle = f"{fixture.module.relative(fixture.path)} fails the identity check. Capture it again"
+            return structs.replace(verdict, losses=[], gains=[], obstacle=obstacle, note="")
+    return verdict
+
+
+def _with_breaking(comparison: Comparison, verdicts: list[Verdict]) -> Comparison:
+    causes = {
+        (loss.family, loss.change)
+        for verdict in verdicts
+        if verdict.kind == "metricset" and comparison.module in verdict.modules
+        for loss in verdict.losses
+        if loss.is_open
+    }
+    changes = [
+        structs.replace(change, breaking=change.mapped and (change.family, change.change) in causes)
+        for change in comparison.changes
+    ]
+    changes.sort(key=lambda change: (not change.breaking, not change.mapped))
+    return structs.replace(comparison, changes=changes)
