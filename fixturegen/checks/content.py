@@ -49,9 +49,12 @@ def examine(fixture: Fixture, data: bytes, remedy: str, *, every_line: bool) -> 
 
 
 def map_all(metricsets: Iterable[Metricset], reading: Reading) -> dict[str, Mapped]:
-    mapped = {one.name: Mapped(one, *to_events(one, reading.families)) for one in metricsets}
+    mapped = {
+        metricset.name: Mapped(metricset, *to_events(metricset, reading.families)) for metricset in metricsets
+    }
     reading.require_whole()
-    if not any(one.events for one in mapped.values()):
+    reading.require_types(name for result in mapped.values() for name in result.metricset.by_wire_name)
+    if not any(result.events for result in mapped.values()):
         raise FormatError(f"it gives no event: it has no documented family of {reading.source.component}.")
     return mapped
 
@@ -60,7 +63,11 @@ def plain_events(fixture: Fixture, metricsets: Iterable[Metricset]) -> list[Json
     """The fields of each event that these metricsets give, with no envelope."""
     with naming(fixture.path):
         families = Reading(fixture.source, read_text(fixture.path)).families
-        return [plain_fields(one, event) for one in metricsets for event in to_events(one, families)[0]]
+        return [
+            plain_fields(metricset, event)
+            for metricset in metricsets
+            for event in to_events(metricset, families)[0]
+        ]
 
 
 def format_problem(error: FormatError, remedy: str) -> Problem:

@@ -7,12 +7,12 @@ also refuses what prometheus-client lets through, such as a histogram that was c
 import math
 import re
 from array import array
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
 from fixturegen.formats.families import Family, Series, Shape
 from fixturegen.formats.lines import BadLine, Labels, Sample, is_sample, samples
-from fixturegen.formats.text import FormatError, excerpt, not_a_reply
+from fixturegen.formats.text import SERVER_ERROR, FormatError, excerpt, not_a_reply
 
 MAX_LINE = 65_536
 MAX_SERIES = 350_000  # In one family that is read. One event for each would pass the size limit of a golden.
@@ -87,6 +87,14 @@ class Scrape(Mapping[str, Family]):
         if self._types[self._last] in _DISTRIBUTIONS:
             self.shape(self._last)
 
+    def require_types(self, wanted: Iterable[str]) -> None:
+        types = {self._types[name] for name in wanted if name in self} or set(self._types.values())
+        if types == {"untyped"}:
+            raise FormatError(
+                "its families have no # TYPE line, or are all untyped, as after /federate or a relay. "
+                "No event can be made without a type. Scrape the component itself."
+            )
+
     def shape(self, name: str) -> tuple[Shape, RepeatedSeries | None]:
         """Read every line of a family and keep no series. A repeated series is returned, and not raised."""
         try:
@@ -112,6 +120,8 @@ class Scrape(Mapping[str, Family]):
                 self._note_header(position, header[1], header[2] or header[3], header[4].rstrip())
                 position = header.end()
                 continue
+            if text.startswith(SERVER_ERROR, position):
+                raise not_a_reply(text[position:], "metrics")
             if not seen_sample and (line := self._line_at(position)).lstrip()[:1] not in ("", "#"):
                 if len(line) > MAX_LINE or not is_sample(line):
                     raise self._bad_line(position) if self._declared else not_a_reply(text, "metrics")

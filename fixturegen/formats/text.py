@@ -16,6 +16,8 @@ MAX_DEPTH = 64
 TOO_DEEP = f"it nests deeper than the limit of {MAX_DEPTH} levels."
 NOT_UTF8 = "it is not UTF-8 text, but UTF-16 (as PowerShell's > writes), another encoding, or compressed."
 
+SERVER_ERROR = "An error has occurred "  # So Go's Prometheus library starts a reply that it could not make.
+
 _BLANK = re.compile(r"\s*")
 
 
@@ -97,12 +99,19 @@ def _limit_depth(value: object) -> None:
 def printable(text: object) -> str:
     """A stranger's text with no line break or terminal control in it."""
     text = str(text)
-    return text if text.isprintable() else "".join(one if one.isprintable() else " " for one in text)
+    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
 
 
 def excerpt(text: str) -> str:
     """Some of a stranger's text, fit to print on one line."""
     return repr(text if len(text) <= 120 else text[:117] + "...")
+
+
+def _first_cause(report: str) -> str:
+    """A series stands in the middle of it, and can be of any length."""
+    lines = [line.removeprefix("* ") for line in report.split("\n") if line.strip()]
+    cause = next((line for line in lines[1:] if not line.endswith("occurred:")), lines[0])
+    return repr(cause if len(cause) <= 400 else f"{cause[:280]} ... {cause[-110:]}")
 
 
 def not_a_reply(text: str, wanted: str) -> FormatError:
@@ -113,6 +122,11 @@ def not_a_reply(text: str, wanted: str) -> FormatError:
         cause = "it is empty."
     elif "\0" in start:
         cause = NOT_UTF8
+    elif start.startswith(SERVER_ERROR):
+        return FormatError(
+            f"it is the server's report of an error, not {wanted}: {_first_cause(start)}. "
+            "Mend that on the server, then scrape it again."
+        )
     elif start.startswith("<"):
         cause = f"it is an HTML page, not {wanted}: {first_line}."
     elif start.startswith("HTTP/"):

@@ -1,6 +1,7 @@
 """How a golden differs from what it should hold. Order and layout mean nothing."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import zip_longest
@@ -8,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from fixturegen.formats.text import FormatError, json_values, printable
+from fixturegen.formats.text import FormatError, excerpt, json_values, printable
 
 _ABSENT = "absent"
 _CANONICAL = msgspec.json.Encoder(order="sorted")
@@ -21,14 +22,42 @@ def stored_entries(text: str) -> list[Any]:
     """Go writes `null` where there is no event."""
     try:
         values = [msgspec.json.decode(text)]
-    except (msgspec.DecodeError, RecursionError):
-        values = list(json_values(text))  # It says what is wrong.
+        # A repeated key is dropped, and with it two quotes.
+        is_plain = msgspec.json.encode(values).count(b'"') == text.count('"') and "\\u0022" not in text
+    except (ValueError, RecursionError):
+        is_plain = False
+    if not is_plain:
+        values = list(json_values(text))
+        _require_one_meaning(text if len(values) == 1 else "null")
     match values:
         case [None]:
             return []
         case [list(found)]:
             return found
     raise FormatError("it is not one JSON array of events.")
+
+
+def _require_one_meaning(text: str) -> None:
+    """Refuse the JSON that programs read in different ways."""
+
+    def require_distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        for key, uses in Counter(key for key, _ in pairs).items():
+            if uses > 1:
+                raise FormatError(
+                    f"one of its objects repeats the key {excerpt(key)}. Was it merged by hand?"
+                )
+        return dict(pairs)
+
+    def require_finite(number: str) -> float:
+        if not math.isfinite(float(number)):
+            raise FormatError(f"its number {excerpt(number)} is too large for a 64-bit float.")
+        return float(number)
+
+    value = json.loads(text, object_pairs_hook=require_distinct, parse_float=require_finite)
+    try:
+        _CANONICAL.encode(value)
+    except UnicodeEncodeError:
+        raise FormatError("it has half of a surrogate pair, which is no character.") from None
 
 
 def differences(

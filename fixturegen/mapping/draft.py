@@ -29,7 +29,10 @@ def draft(name: str, shapes: Shapes, shared: Mapping[str, FamilySpec], source: M
         if not one.startswith(_RUNTIME) and shape.type != "untyped" and not shape.empty
     }
     if not served:
-        raise FormatError("it has no family with a # TYPE line, beyond Go's own. Metricbeat maps no others.")
+        raise FormatError(
+            "it has no family with a # TYPE line that gives a type, beyond Go's own. "
+            "Metricbeat maps no others. Scrape the program itself, and not /federate or a relay."
+        )
     taken = [
         one
         for one, shape in served.items()

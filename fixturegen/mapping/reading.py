@@ -1,5 +1,6 @@
 """One raw file, read as its source's format says."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from fixturegen.formats.exposition import RepeatedSeries, Scrape
@@ -26,6 +27,11 @@ class Reading:
     def require_whole(self) -> None:
         if isinstance(self.families, Scrape):
             self.families.require_whole()
+
+    def require_types(self, wanted: Iterable[str] = ()) -> None:
+        """Refuse a scrape in which these families have no type. If it has none of them, all others count."""
+        if isinstance(self.families, Scrape):
+            self.families.require_types(wanted)
 
     def shape(self, name: str) -> Shape | None:
         if not isinstance(self.families, Scrape) or name not in self.families:

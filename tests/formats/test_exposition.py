@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -69,7 +70,13 @@ def test_a_scrape_as_people_save_it_gives_the_clean_result(tmp_path, saved):
         (CLEAN[: CLEAN.rindex(b"\n", 0, CLEAN.rindex(b"_count{"))], "has no count"),
         (CLEAN + b'# TYPE other histogram\nother_bucket{le="1"} 1', "no +Inf bucket"),
         (CLEAN + b'scheduler_pending_pods{queue="active"} 1', "the server wrote that series twice"),
-        (b"unrelated 1\n", "no event"),
+        (b"# TYPE unrelated gauge\nunrelated 1\n", "no event"),
+        (re.sub(rb"(?m)^#.*\n", b"", CLEAN), "no # TYPE line"),
+        (re.sub(rb"(?m)^(# TYPE \w+) .*", rb"\1 untyped", CLEAN), "/federate"),
+        (re.sub(rb"(?m)^#.*\n", b"", CLEAN) + b"# TYPE relay_up gauge\nrelay_up 1\n", "a relay"),
+        (b"An error has occurred while serving metrics:\r\n\r\nthe disk is gone\r\n", "'the disk is gone'"),
+        (CLEAN + b"An error has occurred during metrics encoding:\n\nno name\n", "'no name'"),
+        (b"An error has occurred while serving metrics:\n\n* a " + b"x" * 900 + b" twice\n", "x twice'"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -78,6 +85,13 @@ def test_what_is_no_scrape_is_refused_with_its_name_and_the_cause(tmp_path, save
     assert (result.code, result.out) == (2, "")
     assert "saved by hand.txt" in result.err
     assert cause in result.err
+
+
+def test_a_servers_report_of_an_error_is_refused_with_its_cause(shared, tmp_path):
+    result = fixturegen("import", "kubelet", shared / "cases/scrape-server-error.txt", root=tmp_path)
+    assert result.code == 2
+    assert "kubelet_container_log_filesystem_used_bytes" in result.err
+    assert "was collected before with the same name and label values" in result.err
 
 
 @pytest.mark.parametrize(

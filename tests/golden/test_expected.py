@@ -8,7 +8,7 @@ from fixturegen.golden.comparison import differences, stored_entries
 from fixturegen.golden.expected import entries, key_paths
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.schema import LabelSpec
-from tests.support import golden_bytes
+from tests.support import SCHEDULER, edit, fixturegen, golden_bytes, messages
 
 METRICSET = Metricset(name="m", source="metrics", labels={"queue": LabelSpec()}, root_fields="empty")
 EVENTS = [{"queue": "a", "pods.count": 1}, {"queue": "b", "pods.count": 2}]
@@ -60,3 +60,33 @@ def test_a_golden_that_could_not_be_read_again_is_refused(monkeypatch):
 )
 def test_events_are_paired_by_key_labels(stored, difference):
     assert against(stored) == [difference]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"Took": 0', '"Took": 7, "Took": 0', "repeats the key 'Took'"),
+        ('"Took": 0', '"Took": 0, "T\\u006fok": 0', "repeats the key 'Took'"),
+        ('"Took": 0', '"Took": 7, "Took": 0, "x": "\\u0022\\u0022"', "repeats the key 'Took'"),
+        ('"Took": 0', '"Took": 1e999', "'1e999' is too large"),
+        ('"Error": null', '"Error": -1e999', "'-1e999' is too large"),
+        ('"Took": 0', '"Took": ' + "9" * 400, "Took is 999"),
+        ('"Took": 0', '"Took": ' + "9" * 5000, "not whole JSON"),
+        ('"Took": 0', '"Took": NaN', "NaN is not a JSON number"),
+        ('"Took": 0', '"Took": "\\ud800"', "surrogate"),
+        ('"Took": 0', '"Took": ' + "[" * 900 + "]" * 900, "nests deeper"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_a_golden_that_programs_read_in_different_ways_is_a_finding_that_data_mends(root, old, new, cause):
+    golden = root / SCHEDULER / "metrics.1.34.expected"
+    right = golden.read_bytes()
+    edit(golden, old, new, 1)
+    (message,) = messages(root, "golden")
+    assert cause in message
+    assert fixturegen("verify", "--data", root=root).code == 0
+    assert golden.read_bytes() == right
+
+
+def test_an_escaped_quote_is_no_repeated_key():
+    assert stored_entries('[{"a": "\\u0022"}]') == [{"a": '"'}]
