@@ -153,7 +153,7 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Non
     reports = [*terminalreporter.getreports("passed"), *terminalreporter.getreports("failed")]
     results = [
         msgspec.json.decode(value, type=_Result)
-        for report in sorted(reports, key=lambda one: one.nodeid)
+        for report in sorted(reports, key=lambda report: report.nodeid)
         for name, value in getattr(report, "user_properties", ())
         if name == _PROPERTY
     ]
@@ -161,7 +161,7 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Non
         return
     findings = [finding for result in results for finding in result.outcome.findings]
     updated = [path for result in results for path in result.outcome.updated]
-    left = [one for result in results for one in result.skipped]
+    left = [unchecked for result in results for unchecked in result.skipped]
     terminalreporter.section("fixturegen")
     if config.stash.get(_THEIR_DATA, False) and not config.getoption("fixturegen_data"):
         terminalreporter.write_line(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from fixturegen.checks.content import Mapped
 from fixturegen.checks.identity import capture_again
 from fixturegen.drift.history import History
-from fixturegen.drift.wording import change_line, entry_place
+from fixturegen.drift.wording import change_line
 from fixturegen.findings import Problem, Severity
 from fixturegen.formats.families import Families, Family
 from fixturegen.mapping.metricset import Metricset
@@ -30,29 +30,29 @@ def check_mapping(
 ) -> list[Problem]:
     """Several metricsets can read one family, and each problem is told once."""
     problems: list[Problem] = []
-    for one in mapped:
+    for result in mapped:
         if fixture.version:
-            problems += _Coverage(fixture, fixture.version, one.metricset, history).problems(families)
-            if not one.events:
-                cause = f"{one.metricset.name} gets no event from it, so its golden tests nothing."
+            problems += _Coverage(fixture, fixture.version, result.metricset, history).problems(families)
+            if not result.events:
+                cause = f"{result.metricset.name} gets no event from it, so its golden tests nothing."
                 problems.append(
                     Problem("coverage", "warning", cause, "Scrape a cluster that has such an object.")
                 )
-        problems += _collisions(fixture, one)
+        problems += _collisions(fixture, result)
     return list(dict.fromkeys(problems))
 
 
 class _Coverage:
     def __init__(self, fixture: Fixture, version: Version, metricset: Metricset, history: History) -> None:
         self._fixture, self._version, self._metricset, self._history = fixture, version, metricset, history
-        self._is_beats = fixture.module.is_beats
+        self._expects_changes = fixture.module.layout.expects_changes
 
     def problems(self, families: Families) -> Iterator[Problem]:
         yield from map(self._absent, absent_families(self._metricset, self._version, families))
         for name, spec in self._metricset.families.items():
             if wire_name := self._metricset.wire_name(name, families):
                 yield from self._compare(name, spec, families[wire_name])
-            elif self._is_beats and spec.until and not spec.until.reaches(self._version):
+            elif not self._expects_changes and spec.until and not spec.until.reaches(self._version):
                 yield from self._ended(name, spec)
 
     def _absent(self, name: str) -> Problem:
@@ -65,8 +65,8 @@ class _Coverage:
         again = capture_again(self._fixture)
         if evidence.confirmed:
             is_gone = any(
-                one < version and self._history.shape(one, spec.name or name)
-                for one in self._history.fixtures
+                other < version and self._history.shape(other, spec.name or name)
+                for other in self._history.fixtures
             )
             cause += f"{program} dropped it." if is_gone else f"{program} {version} does not have it yet."
             remedy = self._edit(
@@ -88,7 +88,7 @@ class _Coverage:
     def _ended(self, name: str, spec: FamilySpec) -> Iterator[Problem]:
         module = self._fixture.module
         known = module.builtin.metricsets if isinstance(module, BeatsModule) else []
-        heirs = [heir for one in known for heir, other in one.families.items() if other.renamed_from == name]
+        heirs = [heir for metricset in known for heir, other in metricset.families.items() if other.renamed_from == name]
         if not any(heir in self._metricset.families for heir in heirs):
             cause = f"{name} ended with {spec.until}, so {', '.join(spec.fields)} is blank."
             yield Problem(
@@ -112,16 +112,16 @@ class _Coverage:
         for label in dict.fromkeys([*needed, *spec.labels_read]) if not family.empty else ():
             if label not in family.label_names:
                 served = ", ".join(sorted(family.label_names)) or "none"
-                kept = [one for one in spec.labels if one in family.label_names]
+                kept = [documented for documented in spec.labels if documented in family.label_names]
                 yield problem("error", f"has no label {label} (it has {served})", say("labels", kept))
         is_settled = spec.stability and version.reaches(spec.promoted or version)
         if is_settled and family.stability not in (None, spec.stability):
             what = f"is {family.stability}, but documented as {spec.stability}"
             yield problem("warning", what, say("stability", family.stability))
-        if (self._is_beats or spec.until is None) and (ending := self._history.deprecation(version, family)):
+        if not (self._expects_changes and spec.until) and (ending := self._history.deprecation(version, family)):
             instead = f"map {ending.replacement} and " if ending.replacement else ""
             yield problem("warning", f"is {ending}", f"{instead}give it `until`")
-        if self._is_beats:
+        if not self._expects_changes:
             return
         if family.name != spec.renamed_from and not spec.exists_in(version):
             yield problem("warning", f"is served, though {_lifetime(spec, version)}", "correct that version")
@@ -131,9 +131,9 @@ class _Coverage:
                 yield Problem("coverage", "warning", cause, "Correct that version in module.yml.")
 
     def _edit(self, name: str, edit: str) -> str:
-        if self._is_beats:
+        if not self._expects_changes:
             return _ON_BEATS
-        return f"In {entry_place(self._fixture.module, self._fixture.prefix, name)}, {edit}."
+        return f"In {self._fixture.module.mapping_file(self._metricset.source, name)}, {edit}."
 
 
 def _lifetime(lifetime: Lifetime, version: Version) -> str:
@@ -147,6 +147,6 @@ def _collisions(fixture: Fixture, mapped: Mapped) -> Iterator[Problem]:
         cause = f"series of {' and '.join(collision.families)} land on {collision.field} of one event. "
         cause += f"They differ in {labels}." if labels else "Their labels are the same."
         edit = f"make {labels} a key label" if labels else "give each family a field of its own"
-        is_beats = fixture.module.is_beats
-        remedy = f"Only the last is kept: {edit} in {'Metricbeat' if is_beats else 'module.yml'}."
-        yield Problem("collision", "warning" if is_beats else "error", cause, remedy)
+        is_ours = fixture.module.layout.language == "yaml"
+        remedy = f"Only the last is kept: {edit} in {'module.yml' if is_ours else 'Metricbeat'}."
+        yield Problem("collision", "error" if is_ours else "warning", cause, remedy)

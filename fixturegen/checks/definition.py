@@ -1,43 +1,53 @@
 """Slips in module.yml that show only beside all of the module's fixtures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from fixturegen.findings import Problem
 from fixturegen.formats.text import FormatError, read_text
 from fixturegen.mapping.builtin import NEWEST_KNOWN, builtin_modules
 from fixturegen.mapping.definition import load_definition
 from fixturegen.mapping.metricset import Metricset
+from fixturegen.render.digest import Digest
 from fixturegen.root.module import Module
 from fixturegen.version import Version
 
 
-def check_definition(module: Module) -> Iterator[Problem]:
+def check_definition(module: Module, digests: Mapping[Path, Digest]) -> Iterator[Problem]:
     for metricset in module.definition.metricsets:
-        for label in _unserved_labels(module, metricset):
+        for label in _unserved_labels(module, metricset, digests):
             cause = f"no series of any fixture has the label {label}."
             yield Problem("coverage", "warning", cause, "Check its spelling, or take it out.")
         if module.definition.sources[metricset.source].version is None:
             yield from _distant_versions(module, metricset)
 
 
-def _unserved_labels(module: Module, metricset: Metricset) -> list[str]:
-    fixtures = [one for one in module.fixtures() if one.prefix == metricset.source and not one.misnamed]
+def _unserved_labels(module: Module, metricset: Metricset, digests: Mapping[Path, Digest]) -> list[str]:
+    fixtures = [
+        fixture
+        for fixture in module.fixtures()
+        if fixture.source.name == metricset.source and not fixture.misnamed
+    ]
+    seen = {
+        label for fixture in fixtures if fixture.path in digests for label in digests[fixture.path].labels
+    }
     unseen = [
         label
         for label, spec in metricset.labels.items()
-        if any(one.version is None or spec.exists_in(one.version) for one in fixtures)
+        if label not in seen
+        and any(fixture.version is None or spec.exists_in(fixture.version) for fixture in fixtures)
     ]
+    # Metricbeat maps some labels that only old or rare series have, and the built-in modules follow it.
+    if unseen and (path := builtin_modules().get(module.name)):
+        builtin = module.definition if path == module.definition_path else load_definition(path)
+        unseen = [label for label in unseen if not any(label in known.labels for known in builtin.metricsets)]
     for fixture in reversed(fixtures):
         with suppress(FormatError, OSError):  # The format check reports it.
             text = read_text(fixture.path) if unseen else ""
             unseen = [
                 label for label in unseen if not fixture.source.reply_format.may_have_label(text, label)
             ]
-    # Metricbeat maps some labels that only old or rare series have, and the built-in modules follow it.
-    if unseen and module.name in builtin_modules():
-        builtin = load_definition(builtin_modules()[module.name]).metricsets
-        unseen = [label for label in unseen if not any(label in one.labels for one in builtin)]
     return unseen
 
 

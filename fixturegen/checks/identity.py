@@ -27,11 +27,11 @@ def check_identity(fixture: Fixture, reading: Reading, remedy: str) -> Iterator[
         # Beats' inputs for its docs have no version by design, and lie where no scrape does.
         is_scrape = any(golden.form == "events" for golden in fixture.goldens)
         if reading.version and is_scrape and fixture.path.suffix != f".{UNVERSIONED}":
-            name = fixture.module.raw_path(fixture.prefix, reading.version).name
+            place = fixture.module.raw_path(source.name, reading.version)
+            beside = place.name.replace(str(reading.version), f"{_own_word(fixture)}.{reading.version}")
+            mend = f"rename it to {beside}" if place.exists() else f"import it as {place.name}"
             cause = "its name has no version, so the checks that need one do not run."
-            yield Problem(
-                "identity", "warning", cause, f"It is from {printable(reported)}: import it as {name}."
-            )
+            yield Problem("identity", "warning", cause, f"It is from {printable(reported)}: {mend}.")
     elif reported is not None and reading.version != version:
         program = source.component if source.version else "Kubernetes"
         yield Problem(
@@ -48,12 +48,17 @@ def check_identity(fixture: Fixture, reading: Reading, remedy: str) -> Iterator[
         yield Problem("identity", "error", cause, "Take the version from the tag of its image.")
 
 
+def _own_word(fixture: Fixture) -> str:
+    """The `gated` of metrics.gated, and of Beats' ksm.gated.plain."""
+    return fixture.path.name.removesuffix(".plain").partition(".")[2] or "other"
+
+
 def twins(fixture: Fixture, data: bytes) -> list[Fixture]:
     """The fixtures of other versions that have these bytes. Two real replies never do."""
     return [
         other
         for other in fixture.module.fixtures()
-        if other.prefix == fixture.prefix
+        if other.source.name == fixture.source.name
         and other.version
         and fixture.version
         and other.version != fixture.version

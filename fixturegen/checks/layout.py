@@ -11,21 +11,25 @@ from fixturegen.root.root import Root
 
 
 def misnamed(fixture: Fixture) -> Problem:
-    example = fixture.module.raw_path(fixture.prefix, None).name.replace(
+    example = fixture.module.raw_path(fixture.source.name, None).name.replace(
         "sample", "v2.19.1" if fixture.source.version else "1.34"
     )
     cause = f"its name does not end as a fixture's does ({example}), so its version cannot be checked."
-    return Problem("layout", "error", cause, "Rename it, or move it out of this folder. It gets no golden.")
+    remedy = (
+        "Rename it, or move it out of this folder. It gets no golden. To keep it beside that version's "
+        f"fixture, put your word before the version, as in {example.replace('.', '.gated.', 1)}."
+    )
+    return Problem("layout", "error", cause, remedy)
 
 
 def check_strays(root: Root, modules: Iterable[Module], *, whole_root: bool) -> Iterator[Finding]:
     """In our own layout, a file that is named like a fixture must be one."""
-    for module in (one for one in modules if not one.is_beats):
+    for module in (module for module in modules if module.layout.owns_folders):
         for path in filter(_looks_like_data, module.other_files()):
             remedy = f"Name it after one of {', '.join(module.definition.sources)}, or move it away."
             cause = "it belongs to no endpoint or metricset of module.yml, so it is not checked."
             yield Finding("layout", "error", cause, remedy, module.name, root.relative(path))
-    for folder in root.other_folders() if whole_root and not root.is_beats else ():
+    for folder in root.other_folders() if whole_root and root.layout.owns_folders else ():
         if _has_data(folder):
             near = next(iter(sorted(folder.glob("[Mm]odule*.y*ml"))), None)
             remedy = (
@@ -40,14 +44,18 @@ def check_strays(root: Root, modules: Iterable[Module], *, whole_root: bool) -> 
 def skipped(root: Root, modules: Iterable[Module], *, whole_root: bool) -> list[Skipped]:
     """All that is neither checked nor reported as an error."""
     found = root.skipped() if whole_root else []
-    if whole_root and not root.is_beats:
-        strays = (one for one in root.other_folders() if (one / TESTS).is_dir() and not _has_data(one))
+    if whole_root and root.layout.owns_folders:
+        strays = (path for path in root.other_folders() if (path / TESTS).is_dir() and not _has_data(path))
         found += [Skipped(root.relative(folder), "it has no module.yml.") for folder in strays]
     for module in modules:
         found += module.skipped()
         if module.definition.optional and not module.fixtures():
             found.append(Skipped(root.relative(module.folder), "it has no fixture yet."))
-        others = (path for path in module.other_files() if module.is_beats or not _looks_like_data(path))
+        others = (
+            path
+            for path in module.other_files()
+            if not (module.layout.owns_folders and _looks_like_data(path))
+        )
         found += [Skipped(root.relative(path), "it is neither a fixture nor a golden.") for path in others]
     return sorted(found)
 

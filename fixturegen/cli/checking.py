@@ -32,8 +32,8 @@ def verify(data: bool, names: Sequence[str], form: str, folder: Path | None) -> 
         for line in annotations(outcome.findings, root.path):
             click.echo(line, err=True)
     else:
-        for one in left:
-            click.echo(one)
+        for unchecked in left:
+            click.echo(unchecked)
         options.echo_outcome(root, outcome, "updated")
         count = sum(len(module.fixtures()) for module in modules)
         click.echo(summary_line(count, outcome.findings, len(outcome.updated), len(left)))
@@ -62,10 +62,10 @@ def events(name: str, file: Path, metricbeat: bool, folder: Path | None) -> None
     if metricbeat:
         definition = definition.without_extensions()
     with naming(file):
-        prefix, reading = recognise(definition, read_text(file))
-        if len(metricsets := definition.metricsets_of(prefix)) != 1:
+        source_name, reading = recognise(definition, read_text(file))
+        if len(metricsets := definition.metricsets_of(source_name)) != 1:
             raise Failure(
-                f"{name} has several metricsets. Name one: {', '.join(one.name for one in metricsets)}."
+                f"{name} has several metricsets. Name one: {', '.join(metricset.name for metricset in metricsets)}."
             )
         (mapped,) = map_all([metricsets[0].at(reading.version)], reading).values()
         for problem in check_cpu(reading.counters):

@@ -12,7 +12,8 @@ from itertools import pairwise
 
 from fixturegen.formats.families import Family, Series, Shape
 from fixturegen.formats.lines import BadLine, Labels, Sample, is_sample, samples
-from fixturegen.formats.text import SERVER_ERROR, FormatError, excerpt, not_a_reply
+from fixturegen.formats.regular import LabelNames, regular_series
+from fixturegen.formats.text import MIB, SERVER_ERROR, FormatError, excerpt, not_a_reply
 
 MAX_LINE = 65_536
 MAX_SERIES = 350_000  # In one family that is read. One event for each would pass the size limit of a golden.
@@ -98,15 +99,16 @@ class Scrape(Mapping[str, Family]):
     def shape(self, name: str) -> tuple[Shape, RepeatedSeries | None]:
         """Read every line of a family and keep no series. A repeated series is returned, and not raised."""
         try:
-            if name in self._parsed or self._types[name] in _DISTRIBUTIONS:
+            start, end = self._extent(name)
+            if name in self._parsed or self._types[name] in _DISTRIBUTIONS or end - start < MIB:
                 return _without_series(self._parsed.get(name) or self._parse(name)), None
-            label_names: set[tuple[str, ...]] = set()
+            label_names: LabelNames = set()
             identities = array("q")
             for _, _, labels, bound, _, _ in self._samples(name):
                 named = dict(labels) if bound is None else dict(labels, le=bound)
                 label_names.add(tuple(named))
                 identities.append(hash(frozenset(label for label in named.items() if label[1])))
-            if any(one == other for one, other in pairwise(sorted(identities))):
+            if any(first == second for first, second in pairwise(sorted(identities))):
                 self._parse(name)
             return _without_series(self._family(name, [], label_names)), None
         except RepeatedSeries as repeat:
@@ -154,7 +156,9 @@ class Scrape(Mapping[str, Family]):
         # In OpenMetrics a counter `a`, whose samples are named `a_total`, may stand beside a gauge `a`.
         for other in set(earlier) - {kind}:
             if not any(
-                f"\n{name}{_SUFFIXES[one]}" in self._text for one in (other, kind) if one in _SUFFIXES
+                f"\n{name}{_SUFFIXES[candidate]}" in self._text
+                for candidate in (other, kind)
+                if candidate in _SUFFIXES
             ):
                 raise FormatError(f"{self._place(position)} makes {name} a {kind}, but it was a {other}.")
         earlier.append(kind)
@@ -171,15 +175,23 @@ class Scrape(Mapping[str, Family]):
         stem, _, suffix = sample_name.rpartition("_")
         of_stem = self._declared.get(stem, ())
         if kinds := self._declared.get(sample_name):
-            kind = next((one for one in kinds if one not in _SUFFIXES), kinds[0])
-        elif f"_{suffix}" in _PARTS and (found := [one for one in of_stem if one in _DISTRIBUTIONS]):
+            kind = next((candidate for candidate in kinds if candidate not in _SUFFIXES), kinds[0])
+        elif f"_{suffix}" in _PARTS and (
+            found := [candidate for candidate in of_stem if candidate in _DISTRIBUTIONS]
+        ):
             sample_name, kind = stem, found[0]
         else:
-            kind = next((one for one in of_stem if _SUFFIXES.get(one) == f"_{suffix}"), "untyped")
+            kind = next(
+                (candidate for candidate in of_stem if _SUFFIXES.get(candidate) == f"_{suffix}"), "untyped"
+            )
         self._types[sample_name] = _TYPES[kind]
         if text := self._typed_help.get((sample_name if sample_name in self._declared else stem, kind)):
             self._help[sample_name] = text
         return sample_name
+
+    def _extent(self, name: str) -> _Span:
+        spans = self._spans[name]
+        return (spans[0][0], spans[-1][1]) if spans else (0, 0)
 
     def _samples(self, name: str) -> Iterator[Sample]:
         try:
@@ -197,11 +209,23 @@ class Scrape(Mapping[str, Family]):
             raise FormatError(
                 f"{name} has more series than the limit of {MAX_SERIES:,}. Scrape a smaller cluster."
             )
+        regular = kind != "summary" and regular_series(
+            self._text, *self._extent(name), name, is_histogram=kind == "histogram"
+        )
+        family = self._family(name, *(regular or self._series_by_line(name, allow_repeats=allow_repeats)))
+        if kind in _DISTRIBUTIONS:
+            _require_sound_points(family, is_last=name == self._last)
+        return family
+
+    def _series_by_line(self, name: str, *, allow_repeats: bool) -> tuple[list[Series], LabelNames]:
+        kind = self._types[name]
         found: dict[Labels, Series] = {}
-        label_names: set[tuple[str, ...]] = set()
+        label_names: LabelNames = set()
         series, previous = Series({}), None
         for position, sample_name, labels, bound, value, timestamp in self._samples(name):
             part = sample_name[len(name) + 1 :]
+            if sample_name != name and (kind not in _DISTRIBUTIONS or sample_name[len(name) :] not in _PARTS):
+                raise self._bad_line(position)  # The parser lets a name have blanks in it.
             if kind != "histogram" and bound is not None:
                 labels, bound = (*labels, ("le", bound)), None
             if kind == "summary" and not part:
@@ -224,10 +248,7 @@ class Scrape(Mapping[str, Family]):
             if not was_free and not allow_repeats:
                 raise self._repeat(name, position)
             series.timestamp = timestamp
-        family = self._family(name, list(found.values()), label_names)
-        if kind in _DISTRIBUTIONS:
-            _require_sound_points(family, is_last=name == self._last)
-        return family
+        return list(found.values()), label_names
 
     def _point(self, position: int, bound: str | None) -> float:
         try:
@@ -237,14 +258,14 @@ class Scrape(Mapping[str, Family]):
             pass
         raise self._bad_line(position)
 
-    def _family(self, name: str, series: list[Series], label_names: set[tuple[str, ...]]) -> Family:
+    def _family(self, name: str, series: list[Series], label_names: LabelNames) -> Family:
         return Family(
             name=name,
             type=self._types[name],
             help=self._help.get(name, ""),
             label_names=frozenset().union(*label_names),
             labels_vary=len(set(map(frozenset, label_names))) > 1,
-            bounds=tuple(sorted(set().union(*(one.points for one in series if one.points)))),
+            bounds=tuple(sorted(set().union(*(member.points for member in series if member.points)))),
             empty=not self._spans[name],
             series=series,
         )
@@ -290,7 +311,10 @@ def _require_sound_points(family: Family, *, is_last: bool) -> None:
                 f"the {family.type} {family.name}{labels} has no {' and no '.join(lacking)}. "
                 "Was the file cut short?"
             )
-        for (low, below), (high, above) in pairwise(sorted(points.items())) if is_histogram else ():
+        bounds, counts = list(points), list(points.values())
+        if not is_histogram or (bounds == sorted(bounds) and counts == sorted(counts)):
+            continue
+        for (low, below), (high, above) in pairwise(sorted(points.items())):
             if above < below:
                 raise FormatError(
                     f"the buckets of {family.name} {series.labels} fall from {below:g} at le={low:g} "

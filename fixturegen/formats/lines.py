@@ -17,9 +17,9 @@ Labels = tuple[tuple[str, str], ...]
 # A line's position, name, labels, `le` label, value, and timestamp in seconds.
 Sample = tuple[int, str, Labels, str | None, float, float | None]
 
-_NUMBER = r"[-+]?[0-9.][-+0-9.e]{0,40}"
+NUMBER = r"[-+]?[0-9.][-+0-9.e]{0,40}"
 # The name, the labels less their last quote, the value and the timestamp. Or else the whole line.
-_LINE = re.compile(rf'([\w:]+)(?:\{{(.+)"\}})? ({_NUMBER})(?: ({_NUMBER}))?$|.+', re.MULTILINE | re.ASCII)
+_LINE = re.compile(rf'([\w:]+)(?:\{{(.+)"\}})? ({NUMBER})(?: ({NUMBER}))?$|.+', re.MULTILINE | re.ASCII)
 _ONE_LABEL = re.compile(r'\w+="[^"]*', re.ASCII)
 
 
@@ -41,7 +41,7 @@ def samples(text: str, start: int, end: int) -> Iterator[Sample]:
                 if found and '"' not in tail and "\\" not in tail:
                     inside, bound = head[2:], tail
             if name and inside != previous:
-                previous, labels = inside, _labels(inside) if inside else ()
+                previous, labels = inside, plain_labels(inside) if inside else ()
             if name and labels is not None:
                 yield line.start(), name, labels, bound, float(value), float(stamp) / 1000 if stamp else None
                 continue
@@ -61,7 +61,7 @@ def is_sample(line: str) -> bool:
         return False
 
 
-def _labels(inside: str) -> Labels | None:
+def plain_labels(inside: str) -> Labels | None:
     """None unless the text is simply labels with commas between, none of them `le` and none twice."""
     try:
         labels = tuple(map(_label, inside.split('",')))

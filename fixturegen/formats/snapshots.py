@@ -1,4 +1,4 @@
-"""CPU usage as one kubelet reply states it, whichever endpoint the reply is from."""
+"""CPU usage as one kubelet reply states it, whichever source the reply is from."""
 
 import math
 from typing import Literal, NamedTuple

@@ -35,8 +35,10 @@ def naming(source: object) -> Iterator[None]:
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     too_large = FormatError(f"it is larger than the limit of {limit // MIB} MiB.")
-    if path.stat().st_size > limit:
+    if (size := path.stat().st_size) > limit:
         raise too_large
+    if size and path.is_file():
+        return path.read_bytes()
     content = io.BytesIO()
     with path.open("rb") as file:
         while piece := file.read(MIB):  # A pipe has no size to ask for.
@@ -49,9 +51,10 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
 def decode(data: bytes) -> str:
     """The text, with plain line ends and no byte-order mark."""
     try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise FormatError(f"{NOT_UTF8} Save it as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:

@@ -133,4 +133,4 @@ def _parts(metricset: Metricset, event: Event) -> tuple[JsonObject, JsonObject, 
             root["container.id"] = own["id"] = container
         if "image" in own:
             root["container.image.name"] = own.pop("image")
-    return nested(root), nested(module), nested(own)
+    return root and nested(root), module and nested(module), nested(own)

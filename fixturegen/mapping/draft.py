@@ -24,9 +24,9 @@ _HEADER = "# A draft: delete the families that you do not need, and choose their
 def draft(name: str, shapes: Shapes, shared: Mapping[str, FamilySpec], source: Mapping[str, object]) -> str:
     """`source` has the keys that say where the scrape is served and whose version it has."""
     served = {
-        one: shape
-        for one, shape in sorted(shapes.items())
-        if not one.startswith(_RUNTIME) and shape.type != "untyped" and not shape.empty
+        family: shape
+        for family, shape in sorted(shapes.items())
+        if not family.startswith(_RUNTIME) and shape.type != "untyped" and not shape.empty
     }
     if not served:
         raise FormatError(
@@ -34,29 +34,29 @@ def draft(name: str, shapes: Shapes, shared: Mapping[str, FamilySpec], source: M
             "Metricbeat maps no others. Scrape the program itself, and not /federate or a relay."
         )
     taken = [
-        one
-        for one, shape in served.items()
-        if one in shared
-        and shape.type == shared[one].wire_type
-        and shape.label_names >= set(shared[one].labels)
+        family
+        for family, shape in served.items()
+        if family in shared
+        and shape.type == shared[family].wire_type
+        and shape.label_names >= set(shared[family].labels)
     ]
     prefix = own_prefix(served)
-    entries = {one: family_entry(shape, prefix) for one, shape in served.items() if one not in taken}
-    fields = _keep_apart(entries, {str(shared[one].field) for one in taken})
+    entries = {family: family_entry(shape, prefix) for family, shape in served.items() if family not in taken}
+    fields = _keep_apart(entries, {str(shared[family].field) for family in taken})
     labels = sorted({label for shape in served.values() for label in shape.label_names})
     body = {
         **{key: _OneLine(value) if isinstance(value, dict) else value for key, value in source.items()},
         **({"signature": [f"{prefix}*"]} if prefix else {}),
         "labels": {label: _label_entry(label, fields) for label in labels},
         "shared": taken,
-        "families": {one: _OneLine(entry) for one, entry in entries.items()},
+        "families": {family: _OneLine(entry) for family, entry in entries.items()},
     }
     return _HEADER + _yaml({"description": name, "endpoints": {"metrics": body}})
 
 
 def version_family(families: Families) -> dict[str, str] | None:
     """Where a program that is not part of Kubernetes says its own version."""
-    for name in sorted(families, key=lambda one: not one.endswith("_build_info")):
+    for name in sorted(families, key=lambda family: not family.endswith("_build_info")):
         if name.endswith(("_build_info", "_server_version", "_version_info")) and not name.startswith(
             ("go_", "kubernetes_")
         ):
@@ -69,7 +69,7 @@ def version_family(families: Families) -> dict[str, str] | None:
 def own_prefix(names: Iterable[str]) -> str:
     """The first word that most of the program's own families share."""
     words = Counter(
-        one.split("_")[0] for one in names if "_" in one and not one.startswith(_COMMON + _RUNTIME)
+        family.split("_")[0] for family in names if "_" in family and not family.startswith(_COMMON + _RUNTIME)
     )
     return f"{words.most_common(1)[0][0]}_" if words else ""
 
@@ -123,7 +123,7 @@ def _keep_apart(entries: dict[str, dict[str, object]], taken: set[str]) -> set[s
     """Rename each field that is, holds or lies inside another. Return all fields and their parents."""
     holders = {
         parent
-        for field in (*taken, *(str(one["field"]) for one in entries.values()))
+        for field in (*taken, *(str(entry["field"]) for entry in entries.values()))
         for parent in parents(field)
     }
     for entry in entries.values():

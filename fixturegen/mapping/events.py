@@ -1,6 +1,7 @@
 """Families to events, by Metricbeat's rules."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -59,7 +60,7 @@ def to_events(metricset: Metricset, families: Families) -> tuple[list[Event], li
 
 
 def _in_scrape_order(metricset: Metricset) -> bool:
-    """Where two series disagree, Metricbeat keeps the later in the scrape. A plain endpoint ignores order."""
+    """Where two series disagree, Metricbeat keeps the later in the scrape. A plain mapping ignores order."""
     return metricset.named or metricset.as_metricbeat
 
 
@@ -71,7 +72,7 @@ def _mapped_families(metricset: Metricset, families: Families) -> Iterator[tuple
     ]
     if _in_scrape_order(metricset):
         order = {name: index for index, name in enumerate(families)}
-        found.sort(key=lambda one: order[one[0]])
+        found.sort(key=lambda pair: order[pair[0]])
     return ((spec, families[wire_name]) for wire_name, spec in found)
 
 
@@ -120,11 +121,17 @@ def _collision(field: str, *origins: tuple[str, Series]) -> Collision:
     return Collision(field, tuple(sorted({name for name, _ in origins})), tuple(sorted(differing)))
 
 
+@lru_cache(maxsize=2**12)
+def _path(field: str) -> tuple[list[str], str]:
+    *parents, leaf = field.split(".")
+    return parents, leaf
+
+
 def nested(event: Event) -> dict[str, Any]:
     """A field's dots are nesting. A field that lies inside a histogram's joins its parts."""
     whole: dict[str, Any] = {}
     for field in sorted(event):  # A parent comes before what lies inside it.
-        *parents, leaf = field.split(".")
+        parents, leaf = _path(field)
         place = whole
         for parent in parents:
             if not isinstance(inner := place.get(parent), dict):

@@ -50,7 +50,11 @@ def _distribution(wire_type: str, series: Series, scale: float) -> dict[str, Any
         part, keys, point_scale = "bucket", _cached_keys(tuple(found), scale), 1.0
     else:
         part, keys, point_scale = "percentile", _cached_keys(tuple(found), 100), scale
-    points = _present({keys[point]: _number(value, point_scale) for point, value in found.items()})
+    values = list(found.values())
+    if point_scale == 1 and sum(map(abs, values)) < 2**53 and (whole := list(map(int, values))) == values:
+        points = dict(zip(keys.values(), whole, strict=True))  # Counts, as nearly all buckets have.
+    else:
+        points = _present({keys[point]: _number(value, point_scale) for point, value in found.items()})
     return _present({part: points or None, "count": _number(series.count), "sum": _number(series.sum, scale)})
 
 

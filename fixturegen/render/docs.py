@@ -4,24 +4,19 @@ None of them changes when a newer version serves the same families, so that capt
 merge without conflict. Every `verify` builds them, so they do without Jinja2, which is slow to start.
 """
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-from msgspec import structs
-
-from fixturegen.formats.text import FormatError, decode, read_bytes, read_text
-from fixturegen.golden.expected import entries
-from fixturegen.mapping.events import to_events
+from fixturegen.formats.text import FormatError, read_text
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
 from fixturegen.mapping.schema import FamilySpec, Source
-from fixturegen.mapping.served import served_families
+from fixturegen.render.digest import Digest, sample_document
 from fixturegen.render.escaping import markdown_code, markdown_text
 from fixturegen.render.fields import fields_yml
-from fixturegen.root.module import Fixture, Module
+from fixturegen.root.module import Module
 from fixturegen.version import Version
 
 BEGIN = "<!-- begin generated: edit module.yml, then run `fixturegen verify --data` -->"
@@ -34,16 +29,20 @@ def generated_files(module: Module) -> tuple[Path, Path, Path]:
     return module.folder / "README.md", module.folder / "_meta/fields.yml", module.folder / "_meta/data.json"
 
 
-def stale_docs(module: Module) -> dict[Path, bytes]:
-    """The right content of each generated file that has another."""
-    served: dict[str, _Served] = {prefix: [] for prefix in module.definition.sources}
+def stale_docs(module: Module, digests: Mapping[Path, Digest]) -> dict[Path, bytes]:
+    """The right content of each generated file that has another. A raw file with no digest is read."""
+    served: dict[str, _Served] = {name: [] for name in module.definition.sources}
     sample = None
-    for fixture in (one for one in module.fixtures() if not one.misnamed):
+    for fixture in (fixture for fixture in module.fixtures() if not fixture.misnamed):
         with suppress(FormatError, OSError):  # The format check reports it.
-            data = read_bytes(fixture.path)
+            digest, reading = digests.get(fixture.path), None
+            if digest is None or not (sample := sample or digest.sample):
+                reading = Reading(fixture.source, read_text(fixture.path))
+                digest = Digest(reading.with_samples())
             if fixture.version:
-                served[fixture.prefix].append((fixture.version, served_families(fixture.source, data)))
-            sample = sample or _sample_document(fixture, Reading(fixture.source, decode(data)))
+                served[fixture.source.name].append((fixture.version, digest.families))
+            if reading and not sample:
+                sample = sample_document(fixture, reading)
     readme, fields, document = generated_files(module)
     wanted = {
         readme: _readme(module, _current(readme), served),
@@ -60,8 +59,8 @@ def _current(path: Path) -> str:
 
 def _readme(module: Module, current: str, served: dict[str, _Served]) -> str:
     lines = [BEGIN]
-    for prefix, source in module.definition.sources.items():
-        lines += _section(prefix, source, module.definition.metricsets_of(prefix), served[prefix])
+    for name, source in module.definition.sources.items():
+        lines += _section(source, module.definition.metricsets_of(name), served[name])
     tables = "\n".join([*lines, "", END])
     if BEGIN not in current and END not in current:
         return f"{current.rstrip() or '# ' + module.name}\n\n{tables}\n"
@@ -72,9 +71,9 @@ def _readme(module: Module, current: str, served: dict[str, _Served]) -> str:
     return before + tables + after
 
 
-def _section(prefix: str, source: Source, metricsets: list[Metricset], served: _Served) -> Iterator[str]:
+def _section(source: Source, metricsets: list[Metricset], served: _Served) -> Iterator[str]:
     yield from ("", f"## {source.component} {markdown_code(source.path)}", "")
-    yield f"Fixtures are named `{prefix}.{'vX.Y.Z' if source.version else '1.NN'}`."
+    yield f"Fixtures are named `{source.name}.{'vX.Y.Z' if source.version else '1.NN'}`."
     yield "A version with a `+` stands for every fixture from that version on."
     for metricset in metricsets:
         yield from ("", f"### {markdown_code(metricset.name)}") if metricset.named else ()
@@ -85,14 +84,14 @@ def _section(prefix: str, source: Source, metricsets: list[Metricset], served: _
         )
         for name, spec in metricset.families.items():
             names = {spec.renamed_from} - metricset.families.keys() | {
-                one.name or name for one in spec.stages
+                stage.name or name for stage in spec.stages
             }
             cells = [
                 markdown_code(name) + (" (optional)" if spec.optional else ""),
-                _by_version(spec, [_type(one) for one in spec.stages]),
-                _by_version(spec, [one.stability or "" for one in spec.stages]),
-                _by_version(spec, [_codes(one.labels) for one in spec.stages]),
-                _by_version(spec, [_codes(one.fields) for one in spec.stages])
+                _by_version(spec, [_type(stage) for stage in spec.stages]),
+                _by_version(spec, [stage.stability or "" for stage in spec.stages]),
+                _by_version(spec, [_codes(stage.labels) for stage in spec.stages]),
+                _by_version(spec, [_codes(stage.fields) for stage in spec.stages])
                 + (" (extension)" if spec.extension else ""),
                 _ranges([(version, not names.isdisjoint(families)) for version, families in served]),
             ]
@@ -120,7 +119,7 @@ def _by_version(spec: FamilySpec, values: list[str]) -> str:
 
 def _ranges(presence: list[tuple[Version, bool]]) -> str:
     ranges = []
-    for present, group in groupby(presence, key=lambda one: one[1]):
+    for present, group in groupby(presence, key=lambda pair: pair[1]):
         first, *rest = (version for version, _ in group)
         last = rest[-1] if rest else first
         if present:
@@ -128,18 +127,3 @@ def _ranges(presence: list[tuple[Version, bool]]) -> str:
                 f"{first}+" if last == presence[-1][0] else f"{first} to {last}" if rest else str(first)
             )
     return ", ".join(ranges) or "none"
-
-
-def _sample_document(fixture: Fixture, reading: Reading) -> str | None:
-    """The families with no key label are tried first, as their event is small."""
-    for metricset in fixture.metricsets:
-        keys = {label for label, spec in metricset.labels.items() if spec.key}
-        plain = {name: spec for name, spec in metricset.families.items() if keys.isdisjoint(spec.labels)}
-        events, _ = to_events(structs.replace(metricset, families=plain), reading.families)
-        for document in entries(
-            metricset, (events or to_events(metricset, reading.families)[0])[:1], "documents"
-        ):
-            del document["event"]["duration"], document["service"]["address"]
-            document["@timestamp"] = "2020-01-01T00:00:00.000Z"
-            return json.dumps(document, indent=4, sort_keys=True, ensure_ascii=False) + "\n"
-    return None

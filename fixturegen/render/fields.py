@@ -18,7 +18,7 @@ class _Field(NamedTuple):
 
 
 def fields_yml(module: str, definition: Definition) -> str:
-    """The endpoints with a plain mapping share one group. A named metricset has its own."""
+    """The sources with a plain mapping share one group. A named metricset has its own."""
     groups: dict[tuple[str, str], dict[str, _Field]] = {}
     of_module: dict[str, _Field] = {}
     for metricset in definition.metricsets:

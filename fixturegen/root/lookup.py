@@ -12,13 +12,13 @@ from fixturegen.root.root import Root
 def definition_with(root: Root | None, name: str) -> Definition:
     """The module of that name, or else the module that has such a metricset, with only that one."""
     own = root.modules if root else {}
-    builtin = {one: path for one, path in builtin_modules().items() if one not in own}
+    builtin = {key: path for key, path in builtin_modules().items() if key not in own}
     for module in [own[name]] if name in own else () if name in builtin else own.values():
-        if unreadable := [one for one in module.skipped() if one.path == name]:
+        if unreadable := [skipped for skipped in module.skipped() if skipped.path == name]:
             raise Failure(f"{name} cannot be mapped: {unreadable[0].reason}")
     if name in own or name in builtin:
         return own[name].definition if name in own else load_definition(builtin[name])
-    for definition in (*(one.definition for one in own.values()), *map(load_definition, builtin.values())):
+    for definition in (*(module.definition for module in own.values()), *map(load_definition, builtin.values())):
         for metricset in definition.metricsets:
             if metricset.name == name:
                 sources = {metricset.source: definition.sources[metricset.source]}

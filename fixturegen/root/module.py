@@ -4,6 +4,7 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
@@ -183,4 +184,13 @@ class Module(ABC):
 
 def files_in(folder: Path, pattern: str) -> list[Path]:
     """A link that leads nowhere counts, so that it is reported."""
-    return sorted(path for path in folder.glob(pattern) if not path.is_dir())
+    try:
+        with os.scandir(folder) as listing:  # Every run lists each folder many times, and `glob` is slow.
+            names = [entry.name for entry in listing if fnmatchcase(entry.name, pattern) and not _is_folder(entry)]
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return []
+    return [folder / name for name in sorted(names)]
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    return Path(entry).is_dir() if entry.is_symlink() else entry.is_dir()

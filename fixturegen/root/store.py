@@ -60,7 +60,7 @@ def is_pending(root: Path) -> bool:
 
 
 def require_writable(folder: Path) -> None:
-    nearest = next(one for one in (folder, *folder.parents) if one.exists())
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise Failure(
             f"{nearest} is read-only, or no folder. Make it writable, or work on a copy with --root."

@@ -1,11 +1,13 @@
 import gzip
 import re
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
+from fixturegen.formats import exposition
 from fixturegen.formats.exposition import MAX_LINE, MAX_SERIES, Scrape
 from fixturegen.formats.lines import is_sample, samples
 from fixturegen.formats.text import MAX_BYTES, FormatError
@@ -100,6 +102,7 @@ def test_a_servers_report_of_an_error_is_refused_with_its_cause(shared, tmp_path
         ('h_bucket{le="1"} 1\nh_bucket{le="2"} x', "line 3 is not"),
         ('h_bucket{le="1"} 1\nh_bucket{le="2} 1', "line 3 is not"),
         ("h_bucket 1", "line 2 is not"),
+        ('h_count 1\nh_sum x{a="1"} 1', "line 3 is not"),
         ('h_bucket{le="NaN"} 1', "line 2 is not"),
         ("h_count 1\nh_sum " + "9" * 400, "line 3 is not"),
         ('h_bucket{le="1"} 1\nh_bucket{le="1.0"} 1', "line 3 repeats"),
@@ -144,6 +147,61 @@ def test_cutting_a_line_into_labels_changes_nothing_that_the_parser_says(pieces,
     else:
         ((_, _, found, bound, *rest),) = samples(line, 0, len(line))
         assert (dict(found) | ({} if bound is None else {"le": bound}), *rest) == (labels, number, timestamp)
+
+
+REGULAR = """\
+# TYPE h histogram
+h_bucket{a="1",b="",le="0.5"} 1
+h_bucket{a="1",b="",le="+Inf"} 2
+h_sum{a="1",b=""} 0.7
+h_count{a="1",b=""} 2
+h_bucket{le="1"} 3
+h_bucket{le="2"} 3
+h_bucket{le="+Inf"} 4
+h_sum 1e+06
+h_count 4
+# TYPE g gauge
+g{a="1",b="2"} 1 17
+g{a="2",b="2"} 2
+g 3
+"""
+
+
+def parsed(text):
+    try:
+        return repr(dict(Scrape(text)))
+    except FormatError as error:
+        return str(error)
+
+
+def parsed_by_line(text):
+    with mock.patch.object(exposition, "regular_series", return_value=None):
+        return parsed(text)
+
+
+@settings(max_examples=600)
+@given(
+    st.lists(
+        st.tuples(st.integers(0, len(REGULAR)), st.integers(0, 2), PIECES | st.sampled_from("2\n")),
+        max_size=2,
+    ),
+    st.sampled_from([("", ""), ('a="1"', 'a="2"'), ('"2"', '"1.0"'), ('a="1"', 'a=""'), ('b=""', 'le="1"')]),
+)
+def test_cutting_out_whole_series_gives_what_reading_each_line_gives(edits, everywhere):
+    text = REGULAR.replace(*everywhere)
+    for position, length, piece in edits:
+        text = text[:position] + piece + text[position + length :]
+    assert parsed(text) == parsed_by_line(text)
+
+
+def test_the_counters_gauges_and_histograms_of_a_real_scrape_are_cut_out_whole():
+    text = CLEAN.decode()
+    with mock.patch.object(
+        Scrape, "_series_by_line", autospec=True, side_effect=Scrape._series_by_line
+    ) as slow:
+        whole = parsed(text)
+    assert whole == parsed_by_line(text)
+    assert slow.call_count < len(Scrape(text)) / 10
 
 
 def test_a_real_scrape_has_every_sample_that_the_parser_finds_in_it():

@@ -1,0 +1,64 @@
+"""All checks of one raw file and its goldens."""
+
+from pathlib import Path
+
+from fixturegen.checks.content import Examined, examine, format_problem, is_wrong
+from fixturegen.checks.coverage import check_mapping
+from fixturegen.checks.golden import REGENERATE, check_golden
+from fixturegen.checks.identity import capture_again
+from fixturegen.checks.layout import misnamed
+from fixturegen.checks.records import check_record
+from fixturegen.drift.history import History
+from fixturegen.errors import explain
+from fixturegen.findings import Finding, Outcome, Problem, combined
+from fixturegen.formats.text import FormatError, read_bytes
+from fixturegen.render.digest import Digest, digest_of
+from fixturegen.root import store
+from fixturegen.root.module import Fixture, Module
+
+
+def located(module: Module, path: Path, *problems: Problem) -> list[Finding]:
+    return [problem.at(module.name, module.relative(path)) for problem in problems]
+
+
+def check_fixture(
+    fixture: Fixture, history: History, digests: dict[Path, Digest], regenerate: bool, *, is_first: bool
+) -> Outcome:
+    """This also adds the file's digest, for the checks of the whole module."""
+    module, remedy = fixture.module, capture_again(fixture)
+    if fixture.misnamed:
+        return Outcome(located(module, fixture.path, misnamed(fixture)))
+    try:
+        data = read_bytes(fixture.path)
+    except (FormatError, OSError) as error:
+        return Outcome(located(module, fixture.path, Problem("format", "error", explain(error), remedy)))
+    examined = examine(fixture, data, remedy, every_line=regenerate)
+    problems = [*check_record(fixture, data, examined.reading), *examined.problems]
+    if examined.reading is None:
+        return Outcome(located(module, fixture.path, *problems))
+    if module.layout.writes_docs:
+        digests[fixture.path] = digest_of(fixture, examined.reading, with_sample=is_first)
+    problems += check_mapping(fixture, examined.reading.families, examined.mapped.values(), history)
+    goldens = _check_goldens(fixture, examined, wrong=is_wrong(problems), regenerate=regenerate)
+    return combined([Outcome(located(module, fixture.path, *problems)), goldens])
+
+
+def _check_goldens(fixture: Fixture, examined: Examined, *, wrong: bool, regenerate: bool) -> Outcome:
+    module, name = fixture.module, fixture.path.name
+    remedy = f"Mend {name} first." if wrong else f"If that is intended: {REGENERATE}"
+    stale = [
+        (golden, problem)
+        for golden in fixture.goldens
+        if (problem := check_golden(golden, examined.mapped[golden.metricset.name], name, remedy))
+    ]
+    if not stale or wrong or not regenerate:
+        return Outcome(
+            [finding for golden, problem in stale for finding in located(module, golden.path, problem)]
+        )
+    try:
+        files = {golden.path: examined.golden_file(golden) for golden, _ in stale}
+    except FormatError as error:
+        return Outcome(located(module, fixture.path, format_problem(error, "")))
+    with store.writing(module.root):
+        store.commit(module.root, files)
+    return Outcome([], [module.relative(path) for path in files])
