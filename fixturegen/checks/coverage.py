@@ -88,7 +88,12 @@ class _Coverage:
     def _ended(self, name: str, spec: FamilySpec) -> Iterator[Problem]:
         module = self._fixture.module
         known = module.builtin.metricsets if isinstance(module, BeatsModule) else []
-        heirs = [heir for metricset in known for heir, other in metricset.families.items() if other.renamed_from == name]
+        heirs = [
+            heir
+            for metricset in known
+            for heir, other in metricset.families.items()
+            if other.renamed_from == name
+        ]
         if not any(heir in self._metricset.families for heir in heirs):
             cause = f"{name} ended with {spec.until}, so {', '.join(spec.fields)} is blank."
             yield Problem(
@@ -118,7 +123,9 @@ class _Coverage:
         if is_settled and family.stability not in (None, spec.stability):
             what = f"is {family.stability}, but documented as {spec.stability}"
             yield problem("warning", what, say("stability", family.stability))
-        if not (self._expects_changes and spec.until) and (ending := self._history.deprecation(version, family)):
+        if not (self._expects_changes and spec.until) and (
+            ending := self._history.deprecation(version, family)
+        ):
             instead = f"map {ending.replacement} and " if ending.replacement else ""
             yield problem("warning", f"is {ending}", f"{instead}give it `until`")
         if not self._expects_changes:

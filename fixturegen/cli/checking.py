@@ -64,9 +64,8 @@ def events(name: str, file: Path, metricbeat: bool, folder: Path | None) -> None
     with naming(file):
         source_name, reading = recognise(definition, read_text(file))
         if len(metricsets := definition.metricsets_of(source_name)) != 1:
-            raise Failure(
-                f"{name} has several metricsets. Name one: {', '.join(metricset.name for metricset in metricsets)}."
-            )
+            choices = ", ".join(metricset.name for metricset in metricsets)
+            raise Failure(f"{name} has several metricsets. Name one: {choices}.")
         (mapped,) = map_all([metricsets[0].at(reading.version)], reading).values()
         for problem in check_cpu(reading.counters):
             click.echo(f"{file}: {problem}", err=True)

@@ -69,7 +69,9 @@ def version_family(families: Families) -> dict[str, str] | None:
 def own_prefix(names: Iterable[str]) -> str:
     """The first word that most of the program's own families share."""
     words = Counter(
-        family.split("_")[0] for family in names if "_" in family and not family.startswith(_COMMON + _RUNTIME)
+        family.split("_")[0]
+        for family in names
+        if "_" in family and not family.startswith(_COMMON + _RUNTIME)
     )
     return f"{words.most_common(1)[0][0]}_" if words else ""
 

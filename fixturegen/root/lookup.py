@@ -18,7 +18,10 @@ def definition_with(root: Root | None, name: str) -> Definition:
             raise Failure(f"{name} cannot be mapped: {unreadable[0].reason}")
     if name in own or name in builtin:
         return own[name].definition if name in own else load_definition(builtin[name])
-    for definition in (*(module.definition for module in own.values()), *map(load_definition, builtin.values())):
+    for definition in (
+        *(module.definition for module in own.values()),
+        *map(load_definition, builtin.values()),
+    ):
         for metricset in definition.metricsets:
             if metricset.name == name:
                 sources = {metricset.source: definition.sources[metricset.source]}

@@ -186,7 +186,9 @@ def files_in(folder: Path, pattern: str) -> list[Path]:
     """A link that leads nowhere counts, so that it is reported."""
     try:
         with os.scandir(folder) as listing:  # Every run lists each folder many times, and `glob` is slow.
-            names = [entry.name for entry in listing if fnmatchcase(entry.name, pattern) and not _is_folder(entry)]
+            names = [
+                entry.name for entry in listing if fnmatchcase(entry.name, pattern) and not _is_folder(entry)
+            ]
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         return []
     return [folder / name for name in sorted(names)]

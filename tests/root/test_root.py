@@ -82,6 +82,8 @@ def test_a_name_that_is_nearly_a_fixtures_is_an_error_and_gets_no_golden(request
 
 def test_a_name_with_a_garbled_version_is_a_warning(root):
     shutil.copy(root / SCHEDULER / "metrics.1.33", root / SCHEDULER / "metrics.1_33")
+    assert "rename it to metrics.1_33.1.33" in messages(root, "identity")[0]
+    (root / SCHEDULER / "metrics.1.33").unlink()
     assert "import it as metrics.1.33" in messages(root, "identity")[0]
 
 
