@@ -2,39 +2,50 @@
 
 import gzip
 import hmac
-import json
 import re
 import threading
-import time
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
-from typing import Literal, get_args
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct, structs
 
-from fixturegen.formats.text import decode, json_spans
-from fixturegen.serving.clock import TimedScrape, summaries_at
-from fixturegen.serving.messages import Answer, Request
+from fixturegen.serving.manners import Manners
+from fixturegen.serving.messages import (
+    JSON,
+    TEXT,
+    Answer,
+    Question,
+    Request,
+    forbidden_path,
+    status_answer,
+    text_answer,
+)
+
+if TYPE_CHECKING:
+    from fixturegen.serving.api import Api
+    from fixturegen.serving.replies import Reply
 
 FaultKind = Literal["401", "500", "slow", "cut-short"]
 FAULTS: tuple[str, ...] = get_args(FaultKind)
 
-_TEXT = "text/plain; charset=utf-8"
-_JSON = "application/json"
-_PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8"
-_OPENMETRICS = "application/openmetrics-text; version=1.0.0; charset=utf-8"
-_HEALTH = ("/healthz", "/livez", "/readyz")
-_UNAUTHORIZED = {
-    "kind": "Status",
-    "apiVersion": "v1",
-    "metadata": {},
-    "status": "Failure",
-    "message": "Unauthorized",
-    "reason": "Unauthorized",
-    "code": 401,
-}
+ANONYMOUS = "system:anonymous"
+USER = "fixturegen"  # Whoever has the token. This user may read all, and write nothing.
+
+
+class Access(Struct, frozen=True):
+    token: str | None = None  # With none, every request is the user's.
+    anonymous: int = 401  # What the control plane answers to a request with no token. The real one says 403.
+
+    def user(self, headers: Mapping[str, str]) -> str | None:
+        """None if the token is wrong."""
+        if self.token is None:
+            return USER
+        scheme, _, token = headers.get("authorization", "").strip().partition(" ")
+        if scheme.lower() != "bearer" or not token:
+            return ANONYMOUS
+        return USER if hmac.compare_digest(token.encode(), self.token.encode()) else None
 
 
 class Fault(Struct):
@@ -44,58 +55,75 @@ class Fault(Struct):
 
 
 class Component:
-    def __init__(self, name: str, token: str | None) -> None:
+    def __init__(self, name: str, manners: Manners, access: Access, shared_log: list[Request]) -> None:
         self.name = name
+        self.shared_log = shared_log  # The requests of every component of the replay.
+        self.replies: dict[str, Reply] = {}  # By path.
+        self.api: Api | None = None  # Only the API server has one.
         self.fault: Fault | None = None
         self.requests: list[Request] = []
-        self.served: Counter[str] = Counter()  # How often the fixture of each path has been sent whole.
-        self._timed: dict[str, TimedScrape] = {}
-        self._token = token
-        self._replies: dict[str, list[bytes]] = {}  # By path. The next reply is the first.
-        self._types: dict[str, str] = {}
+        self.served: Counter[str] = Counter()  # How often the reply of each path has been sent whole.
+        self._manners, self._access = manners, access
         self._lock = threading.Lock()
-
-    def add(self, path: str, data: bytes, *, is_series: bool, live_clock: bool = False) -> None:
-        path = urlsplit(path).path
-        is_open = data.rstrip().endswith(b"\n# EOF")
-        self._replies[path] = _split_series(data) if is_series else [data]
-        self._types[path] = _JSON if is_series else _OPENMETRICS if is_open else _PROMETHEUS
-        if live_clock and is_series:
-            self._replies[path] = summaries_at(self._replies[path], time.time())
-        elif live_clock:
-            self._timed[path] = TimedScrape(data, is_openmetrics=is_open)
 
     def answer(self, method: str, target: str, headers: Mapping[str, str]) -> Answer:
         with self._lock:
-            answer = self._answer(method, re.sub(r"^https?://[^/]*|\?.*", "", target), headers)
+            answer = self._answer(Question.parse(method, target, headers))
             self.requests.append(Request(method, target, headers, answer.status))
-        # The kubelet never compresses a Summary.
-        if answer.headers["Content-Type"] in (_PROMETHEUS, _OPENMETRICS) and _accepts_gzip(headers):
-            body = gzip.compress(answer.body, compresslevel=1, mtime=0)
-            return structs.replace(answer, body=body, headers=answer.headers | {"Content-Encoding": "gzip"})
+            self.shared_log.append(self.requests[-1])
+        if answer.may_be_compressed and _accepts_gzip(headers):
+            return structs.replace(
+                answer,
+                body=gzip.compress(answer.body, compresslevel=1, mtime=0),
+                headers=answer.headers | {"Content-Encoding": "gzip"},
+                may_be_compressed=False,
+            )
         return answer
 
-    def _answer(self, method: str, path: str, headers: Mapping[str, str]) -> Answer:
-        # The control plane lets anyone ask for its health. The kubelet does not.
-        if not self._is_authorized(headers) and (path not in _HEALTH or self.name == "kubelet"):
-            return self._unauthorized()
-        if path not in self._replies:
-            return _text(200, "ok") if path in _HEALTH else _text(404, "404 page not found\n")
-        if method not in ("GET", "HEAD"):
-            return Answer(405, b"405: Method Not Allowed", {"Content-Type": _TEXT, "Allow": "GET, HEAD"})
+    def _answer(self, question: Question) -> Answer:
+        path, user = question.path, self._access.user(question.headers)
+        reply = self.replies.get(path)
+        if not reply and (slashless := self.replies.get(path.removesuffix("/"))) and slashless.methods:
+            path, reply = path.removesuffix("/"), slashless
+        if user != USER and (refusal := self._refusal(question, user, has_reply=bool(reply))):
+            return refusal
+        if reply:
+            return self._reply(question, path, reply)
+        if health := self._manners.health.get(path):
+            return text_answer(200, health)
+        return (self.api and self.api.answer(question, user or ANONYMOUS)) or text_answer(
+            404, "404 page not found\n"
+        )
+
+    def _refusal(self, question: Question, user: str | None, *, has_reply: bool) -> Answer | None:
+        guard, is_health = self._manners.guard, question.path in self._manners.health
+        if guard == "kubelet":  # It looks for the path before it looks at the token.
+            return self._unauthorized() if has_reply or is_health else None
+        if guard == "other":
+            return None if is_health and not has_reply else self._unauthorized()
+        if user == ANONYMOUS and (is_health or (self.api and question.path == "/version")):
+            return None
+        if user == ANONYMOUS and self._access.anonymous == 403:
+            return self.api.forbidden(question, user) if self.api else forbidden_path(question, user)
+        return self._unauthorized()
+
+    def _reply(self, question: Question, path: str, reply: "Reply") -> Answer:
+        if reply.methods and question.method not in reply.methods:
+            allowed = ", ".join(reply.methods)
+            return Answer(405, b"405: Method Not Allowed", {"Content-Type": TEXT, "Allow": allowed})
         fault = self._take_fault()
         kind = fault and fault.kind
         if kind in ("401", "500"):
-            return self._unauthorized() if kind == "401" else _text(500, "Internal Server Error\n")
-        replies = self._replies[path]
-        body = self._timed[path].at(time.time()) if path in self._timed else replies[0]
-        when_sent = None
-        if method == "GET" and kind != "cut-short":
-            when_sent = partial(self._count, path)
-            self._replies[path] = replies[1:] or replies
-        delay = fault.seconds if fault and kind == "slow" else 0
+            return self._unauthorized() if kind == "401" else text_answer(500, "Internal Server Error\n")
+        is_whole = question.method != "HEAD" and kind != "cut-short"
         return Answer(
-            200, body, {"Content-Type": self._types[path]}, delay, kind == "cut-short", None, when_sent
+            200,
+            reply.body(question, advance=is_whole),
+            {"Content-Type": reply.content_type},
+            may_be_compressed=reply.content_type != JSON,  # The kubelet compresses only its scrapes.
+            delay=fault.seconds if fault and kind == "slow" else 0,
+            cut_short=kind == "cut-short",
+            when_sent=partial(self._count, path) if is_whole else None,
         )
 
     def _count(self, path: str) -> None:
@@ -108,36 +136,12 @@ class Component:
         fault.times = fault.times and fault.times - 1
         return fault
 
-    def _is_authorized(self, headers: Mapping[str, str]) -> bool:
-        scheme, _, token = headers.get("authorization", "").strip().partition(" ")
-        return self._token is None or (
-            scheme.lower() == "bearer" and hmac.compare_digest(token.encode(), self._token.encode())
-        )
-
     def _unauthorized(self) -> Answer:
-        if self.name == "kubelet":
-            return _text(401, "Unauthorized")
-        return Answer(
-            401, json.dumps(_UNAUTHORIZED, separators=(",", ":")).encode() + b"\n", {"Content-Type": _JSON}
-        )
-
-
-def _text(status: int, body: str) -> Answer:
-    return Answer(status, body.encode(), {"Content-Type": _TEXT, "X-Content-Type-Options": "nosniff"})
+        if self._manners.guard == "kubelet":
+            return text_answer(401, "Unauthorized")
+        return status_answer(401, "Unauthorized")
 
 
 def _accepts_gzip(headers: Mapping[str, str]) -> bool:
     codings = (part.replace(" ", "").lower() for part in headers.get("accept-encoding", "").split(","))
     return any(re.fullmatch(r"gzip(;q=(1|0?\.0*[1-9])[0-9.]*)?", coding) for coding in codings)
-
-
-def _split_series(data: bytes) -> list[bytes]:
-    """Each reply with the line end that followed it. `jq --slurp` has made a list of some series."""
-    text, start = decode(data), 0
-    replies: list[bytes] = []
-    for value, end in json_spans(text):
-        end += text.startswith("\n", end)
-        pieces = map(json.dumps, value) if isinstance(value, list) else [text[start:end].lstrip()]
-        replies += (piece.encode() for piece in pieces)
-        start = end
-    return replies

@@ -15,7 +15,6 @@ _REASONS = {
     401: "Unauthorized",
     403: "Forbidden",
     404: "NotFound",
-    405: "MethodNotAllowed",
     406: "NotAcceptable",
     422: "Invalid",
     503: "ServiceUnavailable",
@@ -53,6 +52,7 @@ class Answer(Struct, frozen=True):
     status: int
     body: bytes
     headers: dict[str, str]
+    may_be_compressed: bool = False
     delay: float = 0
     cut_short: bool = False
     stays_open: float | None = None  # The seconds for which a watch stays open after its body.
@@ -82,3 +82,8 @@ def status_answer(code: int, message: str, details: dict[str, str] | None = None
     status = {"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Failure", "message": message}
     more = {} if details is None else {"details": details}
     return json_answer({**status, "reason": _REASONS[code], **more, "code": code}, code)
+
+
+def forbidden_path(question: Question, user: str) -> Answer:
+    cause = f'User "{user}" cannot {question.method.lower()} path "{question.path}"'
+    return status_answer(403, f"forbidden: {cause}", {})

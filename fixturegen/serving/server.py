@@ -1,48 +1,62 @@
-"""Listeners on loopback, one for each component."""
+"""A replay: a listener for each component, an API server, and the kubeconfig that leads to it."""
 
-import socket
+import json
 import ssl
-import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from http.server import BaseHTTPRequestHandler
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from socketserver import ThreadingTCPServer
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from msgspec import Struct
 
-from fixturegen.errors import Failure
+from fixturegen.errors import Failure, explain
 from fixturegen.formats.text import naming, read_bytes
 from fixturegen.root.module import Fixture
-from fixturegen.serving.component import Component
+from fixturegen.root.recording import Recording, capture_objects, read_recording, recording_id
+from fixturegen.root.versions import kubernetes_versions
+from fixturegen.serving.addresses import HOST, Redirect, lead_to_listeners
+from fixturegen.serving.api import Api
+from fixturegen.serving.component import USER, Access, Component
+from fixturegen.serving.listening import Listener, listening
+from fixturegen.serving.manners import API_SERVER, KUBELET, manners_of
 from fixturegen.serving.messages import Request
+from fixturegen.serving.replies import Recorded, Scrape, Summaries
+from fixturegen.version import Version
 
-HOST = "127.0.0.1"
-
-
-class Listener(Struct, frozen=True):
-    url: str
-    port: int
-    component: Component
+__all__ = ["HOST", "Listener", "Served", "serving"]
 
 
-class Served(Struct, frozen=True):
-    # By module. Where a module has several components, each later one is under MODULE/ENDPOINT.
-    listeners: dict[str, Listener]
+class Served(Struct, frozen=True, kw_only=True):
+    places: dict[Fixture, Listener]  # Where each fixture is served.
+    api: Listener
+    kubelet: Listener  # That of every node.
+    kubeconfig: Path
     ca_file: Path | None
-    _paths: dict[str, list[tuple[Component, str]]]  # Where the sources of each module are served.
+    lacks_objects: str | None  # Why the API server has nothing to answer from, and what to capture.
 
-    def fetches(self, module: str) -> int:
-        """How often the module was sent whole: the lowest count among those of its sources that ever were."""
-        counts = (component.served[path] for component, path in self._paths[module])
-        return min(filter(None, counts), default=0)
+    @property
+    def listeners(self) -> dict[str, Listener]:
+        """By module. Where a module has several components, each later one is under MODULE/SOURCE."""
+        found: dict[str, Listener] = {}
+        for fixture, listener in self.places.items():
+            if found.setdefault(fixture.module.name, listener) is not listener:
+                found[f"{fixture.module.name}/{fixture.source.name}"] = listener
+        return found
 
     @property
     def requests(self) -> list[Request]:
-        components = dict.fromkeys(listener.component for listener in self.listeners.values())
-        return [request for component in components for request in component.requests]
+        """Those of all listeners, oldest first."""
+        return list(self.api.component.shared_log)
+
+    def fetches(self, module: str) -> int:
+        """How often the module was sent whole: the lowest count among those of its sources that ever were."""
+        counts = (
+            listener.component.served[_path(fixture)]
+            for fixture, listener in self.places.items()
+            if fixture.module.name == module
+        )
+        return min(filter(None, counts), default=0)
 
 
 @contextmanager
@@ -52,36 +66,111 @@ def serving(
     port: int = 0,
     tls: bool = False,
     token: str | None = None,
-    replies: Mapping[Path, bytes] | None = None,
+    anonymous: int = 401,
     live_clock: bool = False,
+    replies: Mapping[Path, bytes] | None = None,
+    version: Version | None = None,
 ) -> Iterator[Served]:
-    """Every reply is read before anything listens, so no request can lead to a file. Port 0 is any."""
-    components: dict[tuple[object, ...], Component] = {}
-    names: dict[str, Component] = {}
-    paths: set[tuple[object, ...]] = set()
-    places: dict[str, list[tuple[Component, str]]] = {}
-    for fixture in fixtures:
-        source = fixture.source
-        key: tuple[object, ...] = (source.component, source.port)
-        if (*key, source.path) in paths:  # Two modules have a fixture of their own for one path.
-            key = (*key, fixture.id)
-        paths.add((*key, source.path))
-        component = components.setdefault(key, Component(source.component, token))
-        with naming(fixture.path):
-            data = replies[fixture.path] if replies and fixture.path in replies else read_bytes(fixture.path)
-            component.add(source.path, data, is_series=source.format == "summary", live_clock=live_clock)
-        places.setdefault(fixture.module.name, []).append((component, source.path.partition("?")[0]))
-        if names.setdefault(fixture.module.name, component) is not component:
-            names[f"{fixture.module.name}/{fixture.prefix}"] = component
+    """Every reply is read before anything listens, so no request can lead to a file. Port 0 is any.
+
+    `replies` are served in place of the files at those paths. `version` is that of the API objects, by
+    default the Kubernetes version of the fixtures.
+    """
+    fixtures = list(fixtures)
+    components = _Components(Access(token, anonymous))
+    homes = {fixture: components.add(fixture, replies or {}, live_clock) for fixture in fixtures}
+    recording = _recording(fixtures, version)
     with ExitStack() as stack:
-        context, ca_file = (
-            _certificate(Path(stack.enter_context(TemporaryDirectory()))) if tls else (None, None)
-        )
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="fixturegen-replay-")))
+        # kubectl and client-go send a token only over TLS.
+        api_context, ca_file = _certificate(folder) if tls or token else (None, None)
+        context = api_context if tls else None
         listeners = {
-            component: stack.enter_context(_listening(component, port and port + index, context))
-            for index, component in enumerate(components.values())
+            component: stack.enter_context(listening(component, port and port + index, context))
+            for index, component in enumerate(dict.fromkeys(homes.values()))
         }
-        yield Served({name: listeners[component] for name, component in names.items()}, ca_file, places)
+        api_server, node = components.named(API_SERVER), components.named(KUBELET)
+        api = stack.enter_context(listening(api_server, 0, api_context))
+        kubelet = listeners.get(node) or stack.enter_context(listening(node, 0, context))
+        places = {fixture: listeners[component] for fixture, component in homes.items()}
+        if isinstance(recording, Recording):
+            lead_to_listeners(
+                recording, api_port=api.port, kubelet_port=kubelet.port, services=_services(places)
+            )
+            node.replies = {path: Recorded(reply) for path, reply in recording.kubelet.items()} | node.replies
+        api_server.api = Api(recording, node.answer)
+        yield Served(
+            places=places,
+            api=api,
+            kubelet=kubelet,
+            kubeconfig=_kubeconfig(folder, api.url, ca_file, token),
+            ca_file=ca_file if tls else None,
+            lacks_objects=recording if isinstance(recording, str) else None,
+        )
+
+
+class _Components:
+    """Sources share a component if they share its name and its port, as the kubelet and cAdvisor do."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self._log: list[Request] = []
+        self._all: list[tuple[int | None, Component]] = []
+
+    def add(self, fixture: Fixture, replies: Mapping[Path, bytes], live_clock: bool) -> Component:
+        source, path = fixture.source, _path(fixture)
+        alike = (other for port, other in self._all if (other.name, port) == (source.component, source.port))
+        # Two modules may each have a fixture of their own for one path.
+        component = next((other for other in alike if path not in other.replies), None)
+        component = component or self._new(source.component, source.port, fixture.version)
+        with naming(fixture.path):
+            data = replies[fixture.path] if fixture.path in replies else read_bytes(fixture.path)
+            form = Summaries if source.reply_format.is_series else Scrape
+            component.replies[path] = form(data, live_clock=live_clock)
+        return component
+
+    def named(self, name: str) -> Component:
+        """One with no fixture, if no module has that component."""
+        return next((other for _, other in self._all if other.name == name), None) or self._new(
+            name, None, None
+        )
+
+    def _new(self, name: str, port: int | None, version: Version | None) -> Component:
+        component = Component(name, manners_of(name, version), self._access, self._log)
+        self._all.append((port, component))
+        return component
+
+
+def _path(fixture: Fixture) -> str:
+    return fixture.source.path.partition("?")[0]
+
+
+def _recording(fixtures: Sequence[Fixture], version: Version | None) -> Recording | str:
+    """The API objects, or else why there are none."""
+    module = fixtures[0].module
+    if not module.layout.keeps_provenance:
+        return "Beats' folder keeps no API objects. Replay a root of your own: fixturegen init"
+    if version is None or version.is_own:
+        by_kubernetes_first = sorted(fixtures, key=lambda fixture: fixture.source.version is not None)
+        ran_on = (reversed(kubernetes_versions(fixture)) for fixture in by_kubernetes_first)
+        version = next((kubernetes for versions in ran_on for kubernetes in versions), None)
+    if version is None:
+        return f"There are no API objects for {fixtures[0].id}, as its Kubernetes version is not known."
+    remedy = f"Record them: {capture_objects(version)}"
+    if not (module.root / recording_id(version)).exists():
+        return f"The root has no API objects of {version}. {remedy}"
+    try:
+        return read_recording(module.root, version)
+    except (Failure, OSError) as error:
+        return f"The API objects in {recording_id(version)} are not replayed: {explain(error)} {remedy}"
+
+
+def _services(places: Mapping[Fixture, Listener]) -> dict[str, Redirect]:
+    return {
+        target.removeprefix("service/"): Redirect(fixture.source.port, listener.port)
+        for fixture, listener in places.items()
+        if (target := fixture.source.target or "").startswith("service/")
+    }
 
 
 def _certificate(folder: Path) -> tuple[ssl.SSLContext, Path]:
@@ -93,83 +182,17 @@ def _certificate(folder: Path) -> tuple[ssl.SSLContext, Path]:
     return context, folder / "ca.crt"
 
 
-@contextmanager
-def _listening(component: Component, port: int, context: ssl.SSLContext | None) -> Iterator[Listener]:
-    try:
-        server = _Server(component, port, context)
-    except (OSError, OverflowError) as error:
-        raise Failure(
-            f"Cannot listen on port {port} for {component.name}: {error}. Give another --port."
-        ) from None
-    port = server.socket.getsockname()[1]
-    thread = threading.Thread(target=server.serve_until_stopped, daemon=True)
-    thread.start()
-    try:
-        yield Listener(f"{'https' if context else 'http'}://{HOST}:{port}", port, component)
-    finally:
-        server.stopped.set()
-        with suppress(OSError):
-            socket.create_connection((HOST, port), timeout=5).close()  # This wakes the thread at once.
-        thread.join()
-        server.server_close()
-
-
-class _Server(ThreadingTCPServer):
-    allow_reuse_address = daemon_threads = True
-    request_queue_size = 256
-
-    def __init__(self, component: Component, port: int, context: ssl.SSLContext | None) -> None:
-        self.component, self._context = component, context
-        self.stopped = threading.Event()
-        self.connections: set[socket.socket] = set()
-        super().__init__((HOST, port), _Handler)
-
-    def serve_until_stopped(self) -> None:
-        while not self.stopped.is_set():
-            self.handle_request()
-
-    def finish_request(self, request: Any, client_address: Any) -> None:
-        with (
-            suppress(OSError),  # A client may leave at any time, or speak no TLS.
-            self._context.wrap_socket(request, server_side=True) if self._context else request as connection,
-        ):
-            self.connections.add(connection)
-            try:
-                super().finish_request(connection, client_address)
-            finally:
-                self.connections.discard(connection)
-
-    def server_close(self) -> None:
-        super().server_close()
-        for connection in list(self.connections):
-            with suppress(OSError):
-                connection.shutdown(socket.SHUT_RDWR)
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-    server: _Server
-
-    def _respond(self) -> None:
-        headers = {name.lower(): value for name, value in self.headers.items()}
-        answer = self.server.component.answer(self.command, self.path, headers)
-        if answer.delay and self.server.stopped.wait(answer.delay):
-            return
-        self.send_response_only(answer.status)
-        for name, value in (*answer.headers.items(), ("Content-Length", str(len(answer.body)))):
-            self.send_header(name, value)
-        self.send_header("Date", self.date_time_string())
-        if headers.get("content-length", "0") != "0" or "transfer-encoding" in headers:
-            self.send_header("Connection", "close")  # The request's body is not read.
-        self.end_headers()
-        if self.command != "HEAD":
-            self.wfile.write(answer.body[: len(answer.body) // 2] if answer.cut_short else answer.body)
-        if answer.when_sent:
-            answer.when_sent()
-        self.close_connection = self.close_connection or answer.cut_short
-
-    do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _respond
-
-    def log_message(self, format: str, *args: object) -> None:
-        """Requests are kept by the component, and not printed."""
+def _kubeconfig(folder: Path, url: str, ca_file: Path | None, token: str | None) -> Path:
+    authority = {"certificate-authority-data": b64encode(ca_file.read_bytes()).decode()} if ca_file else {}
+    config = {
+        "apiVersion": "v1",
+        "kind": "Config",
+        "clusters": [{"name": "replay", "cluster": {"server": url, **authority}}],
+        # With no token at all, kubectl would ask at the terminal for a user name.
+        "users": [{"name": USER, "user": {"token": token or "any"}}],
+        "contexts": [{"name": "replay", "context": {"cluster": "replay", "user": USER}}],
+        "current-context": "replay",
+    }
+    path = folder / "kubeconfig"
+    path.write_text(json.dumps(config, indent=2) + "\n")
+    return path

@@ -103,8 +103,8 @@ def test_fifty_clients_at_once_all_get_whole_replies(urls):
 
 def test_a_collector_that_polls_the_summary_gets_the_spinners_rate_and_meets_the_restart():
     with serve("--module=kubelet") as served, connect(served["urls"]["kubelet"]) as connection:
-        ask(connection, "/stats/summary", "HEAD")
-        bodies = [ask(connection, "/stats/summary?only_cpu_and_memory=true")[1] for _ in range(40)]
+        assert ask(connection, "/stats/summary", "HEAD")[0] == 405
+        bodies = [ask(connection, "/stats/summary")[1] for _ in range(40)]
     stored = frozen("kubelet", "summary.1.34").read_bytes()
     assert b"".join(bodies[: stored.count(b'"nodeName"')]) == stored
     assert bodies[-1] == bodies[-2]
@@ -154,7 +154,8 @@ def test_a_fault_spoils_so_many_replies(fault, outcome):
 
 def test_port_is_the_first_port_and_a_taken_one_is_explained():
     with serve("--module=proxy", f"--port={(port := free_port())}") as served:
-        assert served == {"urls": {"proxy": f"http://127.0.0.1:{port}"}}
+        assert served["urls"] == {"proxy": f"http://127.0.0.1:{port}"}
+        assert served.keys() == {"urls", "kubeconfig"}
         command = [
             sys.executable,
             "-m",

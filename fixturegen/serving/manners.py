@@ -1,0 +1,36 @@
+"""How the real components differ. tests/cluster/test_replayed.py holds this against them."""
+
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from fixturegen.version import Version
+
+API_SERVER, KUBELET = "kube-apiserver", "kubelet"
+
+_HEALTHZ = {"/healthz": "ok"}
+_PROBES = {"/livez": "ok", "/readyz": "ok"}
+
+
+class Manners(Struct, frozen=True):
+    guard: Literal["control plane", "kubelet", "other"]  # In whose way it treats a request's token.
+    health: dict[str, str]  # The body at each path.
+    probes_since: Version | None = None  # The version that added /livez and /readyz.
+
+
+_KNOWN = {
+    API_SERVER: Manners("control plane", _HEALTHZ | _PROBES),
+    "kube-scheduler": Manners("control plane", _HEALTHZ, Version(1, 31)),
+    "kube-controller-manager": Manners("control plane", _HEALTHZ),
+    KUBELET: Manners("kubelet", _HEALTHZ),
+    "kube-proxy": Manners("other", _HEALTHZ),
+    "etcd": Manners("other", {"/health": '{"health":"true"}'}, Version(3, 5, 11)),
+}
+_UNKNOWN = Manners("other", _HEALTHZ | _PROBES)
+
+
+def manners_of(component: str, version: Version | None) -> Manners:
+    manners = _KNOWN.get(component, _UNKNOWN)
+    if manners.probes_since and (version is None or version.reaches(manners.probes_since)):
+        return structs.replace(manners, health=manners.health | _PROBES)
+    return manners
