@@ -30,9 +30,9 @@ def test_events_equal_beats_goldens(shared, module):
 def test_verify_finds_beats_faults_and_no_others(shared):
     found = findings(shared / "corpus/beats")
     errors = {
-        (one["file"].replace("/_meta/test/metrics.", " "), one["check"])
-        for one in found
-        if one["severity"] == "error"
+        (finding["file"].replace("/_meta/test/metrics.", " "), finding["check"])
+        for finding in found
+        if finding["severity"] == "error"
     }
     assert errors == {
         ("scheduler 1.30", "coverage"),
@@ -41,7 +41,7 @@ def test_verify_finds_beats_faults_and_no_others(shared):
         ("proxy 1.32", "coverage"),
         ("proxy 1.32", "identity"),
     }
-    warnings = " ".join(one["message"] for one in found if one["module"] == "apiserver")
+    warnings = " ".join(finding["message"] for finding in found if finding["module"] == "apiserver")
     assert "apiserver_longrunning_gauge" in warnings
     assert "request_kind" in warnings
 
@@ -76,19 +76,24 @@ def test_a_scrape_of_kube_state_metrics_is_retired_and_imported_with_its_32_gold
     whole = files_in(corpus)
     assert fixturegen("retire", "v2.19.1", root=corpus).code == 0
     without = files_in(corpus)
-    assert (len(whole) - len(without), any("2.19.1" in name for name in without)) == (33, False)
+    assert len(whole) - len(without) == 33
+    assert not any("2.19.1" in name for name in without)
     result = fixturegen(
         "import", "kube-state-metrics", shared / "corpus/beats" / KSM, "--version=v2.19.1", root=corpus
     )
     again = files_in(corpus)
-    assert (result.code, result.out.count("stored "), again.keys()) == (0, 33, whole.keys())
-    assert (again[KSM], goldens_in(again)) == (whole[KSM], goldens_in(whole))
+    assert result.code == 0
+    assert result.out.count("stored ") == 33
+    assert again.keys() == whole.keys()
+    assert again[KSM] == whole[KSM]
+    assert goldens_in(again) == goldens_in(whole)
     assert without.items() <= again.items()
 
 
 def test_retiring_a_kubernetes_version_takes_the_scrape_that_ran_on_it_too(corpus):
     result = fixturegen("retire", "1.36", root=corpus)
-    assert (result.out.count("deleted "), f"deleted {KSM}" in result.out) == (33 + 6, True)
+    assert result.out.count("deleted ") == 33 + 6
+    assert f"deleted {KSM}" in result.out
 
 
 def test_in_an_empty_folder_the_import_lays_the_module_out_and_pytest_passes(shared, tmp_path):
@@ -99,7 +104,8 @@ def test_in_an_empty_folder_the_import_lays_the_module_out_and_pytest_passes(sha
             == 0
         )
     code, output = run_pytest(tmp_path)
-    assert (code, "2 fixtures checked: 0 errors, 0 warnings.\n" in output) == (0, True), output
+    assert code == 0, output
+    assert "2 fixtures checked: 0 errors, 0 warnings.\n" in output
     for theirs in shared.glob("corpus/beats/state_*/_meta/test/*2.19.1*"):
         ours = (
             tmp_path / "modules/kube-state-metrics" / theirs.parts[-4] / "_meta/test/metrics.v2.19.1.expected"
@@ -108,11 +114,9 @@ def test_in_an_empty_folder_the_import_lays_the_module_out_and_pytest_passes(sha
     by_own, by_kubernetes = (
         fixturegen("diff", *pair, root=tmp_path) for pair in (("v2.11.0", "v2.19.1"), ("1.29", "1.36"))
     )
-    assert (by_own.code, by_own.out[:38], by_own) == (
-        0,
-        "kube-state-metrics v2.11.0 to v2.19.1:",
-        by_kubernetes,
-    )
+    assert by_own.code == 0
+    assert by_own.out[:38] == "kube-state-metrics v2.11.0 to v2.19.1:"
+    assert by_own == by_kubernetes
     assert "### `state_pod`" in (tmp_path / "modules/kube-state-metrics/README.md").read_text()
 
 
@@ -128,7 +132,8 @@ def test_kubernetes_version_does_not_pass_for_that_of_kube_state_metrics(shared,
     result = fixturegen(
         "import", "kube-state-metrics", shared / "corpus/beats" / KSM, *version, root=tmp_path
     )
-    assert (result.code, cause in result.err) == (2, True), result.err
+    assert result.code == 2, result.err
+    assert cause in result.err
 
 
 def test_events_takes_the_name_of_a_metricset(shared):
@@ -176,7 +181,9 @@ def test_no_confirmed_removal_is_of_a_family_that_a_later_fixture_serves(shared)
             "diff", old, new, "--module=scheduler", "--format=json", root=shared / "corpus/beats"
         )
         confirmed |= {
-            one["family"] for one in result.json["changes"] if one["confirmed"] and one["change"] == "removed"
+            change["family"]
+            for change in result.json["changes"]
+            if change["confirmed"] and change["change"] == "removed"
         }
     newest = (shared / "corpus/beats/scheduler/_meta/test/metrics.1.36").read_text()
     assert confirmed.isdisjoint(re.findall(r"# TYPE (\S+)", newest))
@@ -188,8 +195,10 @@ def test_the_schedulers_drift_from_1_32_to_1_36(shared):
     )
     changes = result.json["changes"]
     kinds = [change["change"] for change in changes]
-    assert (result.code, kinds.count("added"), kinds.count("removed")) == (0, 41, 3)
-    mapped = [(one["family"][:10], one["old"], one["new"]) for one in changes if one["mapped"]]
+    assert result.code == 0
+    assert kinds.count("added") == 41
+    assert kinds.count("removed") == 3
+    mapped = [(change["family"][:10], change["old"], change["new"]) for change in changes if change["mapped"]]
     assert mapped == [("workqueue_", "alpha", "beta")] * 5
 
 
@@ -224,10 +233,12 @@ def test_real_summaries_give_events_and_no_false_error(shared, name):
 def test_cpu_cases(shared, case, options, rates, errors):
     result = fixturegen("cpu", shared / f"cases/cpu-{case}.json", *options, "--format=json")
     named = {
-        "/".join(filter(None, (one["pod"], one["container"]))) or "node": one for one in result.json["rates"]
+        "/".join(filter(None, (rate["pod"], rate["container"]))) or "node": rate
+        for rate in result.json["rates"]
     }
-    assert {name: one["cores"] for name, one in named.items() if not one["reason"]} == rates
-    assert (result.code, len(result.json["findings"])) == (errors, errors)
+    assert {name: rate["cores"] for name, rate in named.items() if not rate["reason"]} == rates
+    assert result.code == errors
+    assert len(result.json["findings"]) == errors
 
 
 @pytest.mark.parametrize(
@@ -237,13 +248,13 @@ def test_cpu_cases(shared, case, options, rates, errors):
 def test_the_spiky_case(shared, window, count, cores, replicas):
     options = [f"--window={window}", "--request=1", "--target=75", "--replicas=10", "--format=json"]
     rates = [
-        one
-        for one in fixturegen("cpu", shared / "cases/cpu-spiky.json", *options).json["rates"]
-        if one["scope"] == "pod"
+        rate
+        for rate in fixturegen("cpu", shared / "cases/cpu-spiky.json", *options).json["rates"]
+        if rate["scope"] == "pod"
     ]
     assert len(rates) == count
     for key, ends in (("cores", cores), ("replicas", replicas)):
-        assert (min(one[key] for one in rates), max(one[key] for one in rates)) == ends
+        assert (min(rate[key] for rate in rates), max(rate[key] for rate in rates)) == ends
 
 
 @pytest.mark.parametrize(
@@ -266,24 +277,27 @@ def test_latency_cases(shared, case, threshold, rows):
     result = fixturegen(
         "latency", shared / f"cases/latency-{case}.txt", f"--threshold={threshold}", "--format=json"
     )
-    assert [tuple(one.values())[:4] for one in result.json["operations"]] == rows
+    assert [tuple(operation.values())[:4] for operation in result.json["operations"]] == rows
     assert result.code == bool(rows)
 
 
 def test_scrape_cases(shared):
     assert len(fixturegen("events", "scheduler", shared / "cases/scrape-awkward.txt").json) == 3
     refused = fixturegen("events", "scheduler", shared / "cases/scrape-forbidden.txt")
-    assert (refused.code, refused.out) == (2, "")
+    assert refused.code == 2
+    assert refused.out == ""
     assert "403" in refused.err
 
 
 def test_a_negative_start_time_is_no_restart_and_gets_no_golden(shared, tmp_path):
     files = sorted(shared.glob("cases/cpu-negative-start.*"))
     result = fixturegen("cpu", *files, "--format=json").json
-    assert (result["rates"][-1]["cores"], result["rates"][-1]["window_seconds"]) == (0.5, 20)
-    assert [("start time" in one["message"], "reply 2" in one["message"]) for one in result["findings"]] == [
-        (True, True)
-    ]
+    assert result["rates"][-1]["cores"] == 0.5
+    assert result["rates"][-1]["window_seconds"] == 20
+    assert [
+        ("start time" in finding["message"], "reply 2" in finding["message"])
+        for finding in result["findings"]
+    ] == [(True, True)]
     codes = [fixturegen("import", "kubelet", file, "--version=1.34", root=tmp_path).code for file in files]
     assert codes == [0, 2, 0]
 
@@ -291,17 +305,19 @@ def test_a_negative_start_time_is_no_restart_and_gets_no_golden(shared, tmp_path
 def test_no_replica_count_rests_on_a_counter_that_stands_still(shared):
     options = ["--request=1", "--target=60", "--replicas=3", "--window=20s", "--format=json"]
     rates = fixturegen("cpu", shared / "cases/cpu-frozen.json", *options).json["rates"]
-    assert {one["replicas"] for one in rates if one["scope"] == "pod"} == {3}
+    assert {rate["replicas"] for rate in rates if rate["scope"] == "pod"} == {3}
 
 
 def test_latency_past_the_top_bucket_is_never_an_all_clear(shared):
     result = fixturegen("latency", shared / "cases/latency-beyond-top.txt", "--threshold=30s")
-    assert (result.code, result.out.count("more than 10 s  600 s")) == (1, 3)
+    assert result.code == 1
+    assert result.out.count("more than 10 s  600 s") == 3
 
 
 def test_one_real_summary_shows_the_kubelets_own_figures(shared):
     text = fixturegen("cpu", shared / "corpus/newrelic/summary.1.35").out
-    assert ("usageNanoCores" in text, text.count("a rate needs two")) == (True, 1)
+    assert "usageNanoCores" in text
+    assert text.count("a rate needs two") == 1
 
 
 def test_a_scrape_that_is_cut_short_replaces_no_stored_file(shared, root):
@@ -309,7 +325,9 @@ def test_a_scrape_that_is_cut_short_replaces_no_stored_file(shared, root):
     result = fixturegen(
         "import", "scheduler", shared / "cases/scrape-cut-short.txt", "--version=1.34", root=root
     )
-    assert (result.code, "no +Inf bucket and no count" in result.err, files_in(root)) == (2, True, before)
+    assert result.code == 2
+    assert "no +Inf bucket and no count" in result.err
+    assert files_in(root) == before
 
 
 @pytest.mark.parametrize(
@@ -340,9 +358,12 @@ def test_a_module_is_drafted_from_each_odd_scrape(shared, tmp_path, case, famili
     drafted = yaml.safe_load((tmp_path / "modules/x/module.yml").read_text())["endpoints"]["metrics"][
         "families"
     ]
-    assert (result.code, list(drafted)) == (0, families), result
+    assert result.code == 0, result
+    assert list(drafted) == families
     assert (tmp_path / "modules/x/_meta/test/metrics.1.33.expected").exists()
-    assert [warning in one["message"] for one in findings(tmp_path, "--data")] == [True] * bool(warning)
+    assert [warning in finding["message"] for finding in findings(tmp_path, "--data")] == [True] * bool(
+        warning
+    )
 
 
 def test_a_label_inside_a_histograms_field_joins_its_parts(shared, tmp_path):

@@ -19,7 +19,8 @@ def test_an_altered_value_fails_by_name_and_data_restores_it(root, inside):
 def test_selecting_one_fixture_makes_no_orphan_of_the_others(root):
     clean = files_in(root)
     code, output = run_pytest(root, "--data", "-k", "scheduler/metrics.1.33")
-    assert (code, "1 fixture checked: 0 errors" in output) == (0, True)
+    assert code == 0
+    assert "1 fixture checked: 0 errors" in output
     assert files_in(root) == clean
 
 
@@ -35,14 +36,18 @@ def test_findings_and_regeneration_are_right_under_xdist(root):
 def test_on_beats_one_types_the_flag_and_warnings_are_shown(beats):
     edit(beats / "scheduler/_meta/test/metrics.1.34", "pending_pods [STABLE]", "pending_pods [BETA]")
     code, output = run_pytest(beats, "-p", "fixturegen.plugin")
-    assert (code, "3 passed" in output, "pending_pods is beta" in output) == (0, True, True)
+    assert code == 0
+    assert "3 passed" in output
+    assert "pending_pods is beta" in output
     assert "volume: skipped" in output
 
 
 def test_a_broken_module_yml_fails_without_a_traceback(root):
     edit(root / "modules/scheduler/module.yml", "port:", "prot:")
     code, output = run_pytest(root)
-    assert (code, "Did you mean port?" in output, "Traceback" in output) == (1, True, False)
+    assert code == 1
+    assert "Did you mean port?" in output
+    assert "Traceback" not in output
 
 
 def test_being_installed_changes_nothing_in_another_projects_pytest(tmp_path):
@@ -57,7 +62,8 @@ def test_testpaths_that_leave_the_modules_out_hide_no_fixture(root, workers):
     put(root / "tests/test_theirs.py", "def test_it(): pass")
     (root / SCHEDULER / "metrics.1.34.expected").unlink()
     code, output = run_pytest(root, *workers)
-    assert (code, "2 fixtures checked: 1 error" in output) == (1, True), output
+    assert code == 1, output
+    assert "2 fixtures checked: 1 error" in output
     assert "fixtures checked" not in run_pytest(root, "tests")[1]
 
 
@@ -70,7 +76,8 @@ def test_a_projects_own_data_option_stays_its_own(root, place):
     (root / SCHEDULER / "metrics.1.34.expected").unlink()
     assert run_pytest(root)[0] == 1
     code, output = run_pytest(root, "--data")
-    assert (code, "pytest --fixturegen-data" in output) == (1, True), output
+    assert code == 1, output
+    assert "pytest --fixturegen-data" in output
     assert run_pytest(root, "--fixturegen-data")[0] == 0
 
 
@@ -80,13 +87,15 @@ def test_checksums_are_checked_through_a_modules_folder_that_is_a_link(root, tmp
     (root / "modules").symlink_to(tmp_path / "elsewhere")
     edit(root / SCHEDULER / "metrics.1.34", "\ngo_goroutines ", "\ngo_goroutines 1")
     code, output = run_pytest(root, *filter(None, [inside]))
-    assert (code, "changed since its capture" in output) == (1, True), output
+    assert code == 1, output
+    assert "changed since its capture" in output
 
 
 def test_a_lost_module_fails_though_no_file_of_it_is_left(root):
     (root / "modules/scheduler").rename(root.parent / "gone")
     code, output = run_pytest(root)
-    assert (code, "there is no module scheduler" in output) == (1, True), output
+    assert code == 1, output
+    assert "there is no module scheduler" in output
 
 
 @pytest.mark.parametrize(
@@ -107,7 +116,8 @@ def test_the_advice_for_a_projects_own_settings_works_as_typed(tmp_path, name, s
     kept = rest[1:] if "Replace the line" in said else rest
     path.write_text("\n".join([heading, said.splitlines()[-1], *kept]))
     code, output = run_pytest(tmp_path)
-    assert (code, "1 fixture checked" in output) == (0, True), output
+    assert code == 0, output
+    assert "1 fixture checked" in output
 
 
 @pytest.mark.parametrize(
@@ -122,13 +132,15 @@ def test_the_advice_for_a_projects_own_settings_works_as_typed(tmp_path, name, s
 def test_a_path_selects_the_check_of_each_file_under_it(root, damaged, named, workers):
     (root / damaged).write_text("[]")
     code, output = run_pytest(root, named, *workers)
-    assert (code, "1 error, 0 warnings." in output) == (1, True), output
+    assert code == 1, output
+    assert "1 error, 0 warnings." in output
 
 
 def test_the_path_of_provenance_selects_the_fixtures_that_it_records(root):
     edit(root / SCHEDULER / "metrics.1.34", "\ngo_goroutines ", "\ngo_goroutines 1")
     code, output = run_pytest(root, "_meta/captures/1.34.json")
-    assert (code, "1 fixture checked: 1 error" in output) == (1, True), output
+    assert code == 1, output
+    assert "1 fixture checked: 1 error" in output
 
 
 def test_overlapping_paths_check_a_fixture_once_and_an_ignored_one_not_at_all(root):

@@ -116,7 +116,7 @@ def test_a_wrong_edit_is_seen_and_regenerating_does_not_hide_it(root, name):
     (ERRORS | WARNINGS)[name](root)
     for arguments in ([], ["--data"], []):
         assert ("error" if name in ERRORS else "warning") in {
-            one["severity"] for one in findings(root, *arguments)
+            finding["severity"] for finding in findings(root, *arguments)
         }
 
 
@@ -162,4 +162,6 @@ def test_retire_drops_a_version_on_purpose_whatever_is_left_of_it(root, lost):
 def test_retire_is_all_or_nothing(root):
     before = files_in(root)
     result = fixturegen("retire", "1.33", "1.43", root=root)
-    assert (result.code, "nothing of 1.43" in result.err, files_in(root)) == (2, True, before)
+    assert result.code == 2
+    assert "nothing of 1.43" in result.err
+    assert files_in(root) == before

@@ -157,8 +157,7 @@ def test_a_stale_doc_is_reported_and_then_regenerated(root, name):
     edit(root / "modules/scheduler" / name, "victims", "winners")
     assert name in only(root, "docs")
     assert findings(root, "--data") == []
-    assert files_in(root)[f"modules/scheduler/{name}"].count(b"victims") > 0
-    assert files_in(root).keys() == clean.keys()
+    assert files_in(root) == clean
 
 
 def test_a_summary_with_an_impossible_figure_gets_no_golden(root):

@@ -47,7 +47,8 @@ def in_two_pieces(content, header=b""):
 )
 def test_a_scrape_as_people_save_it_gives_the_clean_result(tmp_path, saved):
     clean = events(tmp_path, CLEAN)
-    assert (clean.code, len(clean.json) > 10) == (0, True)
+    assert clean.code == 0
+    assert len(clean.json) > 10
     assert events(tmp_path, saved) == clean
 
 
@@ -84,7 +85,8 @@ def test_a_scrape_as_people_save_it_gives_the_clean_result(tmp_path, saved):
 )
 def test_what_is_no_scrape_is_refused_with_its_name_and_the_cause(tmp_path, saved, cause):
     result = events(tmp_path, saved)
-    assert (result.code, result.out) == (2, "")
+    assert result.code == 2
+    assert result.out == ""
     assert "saved by hand.txt" in result.err
     assert cause in result.err
 
@@ -209,9 +211,11 @@ def test_a_real_scrape_has_every_sample_that_the_parser_finds_in_it():
     theirs = sorted(
         sample.value for family in text_string_to_metric_families(text) for sample in family.samples
     )
-    series = [one for family in Scrape(text).values() for one in family.series]
+    series = [member for family in Scrape(text).values() for member in family.series]
     ours = [
-        value for one in series for value in (one.value, one.count, one.sum, *(one.points or {}).values())
+        value
+        for member in series
+        for value in (member.value, member.count, member.sum, *(member.points or {}).values())
     ]
     assert sorted(value for value in ours if value is not None) == theirs
 
@@ -220,8 +224,8 @@ def test_openmetrics_types_and_quoted_names_are_read():
     text = '# TYPE a counter\na_total 1\n# TYPE a gauge\na 2\n# TYPE b info\nb_info{x="y"} 1\n'
     text += '# TYPE c stateset\nc{c="on"} 1\n# TYPE "d.e" gauge\n{"d.e",x="y"} 7\n# TYPE f gauge\n# EOF\n'
     found = {
-        name: (one.type, [series.value for series in one.series], one.empty)
-        for name, one in Scrape(text).items()
+        name: (family.type, [series.value for series in family.series], family.empty)
+        for name, family in Scrape(text).items()
     }
     assert found == {
         "a_total": ("counter", [1], False),
@@ -240,7 +244,7 @@ def test_a_family_past_the_limit_of_series_is_refused_unread():
 
 def test_a_counter_and_a_gauge_that_differ_only_by_total_stay_apart():
     families = Scrape("# TYPE a gauge\na 1\n# TYPE a_total counter\na_total 2\n# TYPE b counter\nb 3\n")
-    assert {name: (one.type, one.series[0].value) for name, one in families.items()} == {
+    assert {name: (family.type, family.series[0].value) for name, family in families.items()} == {
         "a": ("gauge", 1),
         "a_total": ("counter", 2),
         "b": ("counter", 3),
@@ -249,7 +253,8 @@ def test_a_counter_and_a_gauge_that_differ_only_by_total_stay_apart():
 
 def test_help_gives_stability_and_a_description():
     family = Scrape("# HELP a [STABLE] (Deprecated since 1.33.0) Words.\na 1")["a"]
-    assert (family.stability, family.description) == ("stable", "Words.")
+    assert family.stability == "stable"
+    assert family.description == "Words."
 
 
 def test_a_file_past_the_size_limit_is_refused(tmp_path):

@@ -17,9 +17,9 @@ def run(tmp_path, text, *command):
 @pytest.mark.parametrize(
     "saved",
     [
-        "".join(one.strip() for one in SERIES),
-        "\ufeff" + "\n".join(json.dumps(json.loads(one), indent=1) for one in SERIES).replace("\n", "\r\n"),
-        json.dumps([json.loads(one) for one in SERIES]),
+        "".join(text.strip() for text in SERIES),
+        "\ufeff" + "\n".join(json.dumps(json.loads(text), indent=1) for text in SERIES).replace("\n", "\r\n"),
+        json.dumps([json.loads(text) for text in SERIES]),
     ],
 )
 def test_a_series_as_people_save_it_gives_the_clean_result(tmp_path, saved):

@@ -26,7 +26,8 @@ def load(tmp_path):
 
 def test_an_unquoted_1_30_is_not_1_3(load):
     family = load(GOOD).metricsets[0].families["a"]
-    assert (str(family.since), family.optional) == ("1.30", True)
+    assert str(family.since) == "1.30"
+    assert family.optional
 
 
 @pytest.mark.parametrize(

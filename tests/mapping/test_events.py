@@ -73,7 +73,8 @@ def test_series_share_an_event_by_key_labels_and_an_empty_label_is_absent():
 def test_of_two_series_that_meet_the_later_wins():
     text = '# TYPE a gauge\na{other="x"} 1\na{other="y"} 2'
     events, (collision,) = mapped(text, a=FamilySpec(type="gauge", field="a"))
-    assert (events, collision.labels) == ([{"a": 2}], ("other",))
+    assert events == [{"a": 2}]
+    assert collision.labels == ("other",)
 
 
 def test_an_info_family_joins_matching_events_and_makes_none():

@@ -12,7 +12,8 @@ def test_prose_around_the_tables_is_kept(root):
     edit(root / "modules/scheduler/module.yml", "scheduling.pending.pods.count", "waiting.count")
     assert findings(root, "--data") == []
     text = readme.read_text()
-    assert (text[:8], text[-7:]) == ("Before.\n", "After.\n")
+    assert text[:8] == "Before.\n"
+    assert text[-7:] == "After.\n"
     assert "| `scheduler_pending_pods` | gauge | stable | `queue` | `waiting.count` | 1.33+ |" in text
 
 
@@ -40,7 +41,7 @@ def test_fields_yml_declares_every_field_of_the_goldens(root):
         if not isinstance(value, dict):
             return {".".join(path)}
         return set().union(
-            *(leaves(one, [*path, "*" if path[-1:] == ["bucket"] else key]) for key, one in value.items())
+            *(leaves(child, [*path, "*" if path[-1:] == ["bucket"] else key]) for key, child in value.items())
         )
 
     (group,) = yaml.safe_load((root / "modules/scheduler/_meta/fields.yml").read_text())

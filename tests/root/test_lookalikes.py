@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from fixturegen.root.layout import BEATS
 from fixturegen.root.root import find_root
 from tests.support import fixturegen, frozen, messages, put, run_pytest
 
@@ -34,7 +35,8 @@ def test_a_wrong_golden_fails_wherever_the_check_starts(tmp_path, place, metrics
     (folder / metricset / "_meta/test/metrics.1.34.expected").write_text("[]")
     for start in (place, f"{place}/{metricset}"):
         for code, output in (run_pytest(tmp_path, start), run_pytest(tmp_path / start)):
-            assert (code, "1 fixture checked: 1 error, 0 warnings.\n" in output) == (1, True), output
+            assert code == 1, output
+            assert "1 fixture checked: 1 error, 0 warnings.\n" in output
     assert find_root(folder / metricset, search_above=True).path == tmp_path
 
 
@@ -51,4 +53,5 @@ def test_without_its_module_yml_it_is_an_error_of_the_root_around_it(tmp_path, h
 def test_beats_folder_is_a_root_even_in_a_folder_named_modules(beats):
     moved = beats.parent.rename(beats.parent.with_name("modules")) / beats.name
     found = find_root(moved, search_above=True)
-    assert (found.path, found.is_beats) == (moved, True)
+    assert found.path == moved
+    assert found.layout is BEATS

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from fixturegen.mapping.builtin import BUILTIN
+from fixturegen.root.layout import OWN
 from fixturegen.root.root import Root, find_root
 from tests.support import SCHEDULER, files_in, findings, fixturegen, frozen, messages, put
 
@@ -14,7 +15,8 @@ def test_the_root_is_found_from_inside_it(root, inside):
 
 def test_a_named_folder_that_is_no_root_is_refused(root):
     result = fixturegen("verify", root=root / "_meta")
-    assert (result.code, "no module" in result.err) == (2, True)
+    assert result.code == 2
+    assert "no module" in result.err
 
 
 def test_of_beats_folders_only_the_built_in_names_are_modules(beats):
@@ -53,7 +55,8 @@ def test_a_fixture_with_no_version_gets_the_checks_that_need_none(beats, name):
 @pytest.mark.parametrize("stray", ["proxy/_meta/test", "state_pod/_meta/test", "_meta/test/KSM"])
 def test_a_stray_folder_does_not_make_a_root_beats(root, stray):
     (root / stray).mkdir(parents=True)
-    assert (Root(root).is_beats, list(Root(root).modules)) == (False, ["scheduler"])
+    assert Root(root).layout is OWN
+    assert list(Root(root).modules) == ["scheduler"]
 
 
 @pytest.mark.parametrize("inside", ["", "modules"])
@@ -77,7 +80,9 @@ def test_a_name_that_is_nearly_a_fixtures_is_an_error_and_gets_no_golden(request
     shutil.copy(tests / "metrics.1.33", tests / f"metrics.{end}")
     before = files_in(folder)
     (said,) = messages(folder, "layout", "--data")
-    assert (said[:5], f"metrics.{end} its name" in said, files_in(folder)) == ("error", True, before)
+    assert said[:5] == "error"
+    assert f"metrics.{end} its name" in said
+    assert files_in(folder) == before
 
 
 def test_a_name_with_a_garbled_version_is_a_warning(root):
@@ -103,4 +108,5 @@ def test_verify_lists_what_it_does_not_check(root, beats):
         (beats, ["_meta/test/stats_summary.json", "volume"]),
     ):
         result = fixturegen("verify", "--format=json", root=folder)
-        assert (result.code, [one["path"] for one in result.json["skipped"]]) == (0, paths)
+        assert result.code == 0
+        assert [skipped["path"] for skipped in result.json["skipped"]] == paths

@@ -53,14 +53,16 @@ def test_a_write_that_fails_stores_nothing(root, monkeypatch):
 
     monkeypatch.setattr(os, "fsync", fsync)
     result = fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.34"), root=root)
-    assert (result.code, "Free some disk space" in result.err) == (2, True)
+    assert result.code == 2
+    assert "Free some disk space" in result.err
     assert files_in(root) == before
 
 
 def test_provenance_from_a_later_release_is_never_overwritten(root):
     edit(root / "_meta/captures/1.34.json", '"format": 1', '"format": 2')
     result = fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.34"), root=root)
-    assert (result.code, "Upgrade fixturegen" in result.err) == (2, True)
+    assert result.code == 2
+    assert "Upgrade fixturegen" in result.err
 
 
 def test_a_new_version_writes_only_files_of_its_own(root):
@@ -78,7 +80,8 @@ def test_regenerating_writes_through_a_link(root, tmp_path):
     readme.symlink_to(tmp_path / "page.md")
     edit(readme, "victims", "winners")
     assert findings(root, "--data") == []
-    assert (readme.is_symlink(), "winners" in (tmp_path / "page.md").read_text()) == (True, False)
+    assert readme.is_symlink()
+    assert "winners" not in (tmp_path / "page.md").read_text()
 
 
 def test_a_new_module_on_a_full_disk_leaves_no_folder(root, monkeypatch):
