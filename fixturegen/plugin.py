@@ -14,7 +14,7 @@ import msgspec
 import pytest
 
 from fixturegen.checks.layout import skipped
-from fixturegen.checks.suite import Task, collector_tasks, module_tasks, root_task
+from fixturegen.checks.suite import Task, collector_tasks, module_tasks, root_task, run_ahead
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import Outcome, Skipped, annotations, has_error, summary_line
 from fixturegen.root.root import Root, find_root
@@ -115,6 +115,21 @@ def pytest_collection_modifyitems(
                 continue  # pytest saw it, and was told to ignore it.
             items += plan.file(session, path, tasks).collect()
         items += plan.file(session, plan.root.path / "_meta", [root_task(plan.root)]).collect()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtestloop(session: pytest.Session) -> None:
+    """Check the selected fixtures on every core, unless pytest may run only some of them in this process."""
+    option = session.config.option
+    may_skip = option.collectonly or option.maxfail or getattr(option, "stepwise", False) or option.setuponly
+    if may_skip or session.testsfailed or hasattr(session.config, "workerinput"):
+        return
+    # A mark may skip an item.
+    items = [item for item in session.items if isinstance(item, CheckItem) and not any(item.iter_markers())]
+    for item, task in zip(
+        items, run_ahead([item.task for item in items], option.fixturegen_data), strict=True
+    ):
+        item.task = task
 
 
 class CheckedFile(pytest.File):

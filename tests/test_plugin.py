@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tests.support import SCHEDULER, edit, files_in, fixturegen, frozen, put, run_pytest
@@ -147,3 +149,13 @@ def test_overlapping_paths_check_a_fixture_once_and_an_ignored_one_not_at_all(ro
     both = run_pytest(root, f"{SCHEDULER}/metrics.1.34.expected", f"{SCHEDULER}/metrics.1.34", "_meta")[1]
     assert "2 fixtures checked" in both, both
     assert "1 fixture checked" in run_pytest(root, "modules", f"--ignore={SCHEDULER}/metrics.1.33")[1]
+
+
+@pytest.mark.parametrize("flags", [["-k", "1.34"], ["--collect-only"], ["--setup-only"], ["-x"]])
+def test_no_golden_is_written_for_an_item_that_pytest_does_not_run(root, flags):
+    shutil.copy(root / SCHEDULER / "metrics.1.34", root / SCHEDULER / "metrics.1.20")
+    (golden := root / SCHEDULER / "metrics.1.33.expected").unlink()
+    run_pytest(root, "--data", *flags)
+    assert not golden.exists()
+    run_pytest(root, "--data")
+    assert golden.exists()

@@ -1,10 +1,11 @@
 """Everything that `verify` and pytest run, as tasks that depend on the disk and never on each other."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from fixturegen.checks.definition import check_definition
 from fixturegen.checks.fixture import check_fixture, located
@@ -101,19 +102,23 @@ def run_all(root: Root, names: Sequence[str], regenerate: bool) -> Outcome:
         store.recover(root.path)
     of_modules = [task for module in root.select(names) for task in module_tasks(module)]
     tasks = [root_task(root, names), *of_modules, *collector_tasks(root, names)]
-    of_fixtures = [task for task in tasks if task.is_fixture]
+    return combined(task.run(regenerate) for task in run_ahead(tasks, regenerate))
 
-    def run_with_digest(task: Task) -> tuple[Outcome, Digest | None]:
-        return task.run(regenerate), task.digests.get(task.path)
 
-    outcomes = {}
-    results = spread(run_with_digest, of_fixtures, lambda task: size_of(task.path, *task.also_checks))
-    for task, (outcome, digest) in zip(of_fixtures, results, strict=True):
-        outcomes[task.id, task.path] = outcome
+def run_ahead(tasks: Sequence[Task], regenerate: bool) -> list[Task]:
+    """Do the fixtures' tasks now, on every core. In the returned list, they only give their outcome."""
+
+    def attempt(task: Task) -> tuple[Outcome, Digest | None] | None:
+        with suppress(Exception):  # It is run again in its turn, and raises then.
+            return (task.run(regenerate), task.digests.get(task.path)) if task.is_fixture else None
+        return None
+
+    def finished(task: Task, outcome: Outcome, digest: Digest | None) -> Task:
         task.digests.update({task.path: digest} if digest else {})
-    return combined(
-        outcomes[task.id, task.path] if task.is_fixture else task.run(regenerate) for task in tasks
-    )
+        return structs.replace(task, run=lambda _: outcome)
+
+    results = spread(attempt, tasks, lambda task: task.is_fixture and size_of(task.path, *task.also_checks))
+    return [finished(task, *result) if result else task for task, result in zip(tasks, results, strict=True)]
 
 
 def _check_root(root: Root, names: Sequence[str], regenerate: bool) -> Outcome:

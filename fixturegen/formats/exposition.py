@@ -80,6 +80,11 @@ class Scrape(Mapping[str, Family]):
     def __len__(self) -> int:
         return len(self._spans)
 
+    @property
+    def types(self) -> Mapping[str, str]:
+        """Each family's, known without parsing it."""
+        return self._types
+
     def with_samples(self) -> frozenset[str]:
         return frozenset(name for name, spans in self._spans.items() if spans)
 

@@ -137,11 +137,7 @@ def mutated(text, seed):
 def test_any_change_to_a_raw_file_or_to_what_a_golden_says_is_an_error(root, path, seed):
     old = (root / path).read_text()
     (root / path).write_text(new := mutated(old, seed))
-    try:
-        says_the_same = path == GOLDEN and json.loads(new) == json.loads(old)  # A doubled key does.
-    except ValueError:
-        says_the_same = False
-    assert fixturegen("verify", root=root).code == (0 if says_the_same else 1)
+    assert fixturegen("verify", root=root).code == int(new != old)
 
 
 def test_regenerating_keeps_the_golden_of_a_lost_raw_file(root):
