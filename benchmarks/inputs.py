@@ -47,7 +47,8 @@ def more_samples(text, samples):
 
 def more_pods(pods):
     """A scrape of kube-state-metrics in which each mapped family has so many pods."""
-    mapped = {name for one in definition_with(None, "kube-state-metrics").metricsets for name in one.families}
+    metricsets = definition_with(None, "kube-state-metrics").metricsets
+    mapped = {name for metricset in metricsets for name in metricset.families}
     text = (BEATS / KSM).read_text()
     names = re.findall(r'(?m)^kube_pod_info{.*?,pod="(.*?)"', text)
     lines = []

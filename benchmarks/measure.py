@@ -32,13 +32,17 @@ def timed(action):
     return time.perf_counter() - start
 
 
-def peak_megabytes(*argv):
-    # A child inherits the peak of its parent, so a small process in between starts it.
-    between = (
-        "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], capture_output=True, check=True); "
-    )
-    between += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    return int(subprocess.check_output([sys.executable, "-c", between, *argv])) * 1024 / 1e6
+# A child inherits the peak of its parent, so this small process in between starts it.
+_BETWEEN = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6)
+"""
+
+
+def seconds_and_megabytes(*argv):
+    return tuple(map(float, subprocess.check_output([sys.executable, "-c", _BETWEEN, *argv]).split()))
 
 
 def rounds(count, *measures):
@@ -47,7 +51,7 @@ def rounds(count, *measures):
 
 
 def row(name, against, target, ours, theirs, unit="s"):
-    ratio = median(one / other for one, other in zip(ours, theirs, strict=True))
+    ratio = median(measure / yardstick for measure, yardstick in zip(ours, theirs, strict=True))
     holds = "" if target is None else "yes" if ratio <= target else "NO"
     figures = " | ".join(f"{float(f'{median(values):.3g}'):g} {unit}".rstrip() for values in (ours, theirs))
     return f"| {name} | {against} | {figures} | {ratio:.2f} | {target or ''} | {holds} |"
