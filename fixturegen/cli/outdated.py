@@ -14,14 +14,14 @@ from fixturegen.cli import options
 def outdated(form: str, folder: Path | None) -> None:
     """List the releases that are newer than the root's newest.
 
-    Exits with 1 if there are any.
+    Exits with 1 if there are any, and with 2 if the release site is behind the root.
     """
-    from fixturegen.cluster.downloads import newest_release
+    from fixturegen.programs.downloads import newest_release
     from fixturegen.root.versions import missing_releases
 
     root = options.open_root(folder)
-    latest = newest_release().version
-    missing = list(map(str, missing_releases(root.select(), latest)))
+    newest = newest_release()
+    latest, missing = newest.version, list(map(str, missing_releases(root.select(), newest)))
     if form == "json":
         options.echo_json({"latest": str(latest), "missing": missing})
     elif missing:

@@ -1,6 +1,6 @@
 """Which fixtures a version that the user typed stands for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from fixturegen.errors import Failure
@@ -8,7 +8,7 @@ from fixturegen.formats.text import read_text
 from fixturegen.mapping.reading import Reading
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.provenance import record_of
-from fixturegen.version import Version, parse_version
+from fixturegen.version import Release, Version, parse_version, reported_release
 
 
 def meant_version(text: str, modules: Iterable[Module]) -> Version:
@@ -32,26 +32,60 @@ def kubernetes_versions(fixture: Fixture) -> list[Version]:
     return []
 
 
-def fixture_for(module: Module, prefix: str, version: Version) -> Fixture | None:
+def fixture_for(module: Module, source_name: str, version: Version) -> Fixture | None:
     """Of several versions of a program that ran on one Kubernetes version, the newest."""
-    history = module.history(prefix)
+    history = module.history(source_name)
     if version in history or version.is_own:
         return history.get(version)
-    return next((one for one in reversed(history.values()) if version in kubernetes_versions(one)), None)
+    return next(
+        (found for found in reversed(history.values()) if version in kubernetes_versions(found)), None
+    )
 
 
 def fixtures_for(module: Module, version: Version) -> list[Fixture]:
     return [
-        fixture for prefix in module.definition.sources if (fixture := fixture_for(module, prefix, version))
+        fixture
+        for source_name in module.definition.sources
+        if (fixture := fixture_for(module, source_name, version))
     ]
 
 
 def all_kubernetes_versions(module: Module) -> list[Version]:
-    fixtures = (one for one in module.fixtures() if one.stands_for_version)
+    fixtures = (fixture for fixture in module.fixtures() if fixture.stands_for_version)
     return sorted({version for fixture in fixtures for version in kubernetes_versions(fixture)})
 
 
-def missing_releases(modules: Iterable[Module], latest: Version) -> list[Version]:
+def release_of(fixture: Fixture) -> Release | None:
+    """The patch release or pre-release of Kubernetes that served it, if its record or the reply says."""
+    if fixture.source.version is None:
+        with suppress(Failure, OSError):  # verify says what is wrong with the file.
+            record = record_of(fixture)
+            said = (
+                record.server_version if record else Reading(fixture.source, read_text(fixture.path)).reported
+            )
+            return reported_release(said or "")
+    return None
+
+
+def missing_releases(modules: Sequence[Module], latest: Release) -> list[Version]:
     """The minors after the newest that any module has. With none at all, only the latest."""
-    had = [version.minor for module in modules for version in all_kubernetes_versions(module)]
-    return [Version(1, minor) for minor in range(max(had, default=latest.minor - 1) + 1, latest.minor + 1)]
+    newest = _newest_stable(modules)
+    if newest and (newest.version, newest.patch or 0) > (latest.version, latest.patch or 0):
+        raise Failure(
+            f"The release site says that {latest} is the newest release, but this root already has {newest}. "
+            "So the site is out of date, and may hide a newer one. Check FIXTUREGEN_RELEASES."
+        )
+    first = newest.version.minor + 1 if newest else latest.version.minor
+    return [Version(1, minor) for minor in range(first, latest.version.minor + 1)]
+
+
+def _newest_stable(modules: Sequence[Module]) -> Release | None:
+    """A minor of which there is only a pre-release is still to be captured."""
+    versions = {version for module in modules for version in all_kubernetes_versions(module)}
+    for version in sorted(versions, reverse=True):
+        fixtures = (fixture for module in modules for fixture in fixtures_for(module, version))
+        releases = {release for fixture in fixtures if (release := release_of(fixture))}
+        patches = [release.patch or 0 for release in releases if not release.stage]
+        if patches or not releases:
+            return Release(version, max(patches, default=None))
+    return None
