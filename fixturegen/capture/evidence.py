@@ -60,6 +60,12 @@ def search_binaries(fixture: Fixture, shapes: Shapes, binary: Callable[[], Path 
     return searches
 
 
+def lacking_in_binary(content: bytes, reply_format: Format, served: Shapes) -> list[str]:
+    """The served families whose text the binary does not hold."""
+    finder = _Finder(content, reply_format)
+    return [name for name, shape in served.items() if not finder.has(shape, is_served=True)]
+
+
 def _other_versions(fixture: Fixture) -> Iterator[tuple[Version, Shapes]]:
     history = History(fixture.module, fixture.source.name)
     for version in history.fixtures:

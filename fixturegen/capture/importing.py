@@ -1,38 +1,46 @@
-"""Filing a scrape that someone saved by hand, in a module that exists or in a new one."""
+"""Filing a scrape that no capture took, in a module that exists or in a new one."""
 
 import re
 from collections.abc import Mapping
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
+from fixturegen.capture.evidence import lacking_in_binary, search_binaries
 from fixturegen.capture.filing import Arrival, admit, now
+from fixturegen.capture.origin import Origin
 from fixturegen.checks.coverage import absent_families
+from fixturegen.drift.shapes import RUNTIME_PREFIX
 from fixturegen.errors import Failure
-from fixturegen.formats.text import naming, read_bytes, read_text
+from fixturegen.formats.text import decode, naming, read_bytes
 from fixturegen.mapping.definition import load_shared
 from fixturegen.mapping.draft import draft, version_family
 from fixturegen.mapping.reading import Reading, recognise
 from fixturegen.mapping.schema import NAME_PATTERN, Source
-from fixturegen.root.module import Module
+from fixturegen.root.module import Fixture, Module
 from fixturegen.root.own import OwnModule
 from fixturegen.root.provenance import Record
 from fixturegen.root.root import Root
 from fixturegen.version import Version, parse_release, parse_version
 
 _BLANKS_AT_END = re.compile(r"^(?!# HELP)(.*?)[^\S\n]+$", re.MULTILINE)
+# A component of Kubernetes makes the text of one family in twenty as it runs. It shares most of the others
+# with its fellow components, which still lack one in four.
+_MOST_LACKING = 0.15
+_GO_PROGRAM = b"\xff Go buildinf:"
 
 
-def admit_scrape(module: Module, file: Path, typed: str | None, *, need_version: bool = True) -> Arrival:
-    """Check the file as a fixture of the module. This writes nothing."""
-    with naming(file):
-        prefix, reading = recognise(module.definition, _tidy(read_text(file)))
+def admit_scrape(module: Module, origin: Origin, typed: str | None, *, need_version: bool = True) -> Arrival:
+    """Check the scrape as a fixture of the module. This writes nothing."""
+    with naming(origin.name):
+        source_name, reading = recognise(module.definition, _tidy(origin.read()))
         version, ran_on = _versions(reading, typed)
         if version is None and need_version:
             example = "v2.19.1, from the tag of its image" if reading.source.version else "1.34"
             raise Failure(
-                f"{file} does not say which version it is from. Give it, as in --version {example}."
+                f"{origin.name} does not say which version it is from. Give it, as in --version {example}."
             )
         record = Record(
             provider="import",
@@ -45,10 +53,21 @@ def admit_scrape(module: Module, file: Path, typed: str | None, *, need_version:
         )
     data = reading.text.encode()
     del reading  # A large file is then in memory only twice while it is checked.
-    fixture = module.fixture(prefix, version)
-    (arrival,) = admit({fixture: (data, record)}, f"Check where {file} came from.", need_proof=False)
-    _refuse_a_poorer_scrape(arrival, file)
+    fixture = _lying_in_place(module, origin, source_name, version) or module.fixture(source_name, version)
+    (arrival,) = admit({fixture: (data, record)}, f"Check where {origin.name} came from.", need_proof=False)
+    _refuse_a_cut_scrape(arrival, origin)
     return arrival
+
+
+def _lying_in_place(
+    module: Module, origin: Origin, source_name: str, version: Version | None
+) -> Fixture | None:
+    """A file that already lies among the fixtures, as metrics.gated.1.34 may, keeps its name."""
+    for fixture in module.fixtures():
+        is_alike = (fixture.source.name, fixture.version) == (source_name, version) and not fixture.misnamed
+        if is_alike and fixture.path.resolve() == Path(origin.name).resolve():
+            return fixture
+    return None
 
 
 def _tidy(text: str) -> str:
@@ -72,44 +91,91 @@ def _versions(reading: Reading, typed: str | None) -> tuple[Version | None, Vers
     return reading.version, claimed
 
 
-def _refuse_a_poorer_scrape(arrival: Arrival, file: Path) -> None:
-    """A file that is cut off between two families is sound in form, and only lacks some."""
+def _refuse_a_cut_scrape(arrival: Arrival, origin: Origin) -> None:
+    """A file that is cut off between two families is sound in form, and only lacks its first or last ones.
+
+    A scrape that lacks a family in its middle is what the server said. It is stored, and gets its verdict.
+    """
     fixture, families = arrival.fixture, arrival.reading.families
-    absent = {
+    if not (fixture.version and arrival.drift and arrival.replaced):
+        return
+    removed = {difference.family for difference in arrival.drift if difference.kind == "removed"}
+    lost = {
         name
-        for one in fixture.metricsets
-        if fixture.version
-        for name in absent_families(one, fixture.version, families)
+        for metricset in fixture.metricsets
+        for name in absent_families(metricset, fixture.version, families)
+        if name in removed
     }
-    if lost := sorted(absent & {one.family for one in arrival.drift or () if one.kind == "removed"}):
+    stored = list(Reading(fixture.source, decode(arrival.replaced)).families) if lost else []
+    ends = {*takewhile(removed.__contains__, stored), *takewhile(removed.__contains__, reversed(stored))}
+    if cut := sorted(lost & ends):
         raise Failure(
-            f"{file} lacks {', '.join(lost[:5])}, which the stored {fixture.id} has. Was it cut short?\n"
-            f"Nothing was stored. To replace that file all the same: fixturegen retire {fixture.version} "
-            f"--module {fixture.module.name}"
+            f"{origin.name} lacks {', '.join(cut[:5])}, which the stored {fixture.id} has. "
+            "Was it cut short?\nNothing was stored. To replace that file all the same: "
+            f"fixturegen retire {fixture.version} --module {fixture.module.name}"
         )
 
 
+def with_evidence_of(arrival: Arrival, binary: Path) -> Arrival:
+    """Search the program that served the scrape. Any other would give false evidence, so it is refused."""
+    fixture, reading = arrival.fixture, arrival.reading
+    if not fixture.module.layout.keeps_provenance:
+        raise Failure(
+            "Beats' folder keeps no provenance, so it has no place for evidence. Leave out --binary."
+        )
+    content = binary.read_bytes()
+    served = {name: shape for name, shape in reading.shapes.items() if not name.startswith(RUNTIME_PREFIX)}
+    lacking = lacking_in_binary(content, fixture.source.reply_format, served)
+    if len(lacking) == len(served) or len(lacking) > max(2, _MOST_LACKING * len(served)):
+        raise Failure(
+            f"{binary} is not the {fixture.source.component} that served this scrape: it lacks the text "
+            f"of {len(lacking)} of its {len(served)} families. Nothing was stored. "
+            "Give the program itself, and not a script or an archive."
+        )
+    # A Go program holds the version that it reports, and each one of Kubernetes is stamped with its release.
+    stamp = reading.reported or (None if fixture.source.version else f"v{fixture.version}.")
+    if stamp and _GO_PROGRAM in content and not _has_stamp(content, stamp):
+        raise Failure(
+            f"{binary} is not of {stamp.rstrip('.')}, as the scrape is. Nothing was stored. "
+            "Give the program of that same release."
+        )
+    del content
+    searches = search_binaries(fixture, reading.shapes, lambda: binary)
+    return structs.replace(arrival, record=structs.replace(arrival.record, searches=searches))
+
+
+def _has_stamp(content: bytes, stamp: str) -> bool:
+    """The versions of its Go modules do not count. They stand after a tab, an @ or a /."""
+    return any(
+        content[found.start() - 1] not in b"\t@/" for found in re.finditer(re.escape(stamp.encode()), content)
+    )
+
+
 def admit_draft(
-    root: Root, name: str, file: Path, typed: str | None, keys: Mapping[str, object], manifests: Path | None
+    root: Root,
+    name: str,
+    origin: Origin,
+    typed: str | None,
+    keys: Mapping[str, object],
+    manifests: Path | None,
 ) -> Arrival:
     """Draft a module from the scrape, which is its first fixture. The arrival has the module's files too."""
     _require_free_name(root, name, str(keys["component"]))
     folder = root.path / "modules" / name
     files = {folder / "manifests.yml": read_bytes(manifests)} if manifests else {}
-    with naming(file):
-        reading = Reading(Source(component=name), read_text(file))
+    with naming(origin.name):
+        reading = Reading(Source(component=name), origin.read())
         source = {key: value for key, value in keys.items() if value is not None}
         source |= _version_keys(reading, typed, is_deployed=bool(manifests))
         whole = {family: shape for family, shape in reading.shapes.items() if family not in reading.repeats}
         files[folder / "module.yml"] = draft(
             name, whole, load_shared(folder.parent).families, source
         ).encode()
-    with (
-        TemporaryDirectory() as place
-    ):  # The draft is tried here, so that a refusal leaves nothing in the root.
+    with TemporaryDirectory() as place:  # The draft is tried here, so that a refusal leaves nothing behind.
         (trial := Path(place, name, "module.yml")).parent.mkdir()
         trial.write_bytes(files[folder / "module.yml"])
-        arrival = admit_scrape(OwnModule(root.path, folder, trial), file, typed, need_version=False)
+        in_hand = Origin(origin.name, lambda: reading.text)  # An address or a pipe is read only once.
+        arrival = admit_scrape(OwnModule(root.path, folder, trial), in_hand, typed, need_version=False)
     return structs.replace(arrival, files={**files, **arrival.files})
 
 
@@ -129,7 +195,7 @@ def _require_free_name(root: Root, name: str, component: str) -> None:
             raise Failure(
                 f"{word!r} cannot be a name. Use lower-case letters, digits, - and _, a letter first."
             )
-    if root.is_beats:
+    if not root.layout.owns_folders:
         raise Failure(
             f"{root.path} is Beats' folder, where only fixtures are written. Name another with --root."
         )

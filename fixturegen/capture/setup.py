@@ -7,13 +7,15 @@ from pathlib import Path
 from fixturegen.checks.records import ATTRIBUTES
 from fixturegen.checks.suite import check_docs
 from fixturegen.formats.text import naming, read_text
-from fixturegen.mapping.builtin import builtin_modules
+from fixturegen.mapping.builtin import BUILTIN, builtin_modules
 from fixturegen.root import store
 from fixturegen.root.module import Module
 from fixturegen.root.own import OwnModule
+from fixturegen.root.recording import OBJECTS
 from fixturegen.root.root import Root
 
 STARTER_MODULES = ("scheduler", "kubelet")
+SETTINGS = ("pytest.ini", ".gitattributes")  # What is written beside the first module.
 
 _PLUGIN = "-p fixturegen.plugin"
 # The files from which pytest takes its settings, in its order, each with the section that holds them.
@@ -30,23 +32,30 @@ _PYTEST_SETTINGS = {
 
 def module_to_be(root: Root, name: str) -> Module:
     """The root's module of that name, or else the built-in one as it will be once it is laid out."""
-    if name in root.modules or root.is_beats:
+    if name in root.modules or not root.layout.owns_folders:
         return root.select([name])[0]
     return OwnModule(root.path, root.path / "modules" / name, builtin_modules()[name])
 
 
+def builtin_files(root: Root, name: str) -> dict[Path, Path]:
+    """Each file that laying out this module writes, with the built-in file of which it is a copy."""
+    if name not in builtin_modules():
+        return {}
+    folder = builtin_modules()[name].parent
+    paths = (folder.parent / "shared.yml", *sorted(folder.glob("*.yml")), folder / "README.md")
+    return {root.path / path.relative_to(BUILTIN): path for path in paths}
+
+
 def lay_out(root: Root, modules: Iterable[str]) -> list[str]:
     """Add the built-in modules that are missing, and return what to tell the user. No file is replaced."""
-    if root.is_beats:
+    if not root.layout.owns_folders:
         return []
     folder = root.path
     notes: list[str] = []
     new = [name for name in modules if name in builtin_modules() and name not in root.modules]
-    files = {}
-    for name in new:
-        origin = builtin_modules()[name].parent
-        for path in (origin.parent / "shared.yml", *sorted(origin.glob("*.yml")), origin / "README.md"):
-            files[folder / "modules" / path.relative_to(origin.parent)] = path.read_bytes()
+    files = {
+        path: builtin.read_bytes() for name in new for path, builtin in builtin_files(root, name).items()
+    }
     is_first = not root.modules
     if is_first and (advice := _pytest_advice(folder)) is not None:
         notes += filter(None, [advice])
@@ -56,9 +65,8 @@ def lay_out(root: Root, modules: Iterable[str]) -> list[str]:
         store.require_writable(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with store.writing(folder):
-            files = {path: content for path, content in files.items() if not path.exists()} | _attributes(
-                folder
-            )
+            files = {path: content for path, content in files.items() if not path.exists()}
+            files |= _attributes(folder)
             store.commit(folder, files)
         made = {"/".join(path.relative_to(folder).parts[:2]): None for path in files}
         notes[:0] = [f"Laid out in {folder}: {', '.join(made)}"] if made else []
@@ -73,7 +81,8 @@ def _attributes(folder: Path) -> dict[Path, bytes]:
     old = path.read_bytes() if path.exists() else b""
     if ATTRIBUTES.encode() in old:
         return {}
-    rules = f"{ATTRIBUTES}\ncollectors/*/*.expected linguist-generated\n".encode()
+    folded = "".join(f"{place} linguist-generated\n" for place in ("collectors/*/*.expected", f"{OBJECTS}/*"))
+    rules = f"{ATTRIBUTES}\n{folded}".encode()
     return {path: old + (b"\n" if old and not old.endswith(b"\n") else b"") + rules}
 
 

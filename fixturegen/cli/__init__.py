@@ -52,6 +52,7 @@ for command in (
     outdated.outdated,
     checking.verify,
     checking.events,
+    storing.init,
     storing.import_,
     storing.new,
     storing.retire,

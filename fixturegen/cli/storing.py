@@ -7,37 +7,61 @@ from pathlib import Path
 import click
 
 from fixturegen.cli import options
+from fixturegen.cli.comparing import echo_replaced
 from fixturegen.cli.options import FILE, module_option, root_option
 from fixturegen.errors import Failure
 
 _VERSION_HELP = "The version it is from: Kubernetes', or the program's own. [default: what the scrape names]"
 
 
+@click.command()
+@module_option
+@click.option("--root", "folder", metavar="DIR", help="The folder to write. [default: the current one]")
+@click.pass_obj
+def init(groups_folder: str | None, names: Sequence[str], folder: str | None) -> None:
+    """Write a root with the fixtures that come with fixturegen.
+
+    It needs no cluster and no network. In a root that exists, it adds only the fixtures that are missing.
+    """
+    from fixturegen.capture.shipped import copy_shipped
+
+    for note in copy_shipped(Path(folder or groups_folder or ".").expanduser().resolve(), names):
+        click.echo(note)
+
+
 @click.command("import")
 @click.argument("name", metavar="MODULE")
-@click.argument("file", type=FILE)
+@click.argument("file", metavar="FILE|URL")
 @click.option("--version", help=_VERSION_HELP)
+@click.option(
+    "--binary", type=FILE, help="The program that served it, to search for evidence as a capture does."
+)
 @root_option
-def import_(name: str, file: Path, version: str | None, folder: Path | None) -> None:
-    """Check and file a scrape that was saved by hand."""
+def import_(name: str, file: str, version: str | None, binary: Path | None, folder: Path | None) -> None:
+    """Check and store a scrape: a file that you saved, or the reply of a URL."""
     from fixturegen.capture.filing import store_arrivals
-    from fixturegen.capture.importing import admit_scrape
+    from fixturegen.capture.importing import admit_scrape, with_evidence_of
+    from fixturegen.capture.origin import origin_of
     from fixturegen.capture.setup import module_to_be
 
     options.require_known(folder, [name])
     module = module_to_be(options.root_or_new(folder), name)
-    arrival = admit_scrape(module, file, version)
+    arrival = admit_scrape(module, origin_of(file), version)
+    if binary:
+        arrival = with_evidence_of(arrival, binary)
     root = options.root_with(folder, [name])
-    for one in module.skipped():
-        click.echo(one, err=True)
+    for skipped in module.skipped():
+        click.echo(skipped, err=True)
     code = options.echo_outcome(root, store_arrivals(root, [arrival]), "stored")
     options.echo_stale_copies(root, root.select([name]))
-    sys.exit(code)
+    sys.exit(max(code, echo_replaced(root, [arrival])))
 
 
 @click.command()
 @click.argument("name")
-@click.option("--from", "file", type=FILE, required=True, help="A scrape of the component.")
+@click.option(
+    "--from", "file", metavar="FILE|URL", required=True, help="A scrape of the component, or its address."
+)
 @click.option("--version", help=_VERSION_HELP)
 @click.option("--component", help="The program that serves it. [default: NAME]")
 @click.option("--port", type=click.IntRange(1, 65535), help="Its port, which `capture` needs.")
@@ -55,7 +79,7 @@ def import_(name: str, file: Path, version: str | None, folder: Path | None) -> 
 @root_option
 def new(
     name: str,
-    file: Path,
+    file: str,
     version: str | None,
     component: str | None,
     port: int | None,
@@ -70,6 +94,7 @@ def new(
     from fixturegen.capture.deployment import default_target
     from fixturegen.capture.filing import store_arrivals
     from fixturegen.capture.importing import admit_draft
+    from fixturegen.capture.origin import origin_of
 
     if target and not manifests:
         raise Failure("--target names an object of the manifests. Add --manifests FILE.")
@@ -82,7 +107,7 @@ def new(
         "scheme": scheme or ("http" if manifests and not token else "https"),
         "token": token or None,
     }
-    arrival = admit_draft(options.root_or_new(folder), name, file, version, keys, manifests)
+    arrival = admit_draft(options.root_or_new(folder), name, origin_of(file), version, keys, manifests)
     root = options.root_with(folder, [])
     code = options.echo_outcome(root, store_arrivals(root, [arrival]), "stored")
     click.echo(f"Now edit modules/{name}/module.yml, then run: fixturegen verify --data", err=True)

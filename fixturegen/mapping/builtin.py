@@ -1,4 +1,4 @@
-"""The definitions and manifests that come with fixturegen, laid out as in a root."""
+"""The root that comes with fixturegen: its definitions, manifests and fixtures."""
 
 from functools import cache
 from pathlib import Path

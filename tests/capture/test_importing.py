@@ -4,7 +4,7 @@ import subprocess
 import pytest
 import yaml
 
-from tests.support import SCHEDULER, files_in, findings, fixturegen, frozen, messages, put
+from tests.support import SCHEDULER, files_in, findings, fixturegen, frozen, messages, put, without_family
 
 
 def test_an_import_is_filed_by_its_own_version_with_plain_line_ends(root, tmp_path):
@@ -140,7 +140,7 @@ def test_a_program_is_filed_under_its_own_version_and_never_under_kubernetes(tmp
         == 0
     )
     for versions in (("1.34", "1.35"), ("v3.4.16", "3.5.1"), ("previous", "1.35")):
-        assert fixturegen("diff", *versions, root=tmp_path).out == "x v3.4.16 to v3.5.1: no change\n"
+        assert fixturegen("diff", *versions, root=tmp_path).out.startswith("x v3.4.16 to v3.5.1: no change\n")
 
 
 def test_a_clone_with_autocrlf_verifies_though_the_project_had_its_own_attributes(tmp_path):
@@ -159,3 +159,67 @@ def test_a_clone_with_autocrlf_verifies_though_the_project_had_its_own_attribute
 def test_a_user_whose_copy_of_a_module_is_older_is_told(released):
     said = fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.34"), root=released).err
     assert "later releases: modules/scheduler/module.yml, modules/shared.yml." in said
+
+
+def test_an_import_that_replaces_a_version_says_what_is_lost(root, tmp_path):
+    text = frozen("scheduler", "metrics.1.34").read_text()
+    patched = put(tmp_path / "patched", without_family(text, "scheduler_pending_pods"))
+    result = fixturegen("import", "scheduler", patched, root=root)
+    verdicts = result.out.partition("against the files that were replaced")[2]
+    assert result.code == 1
+    assert "scheduling.pending.pods.count" in verdicts
+    assert "holds" not in verdicts
+    assert (root / SCHEDULER / "metrics.1.34").read_text() == patched.read_text()
+
+
+def test_an_import_that_replaces_a_version_with_its_like_holds(root):
+    result = fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.34", "8947a73"), root=root)
+    assert result.code == 0
+    assert "holds" in result.out.partition("against the files that were replaced")[2]
+
+
+def test_a_scrape_that_lies_beside_the_ordinary_one_is_recorded_in_place(root):
+    ordinary = (root / SCHEDULER / "metrics.1.34").read_bytes()
+    gated = root / SCHEDULER / "metrics.gated.1.34"
+    gated.write_bytes(frozen("scheduler", "metrics.1.34", "8947a73").read_bytes())
+    assert fixturegen("import", "scheduler", gated, root=root).code == 0
+    assert (root / SCHEDULER / "metrics.1.34").read_bytes() == ordinary
+    assert findings(root) == []
+
+
+def go_program(path, stamp, scrape):
+    """As much of a binary as a search reads: the mark of Go, a version and the HELP texts."""
+    texts = [line.split(" ", 3)[3] for line in scrape.read_text().splitlines() if line.startswith("# HELP")]
+    modules = "dep\tgo.opentelemetry.io/otel\tv1.34.3\t"
+    path.write_bytes(b"\xff Go buildinf:" + "\0".join([stamp, modules, *texts]).encode())
+    return f"--binary={path}"
+
+
+@pytest.mark.parametrize("is_gone", [True, False])
+@pytest.mark.usefixtures("own_cache")
+def test_a_binary_tells_a_family_that_is_gone_from_one_that_is_not_seen(root, tmp_path, is_gone):
+    family, whole = "scheduler_queue_incoming_pods_total", frozen("scheduler", "metrics.1.34")
+    scrape = put(tmp_path / "scrape", without_family(whole.read_text(), family))
+    binary = go_program(tmp_path / "program", "v1.34.3", scrape if is_gone else whole)
+    fixturegen("import", "scheduler", scrape, binary, root=root)
+    changes = fixturegen("diff", "1.33", "1.34", "--format=json", root=root).json["changes"]
+    assert [change["confirmed"] for change in changes if change["family"] == family] == [is_gone]
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda path: go_program(path, "v1.33.4", frozen("scheduler", "metrics.1.33")), "is not of v1.34.3"),
+        (lambda path: go_program(path, "v1.34.3", frozen("proxy", "metrics.1.34")), "not the kube-scheduler"),
+        (lambda path: f"--binary={put(path, '#!/bin/sh')}", "not the kube-scheduler"),
+        (lambda path: f"--binary={path}", "No such file"),
+    ],
+    ids=["another version", "another component", "a script", "nothing"],
+)
+def test_a_binary_that_did_not_serve_the_scrape_is_refused(root, tmp_path, make, cause):
+    before = files_in(root)
+    scrape = frozen("scheduler", "metrics.1.34")
+    result = fixturegen("import", "scheduler", scrape, make(tmp_path / "program"), root=root)
+    assert result.code == 2
+    assert cause in result.err
+    assert files_in(root) == before
