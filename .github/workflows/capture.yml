@@ -23,6 +23,8 @@ on:
 permissions:
   contents: read
 
+concurrency: fixturegen-capture-${{ github.event_name }}
+
 env:
   PACKAGE: ${{ vars.FIXTUREGEN_PACKAGE || '.' }}
   ROOT: ${{ vars.FIXTUREGEN_ROOT || '.' }}
@@ -100,7 +102,8 @@ jobs:
           merge-multiple: true
       - name: Gather
         run: |
-          fixturegen ci gather --root "$ROOT" --output "$RUNNER_TEMP/result" "$RUNNER_TEMP"/versions/*.zip
+          fixturegen ci gather --root "$ROOT" --skip-broken --output "$RUNNER_TEMP/result" \
+            "$RUNNER_TEMP"/versions/*.zip
           cat "$RUNNER_TEMP/result/changes.md" >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         with:
@@ -110,15 +113,30 @@ jobs:
         if: github.event_name == 'schedule'
         env:
           GH_TOKEN: ${{ github.token }}
-        # A branch that is there has been proposed already, and may have been worked on since.
+        # A branch with a pull request is left alone. One with none is from a run that failed half-way.
+        # That branch gets today's capture, which the text describes, unless someone has worked on it.
         run: |
+          bot='github-actions[bot]'
           title=$(cat "$RUNNER_TEMP/result/title.txt")
           branch=fixturegen/${title##* }
-          [[ -z $(git ls-remote --heads origin "$branch") ]] || exit 0
-          git switch --create "$branch"
-          git -c user.name='github-actions[bot]' -c user.email='github-actions[bot]@users.noreply.github.com' \
-            commit --quiet --message "$title"
-          git push origin "$branch"
+          found=$(git ls-remote origin "refs/heads/$branch")
+          tip=${found%%[[:space:]]*}
+          committer=$bot
+          if [[ -n $tip ]]; then
+            proposed=$(gh pr list --head "$branch" --state all --json url,isCrossRepository \
+              --jq '.[] | select(.isCrossRepository | not) | .url')
+            if [[ -n $proposed ]]; then
+              echo "It has been proposed already: $proposed"
+              exit 0
+            fi
+            git fetch --quiet origin "refs/heads/$branch"
+            committer=$(git log -1 --format=%cn "$tip")
+          fi
+          if [[ $committer == "$bot" ]]; then
+            git switch --force-create "$branch"
+            git -c user.name="$bot" -c user.email="$bot@users.noreply.github.com" commit --quiet --message "$title"
+            git push --force-with-lease="$branch:$tip" origin "$branch"
+          fi
           gh pr create --head "$branch" --title "$title" --body-file "$RUNNER_TEMP/result/changes.md"
       - name: Verify
         run: fixturegen verify --root "$ROOT"

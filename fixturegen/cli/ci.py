@@ -1,20 +1,34 @@
 """`fixturegen ci`: the steps of the GitHub workflows, so that they can be run and tested anywhere."""
 
+from __future__ import annotations
+
 import json
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from fixturegen.cli import options
 from fixturegen.cli.options import FILE, root_option
-from fixturegen.errors import Failure
+from fixturegen.errors import Failure, explain
+
+if TYPE_CHECKING:
+    from fixturegen.capture.archives import Archive
+    from fixturegen.capture.filing import Arrival
+    from fixturegen.drift.judgement import Judgement
+    from fixturegen.root.root import Root
+    from fixturegen.version import Version
 
 _FOLDER = click.Path(path_type=Path, file_okay=False, resolve_path=True)
-_LONGEST_TEXT = 60_000  # GitHub takes 65,536 characters as the text of a pull request.
+# The user's settings of git must not change the form of the patch.
+_PATCH = ("--binary", "--no-relative", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")
+_PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
 
 
 @click.group()
@@ -30,14 +44,14 @@ def plan(versions: str, folder: Path | None) -> None:
 
     VERSIONS has spaces or commas between them. `missing` stands for those that `outdated` lists.
     """
-    from fixturegen.cluster.downloads import newest_release
+    from fixturegen.programs.downloads import newest_release
     from fixturegen.root.versions import missing_releases
     from fixturegen.version import parse_release
 
     words = re.findall(r"""[^\s,\[\]"']+""", versions)
     found = [str(parse_release(word)) for word in words if word != "missing"]
     if "missing" in words:
-        found += map(str, missing_releases(options.open_root(folder).select(), newest_release().version))
+        found += map(str, missing_releases(options.open_root(folder).select(), newest_release()))
     click.echo(json.dumps(list(dict.fromkeys(found))))
 
 
@@ -48,74 +62,123 @@ def plan(versions: str, folder: Path | None) -> None:
 @click.option("--output", type=_FOLDER, required=True, help="The folder for VERSION.zip.")
 @root_option
 def capture(version: str, modules: str, provider: str, output: Path, folder: Path | None) -> None:
-    """Capture one version, and pack every file of the root that git then sees as new or changed."""
-    from zipfile import ZipFile
+    """Capture one version, and pack the files that this wrote."""
+    from fixturegen.capture.archives import pack
+    from fixturegen.capture.arguments import latest
+    from fixturegen.root.store import require_writable
+    from fixturegen.version import parse_release
 
-    root = options.root_or_new(folder).path
+    release = latest(provider) if version == "latest" else parse_release(version)
+    version = str(release) if version == "latest" else version
+    require_writable(output)
+    path, started = options.root_or_new(folder).path, time.time()
     names = [f"--module={name}" for name in modules.replace(",", " ").split() if name != "all"]
-    _fixturegen(root, "capture", f"--provider={provider}", *names, "--", version)
-    listed = _git(root, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
-    output.mkdir(parents=True, exist_ok=True)
-    with ZipFile(output / f"{version}.zip", "w") as archive:
-        for name in listed.decode().split("\0"):
-            if (root / name).is_file():  # git also lists a deleted file as modified.
-                archive.write(root / name, name)
+    command = ["fixturegen", f"--root={path}", "capture", f"--provider={provider}", *names, "--", version]
+    # Exit code 1 means that the work was done and there are findings, which `gather` reports again.
+    if (code := subprocess.run([sys.executable, "-m", *command]).returncode) not in (0, 1):
+        raise Failure(f"`fixturegen capture` failed with exit code {code}.")
+    pack(options.open_root(path), release.version, started, output / f"{version}.zip")
 
 
 @ci.command()
-@click.argument("archives", metavar="VERSION.zip...", nargs=-1, required=True, type=FILE)
+@click.argument("paths", metavar="VERSION.zip...", nargs=-1, required=True, type=FILE)
 @click.option(
     "--output", type=_FOLDER, required=True, help="The folder for fixtures.patch, changes.md and title.txt."
 )
+@click.option(
+    "--skip-broken", is_flag=True, help="Leave out an archive that is refused, if another is sound."
+)
 @root_option
-def gather(archives: Sequence[Path], output: Path, folder: Path | None) -> None:
-    """Put the captures into the root, stage them in git, and write the parts of a pull request."""
-    from zipfile import ZipFile
+def gather(paths: Sequence[Path], output: Path, skip_broken: bool, folder: Path | None) -> None:
+    """Put the captures into the root, stage them in git, and write the parts of a pull request.
 
-    from fixturegen.version import parse_release
+    A release that breaks something must be proposed too, so findings go into the text and the exit code is 0.
+    """
+    from fixturegen.capture import gathering
+    from fixturegen.checks.suite import run_all
+    from fixturegen.render.proposal import proposal_text
+    from fixturegen.root.store import require_writable
 
-    root = options.root_or_new(folder).path
-    by_version = dict(sorted((parse_release(path.stem).version, path) for path in archives))
-    for path in by_version.values():
-        with ZipFile(path) as archive:
-            archive.extractall(root)
-    _fixturegen(root, "verify", "--data")
-    _git(root, "add", "--all", ".")
-    if not (patch := _git(root, "diff", "--cached", "--binary", "--no-relative", "--", ".")):
+    root = options.root_or_new(folder)
+    root.select()
+    require_writable(output)
+    _git(next(place for place in (root.path, *root.path.parents) if place.is_dir()), "rev-parse")
+    archives, refusals = _read_archives(root, paths, skip_broken)
+    gathered = gathering.gather(root, archives)
+    root, versions = gathered.root, sorted({archive.version for archive in archives})
+    _stage(root, gathered.written)
+    if not (patch := _git(root.path, "diff", "--cached", *_PATCH, *_PREFIXES, paths=gathered.places)):
         raise Failure("The captures changed no file, so there is nothing to propose.")
-    text = "\n".join(_changes(root, str(version)) for version in by_version)
-    if len(text) > _LONGEST_TEXT:
-        text = re.sub(
-            r"(?s)<details><summary>(.*?)</summary>.*?</details>", r"\1 (see `fixturegen diff`).", text
-        )
+    findings = run_all(root, [], regenerate=False).findings
+    text = proposal_text(refusals, findings, _judgements(root, gathered.arrivals, versions))
     output.mkdir(parents=True, exist_ok=True)
     (output / "fixtures.patch").write_bytes(patch)
-    (output / "changes.md").write_text(text[:_LONGEST_TEXT], encoding="utf-8")
-    (output / "title.txt").write_text(f"Add fixtures of Kubernetes {', '.join(map(str, by_version))}\n")
+    (output / "changes.md").write_text(text, encoding="utf-8")
+    (output / "title.txt").write_text(f"Add fixtures of Kubernetes {', '.join(map(str, versions))}\n")
+    for finding in findings:
+        click.echo(finding)
+    click.echo(
+        f"Staged the fixtures of {', '.join(map(str, versions))}. The pull request's parts are in {output}."
+    )
 
 
-def _changes(root: Path, version: str) -> str:
+def _read_archives(root: Root, paths: Sequence[Path], skip_broken: bool) -> tuple[list[Archive], list[str]]:
+    """The sound ones, and why each other was left out."""
+    from fixturegen.capture.archives import read_archive
+
+    archives, refusals = [], []
+    for path in dict.fromkeys(paths):
+        try:
+            archives.append(read_archive(root, path))
+        except (Failure, OSError) as error:
+            refusals.append(explain(error).removesuffix("\nNothing was stored. "))
+    if refusals and not (skip_broken and archives):
+        other = ", or leave it out with --skip-broken" if archives else ""
+        raise Failure("\n".join([*refusals, f"Nothing was changed. Make it again with `ci capture`{other}."]))
+    for refusal in refusals:
+        click.echo(f"Left out {refusal}", err=True)
+    return archives, refusals
+
+
+def _judgements(
+    root: Root, arrivals: Iterable[Arrival], versions: Iterable[Version]
+) -> dict[str, Judgement | str]:
+    """Those of `diff previous VERSION`, and that against the files which a patch release has replaced."""
     from fixturegen.drift.changes import previous
-    from fixturegen.version import parse_version
+    from fixturegen.verdicts import Judge
 
-    if not any(previous(module, parse_version(version)) for module in options.open_root(root).select()):
-        return f"There is no older version to compare {version} with.\n"
-    return _fixturegen(root, "diff", "previous", version, "--format=markdown", capture=True)
-
-
-def _fixturegen(root: Path, *arguments: str, capture: bool = False) -> str:
-    """Exit code 1 means that the work was done and there are findings, which `verify` reports later."""
-    command = [sys.executable, "-m", "fixturegen", f"--root={root}", *arguments]
-    done = subprocess.run(command, stdout=subprocess.PIPE if capture else None, encoding="utf-8")
-    if done.returncode not in (0, 1):
-        raise Failure(f"`fixturegen {arguments[0]}` failed with exit code {done.returncode}.")
-    return done.stdout or ""
-
-
-def _git(root: Path, *arguments: str) -> bytes:
-    done = subprocess.run(["git", *arguments], cwd=root, capture_output=True)
-    if done.returncode:
-        raise Failure(
-            f"`git {arguments[0]}` failed in {root}: {done.stderr.decode(errors='replace').strip()}"
+    judge, modules = Judge(root), root.select()
+    questions = {
+        f"Kubernetes {version}": partial(
+            judge.between, {module: (previous(module, version), version) for module in modules}
         )
+        for version in versions
+    }
+    if replaced := {arrival.fixture: arrival.replaced for arrival in arrivals if arrival.replaced}:
+        questions["Against the files that are replaced"] = partial(judge.replacing, replaced)
+    answers: dict[str, Judgement | str] = {}
+    for heading, ask in questions.items():
+        try:
+            judgement = ask()
+            answers[heading] = (
+                judgement if judgement.comparisons else "There is no older version to compare with."
+            )
+        except (Failure, OSError) as error:
+            answers[heading] = f"Nothing could be judged: {explain(error)}"
+    return answers
+
+
+def _stage(root: Root, paths: set[Path]) -> None:
+    """A rule in .gitignore must not keep a golden out of the pull request."""
+    if paths:
+        _git(root.path, "update-index", "--add", "--remove", paths=paths)
+
+
+def _git(folder: Path, *arguments: str, paths: Iterable[Path] = ()) -> bytes:
+    names = sorted(str(path.relative_to(folder)) for path in paths)
+    command = ["git", "--literal-pathspecs", *arguments, "--", *names]
+    done = subprocess.run(command, cwd=folder, capture_output=True)
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip()
+        raise Failure(f"`git {arguments[0]}` failed in {folder}: {said}")
     return done.stdout

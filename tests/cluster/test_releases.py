@@ -8,18 +8,18 @@ import sys
 from pathlib import Path
 
 import pytest
-import yaml
 
 from fixturegen.mapping.schema import KUBERNETES_COMPONENTS
 from tests.cluster.mirror import empty_channel, mirror, release_files
-from tests.support import REPOSITORY, fixturegen, frozen, put
+from tests.support import files_in, findings, fixturegen, frozen, put
+from tests.workflow import ROOT, GitHub
 
 pytestmark = pytest.mark.cluster
 
-WORKFLOW = yaml.safe_load((REPOSITORY / ".github/workflows/capture.yml").read_text())
-STEPS = {
-    step["name"]: step["run"] for job in WORKFLOW["jobs"].values() for step in job["steps"] if "name" in step
-}
+COLLECTOR = """
+module: scheduler
+command: [python, -c, "import sys,urllib.request as r;print(r.urlopen(sys.argv[1]).status)", "{url}/metrics"]
+"""
 
 
 @pytest.fixture
@@ -35,57 +35,42 @@ def test_capture_latest_stores_fixtures_that_verify(user, release):
     shutil.rmtree(user.cache / "tools/kubernetes-server-1.34")
     (user.bin / "kubectl").unlink()
     result = user.run("capture", "latest")
-    assert (result.code, "Downloading kubernetes-release-1.34" in result.err) == (0, True), result.err
-    assert fixturegen("verify", root=user.root).out == "4 fixtures checked: 0 errors, 0 warnings.\n"
+    assert result.code == 0, result.err
+    assert "Downloading kubernetes-release-1.34" in result.err
+    assert findings(user.root) == []
     records = json.loads((user.root / "_meta/captures/1.34.json").read_text())["files"]
     assert {record["binaries"] for record in records.values()} == {release}
     assert user.run("outdated").code == 0
     shutil.rmtree(user.cache / "tools")
 
 
-def test_the_workflows_steps_propose_a_new_release_from_below_the_top_folder(user, release):
-    """GitHub's own parts are stood in for: a folder for the artifacts, a bare repository, and scripts."""
-    temp, said = user.folder / "runner", user.folder / "gh-was-given"
-    put(user.bin / "sudo", '#!/bin/sh\nshift\nexec "$@"\n').chmod(0o755)
-    put(user.bin / "gh", f'#!/bin/sh\necho "$@" >> "{said}"\n').chmod(0o755)
-    user.environment |= {"ROOT": "module/k 8s", "VERSIONS": "missing", "PROVIDER": "local", "VERSION": "1.34"}
-    user.environment |= {name: str(temp / name) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
-    user.environment |= {"RUNNER_TEMP": str(temp), "MODULES": "scheduler etcd"}
+def test_release_day_ends_in_a_branch_that_verifies(user, release):
+    """One real capture serves a good day, a day on which `gh` fails, and a day with a broken archive."""
     user.environment["PATH"] += os.pathsep + str(Path(sys.executable).parent)
-    temp.mkdir()
+    fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.33"), root=user.root / ROOT)
+    put(user.root / ROOT / "collectors/count/collector.yml", COLLECTOR)
+    assert fixturegen("verify", "--data", root=user.root / ROOT).code == 0
+    good, unlucky, broken = (
+        GitHub(user.folder / name, user.root, user.environment | {"MODULES": "scheduler etcd"})
+        for name in ("good", "unlucky", "broken")
+    )
+    assert good.job("plan").outputs == 'versions=["1.34"]\n'
+    capture = good.job("capture", VERSION="1.34")
+    assert capture.code == 0, capture.log
+    archive = (capture.temp / "versions/1.34.zip").read_bytes()
 
-    def step(script):
-        return user.command("bash", "-e", "-c", STEPS.get(script, script))
+    unlucky.fail_once()
+    assert unlucky.job("propose", {"1.34.zip": archive}).code != 0
+    assert unlucky.pull_requests() == []
+    for github, others in ((good, {}), (unlucky, {}), (broken, {"1.35.zip": archive[: len(archive) // 2]})):
+        proposed = github.job("propose", {"1.34.zip": archive} | others)
+        assert proposed.code == 0, proposed.log
+        assert github.pull_requests() == ["fixturegen/1.34: Add fixtures of Kubernetes 1.34"]
+        root = github.checkout("fixturegen/1.34") / ROOT
+        assert findings(root) == []
+        assert {"collectors/count/1.34.expected", "_meta/objects/1.34.json"} <= files_in(root).keys()
+        assert fixturegen("diff", "1.33", "1.34", "--format=markdown", root=root).out in github.text()
+        assert ("1.35.zip" in github.text()) == bool(others)
 
-    fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.33"), root=user.root / "module/k 8s")
-    commit = "git -c user.name=a -c user.email=a@example.com commit -qm start"
-    assert (
-        step(
-            f"git init -qb main; git add .; {commit}; "
-            "git init -q --bare ../origin; git remote add origin ../origin"
-        ).code
-        == 0
-    )
-    assert (step("Plan").code, (temp / "GITHUB_OUTPUT").read_text()) == (0, 'versions=["1.34"]\n')
-    assert step("Gather").code == 2  # No capture has succeeded.
-    for _ in range(2):  # The next day, the pull request is still open.
-        for name in ("Capture", "Gather", "Open the pull request", "Verify"):
-            assert (
-                step("git switch -qf main; git clean -qfd" if name in ("Capture", "Gather") else ":").code
-                == 0
-            )
-            assert (result := step(name)).code == 0, result
-    assert (
-        said.read_text().count("pr create --head fixturegen/1.34 --title Add fixtures of Kubernetes 1.34")
-        == 1
-    )
-    assert "### scheduler 1.33 to 1.34" in (temp / "result/changes.md").read_text()
-    assert (
-        "module/k 8s/modules/etcd/module.yml" in step("git ls-tree -r --name-only origin/fixturegen/1.34").out
-    )
-    assert (
-        step('git reset -q --hard; git apply "$RUNNER_TEMP/result/fixtures.patch"').code + step("Verify").code
-        == 0
-    )
     user.replace(user.server("kube-scheduler"), "exit 1")
-    assert step("Capture").code == 2
+    assert good.job("capture", VERSION="1.34").code == 2
