@@ -14,11 +14,15 @@ from fixturegen.drift.judgement import Judgement
 from fixturegen.drift.served import Served
 from fixturegen.drift.verdict import Verdict
 from fixturegen.findings import Finding
+from fixturegen.queries import judging as query_sets
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.root import Root
 from fixturegen.version import Version
 
-_JUDGES: list[Callable[[Root, Sequence[Comparison]], Iterable[Verdict]]] = [metricsets.judge]
+_JUDGES: list[Callable[[Root, Sequence[Comparison]], Iterable[Verdict]]] = [
+    metricsets.judge,
+    query_sets.judge,
+]
 _WORST_FIRST = ("breaks", "unknown", "holds")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct, structs
@@ -125,6 +126,10 @@ def _check_root(root: Root, names: Sequence[str], regenerate: bool) -> Outcome:
     if regenerate:
         store.recover(root.path)
     strays = check_strays(root, root.select(names), whole_root=not names)
+    if not names and (root.path / "queries").is_dir():
+        from fixturegen.checks.queries import check_query_sets  # Most roots have none.
+
+        strays = chain(strays, check_query_sets(root))
     return Outcome([*check_losses(root, names), *check_recordings(root), *strays])
 
 

@@ -8,7 +8,18 @@ from typing import Any
 
 import click
 
-from fixturegen.cli import capture, checking, ci, comparing, housekeeping, kubelet, outdated, serve, storing
+from fixturegen.cli import (
+    capture,
+    checking,
+    ci,
+    comparing,
+    housekeeping,
+    kubelet,
+    outdated,
+    queries,
+    serve,
+    storing,
+)
 from fixturegen.errors import Failure, explain
 
 
@@ -58,6 +69,7 @@ for command in (
     storing.retire,
     comparing.diff,
     comparing.report,
+    queries.queries,
     serve.serve,
     kubelet.cpu,
     kubelet.latency,

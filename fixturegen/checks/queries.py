@@ -1,0 +1,46 @@
+"""Can each query set be judged? What a version does to its queries is for `diff` to say."""
+
+import os
+from collections.abc import Iterator
+
+from fixturegen.errors import Failure, explain
+from fixturegen.findings import Finding, Problem, Severity
+from fixturegen.queries.definition import FILE, FOLDER, QuerySet, query_sets_in
+from fixturegen.queries.files import SUFFIXES, Files
+from fixturegen.queries.needs import Unjudged
+from fixturegen.queries.states import needs_of
+from fixturegen.root.root import Root
+
+
+def check_query_sets(root: Root) -> list[Finding]:
+    findings, read = [], set()
+    query_sets = query_sets_in(root)
+    for query_set in query_sets:
+        place = root.relative(query_set.path)
+        try:
+            findings += [problem.at(query_set.name, place) for problem in _problems(query_set)]
+            read |= query_set.files.paths
+        except (Failure, OSError) as error:
+            cause = explain(error).replace(f"{root.path}/", "")
+            findings.append(Finding("queries", "error", cause, "", query_set.name, place))
+            read |= {os.path.realpath(path) for path in query_set.folder.rglob("*")}
+    read |= {os.path.realpath(query_set.path) for query_set in query_sets}
+    # With no query set, the folder may have been there for some other purpose.
+    severity: Severity = "error" if query_sets else "warning"
+    remedy = f"List it under `files` in {FOLDER}/NAME/{FILE}, or move it away."
+    stray = Problem("queries", severity, "no query set reads it.", remedy)
+    for path in sorted((root.path / FOLDER).rglob("*")):
+        is_unread = path.suffix in SUFFIXES and path.is_file() and os.path.realpath(path) not in read
+        if is_unread and (query_sets or Files([path]).queries):
+            findings.append(stray.at(FOLDER, root.relative(path)))
+    return findings
+
+
+def _problems(query_set: QuerySet) -> Iterator[Problem]:
+    files = query_set.files
+    for error in files.errors:
+        yield Problem("queries", "error", error, "Mend it, or leave it out of `files`.")
+    for query, need in zip(files.queries, needs_of(files.queries, []), strict=True):
+        if isinstance(need, Unjudged) and need.state == "unknown" and query.name not in query_set.spec.accept:
+            cause = f"{query.place}: {query.name} cannot be read. {need.reason}"
+            yield Problem("queries", "warning", cause, "Mend it, or put its name under `accept`.")
