@@ -5,16 +5,16 @@ import http.client
 import json
 import shutil
 import socket
-import ssl
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from urllib.parse import urlsplit
 
 import pytest
 
+from tests.serving.support import ask, connect, fetch
 from tests.support import SCHEDULER, edit, fixturegen, frozen, frozen_root, peer, put, until
 
 SCRAPE = frozen("scheduler", "metrics.1.34").read_bytes()
@@ -39,24 +39,8 @@ def serve(*options, root=None, version="1.34"):
     assert server.returncode == 0
 
 
-def connect(url, ca_file=None, timeout=30):
-    if ca_file:
-        context = ssl.create_default_context(cafile=ca_file)
-        return closing(http.client.HTTPSConnection(urlsplit(url).netloc, context=context, timeout=timeout))
-    return closing(http.client.HTTPConnection(urlsplit(url).netloc, timeout=timeout))
-
-
-def ask(connection, path, method="GET", **headers):
-    connection.request(
-        method, path, headers={name.replace("_", "-"): value for name, value in headers.items()}
-    )
-    response = connection.getresponse()
-    return response.status, response.read(), response.headers
-
-
 def get(url, path, ca_file=None, **headers):
-    with connect(url, ca_file) as connection:
-        return ask(connection, path, **headers)[:2]
+    return fetch(url, path, ca_file=ca_file, **headers)[:2]
 
 
 def free_port():
@@ -81,10 +65,12 @@ def test_one_connection_serves_head_gzip_and_plain_in_turn(urls):
     with connect(urls["scheduler"]) as connection:
         status, body, headers = ask(connection, "/metrics", "HEAD")
         kept = connection.sock
-        assert (status, body, headers["Content-Length"]) == (200, b"", str(len(SCRAPE)))
+        assert (status, body) == (200, b"")
+        assert headers["Content-Length"] == str(len(SCRAPE))
         assert headers["Content-Type"] == "text/plain; version=0.0.4; charset=utf-8"
         _, body, headers = ask(connection, "/metrics", Accept_Encoding="deflate, gzip")
-        assert (gzip.decompress(body), headers["Content-Encoding"]) == (SCRAPE, "gzip")
+        assert headers["Content-Encoding"] == "gzip"
+        assert gzip.decompress(body) == SCRAPE
         assert ask(connection, "/metrics", Accept_Encoding="gzip;q=0")[1] == SCRAPE
         assert connection.sock is kept
 
@@ -113,11 +99,11 @@ def test_a_collector_that_polls_the_summary_gets_the_spinners_rate_and_meets_the
         pods = (pod for body in bodies for pod in json.loads(body)["pods"] if pod["podRef"]["name"] == name)
         return [container for pod in pods for container in pod["containers"] or () if "cpu" in container]
 
-    first, *_, last = (one["cpu"] for one in samples("spinner"))
-    start, end = (datetime.strptime(one["time"], "%Y-%m-%dT%H:%M:%SZ") for one in (first, last))
+    first, *_, last = (container["cpu"] for container in samples("spinner"))
+    start, end = (datetime.strptime(cpu["time"], "%Y-%m-%dT%H:%M:%SZ") for cpu in (first, last))
     used = (last["usageCoreNanoSeconds"] - first["usageCoreNanoSeconds"]) / 1e9
     assert used / (end - start).total_seconds() == pytest.approx(0.2, rel=0.25)
-    assert len({one["startTime"] for one in samples("restarter")}) == 2
+    assert len({container["startTime"] for container in samples("restarter")}) == 2
 
 
 def test_with_tls_and_a_token_it_refuses_as_kubernetes_does():
@@ -132,10 +118,8 @@ def test_with_tls_and_a_token_it_refuses_as_kubernetes_does():
         status, body = get(scheduler, "/metrics", ca_file, Authorization="Bearer wrong")
         assert (status, json.loads(body)["reason"]) == (401, "Unauthorized")
         assert get(scheduler, "/metrics", ca_file, Authorization="Bearer secret") == (200, SCRAPE)
-        assert (get(scheduler, "/healthz", ca_file)[0], get(kubelet, "/healthz", ca_file)) == (
-            200,
-            (401, b"Unauthorized"),
-        )
+        assert get(scheduler, "/healthz", ca_file) == (200, b"ok")
+        assert get(kubelet, "/healthz", ca_file) == (401, b"Unauthorized")
 
 
 @pytest.mark.parametrize(
@@ -149,7 +133,8 @@ def test_a_fault_spoils_so_many_replies(fault, outcome):
                 got = ask(connection, "/metrics")[0]
             except (TimeoutError, http.client.IncompleteRead) as error:
                 got = type(error)
-        assert (got, get(served["urls"]["scheduler"], "/metrics")) == (outcome, (200, SCRAPE))
+        assert got == outcome
+        assert get(served["urls"]["scheduler"], "/metrics") == (200, SCRAPE)
 
 
 def test_port_is_the_first_port_and_a_taken_one_is_explained():
@@ -166,7 +151,8 @@ def test_port_is_the_first_port_and_a_taken_one_is_explained():
             f"--port={port}",
         ]
         second = subprocess.run(command, capture_output=True, text=True, timeout=60)
-        assert (second.returncode, f"Cannot listen on port {port}" in second.stderr) == (2, True)
+        assert second.returncode == 2
+        assert f"Cannot listen on port {port}" in second.stderr
 
 
 @pytest.mark.parametrize("spoil", ["copy", "edit"])
@@ -175,7 +161,8 @@ def test_a_fixture_that_fails_identity_is_not_served(root, spoil):
         shutil.copy(root / SCHEDULER / "metrics.1.33", root / SCHEDULER / "metrics.1.34")
     edit(root / SCHEDULER / "metrics.1.34", "\ngo_goroutines ", "\ngo_goroutines 1")
     result = fixturegen("serve", "1.34", root=root)
-    assert (result.code, "is not replayed" in result.err) == (2, True)
+    assert result.code == 2
+    assert "is not replayed" in result.err
 
 
 def test_on_beats_the_sound_fixtures_of_a_version_are_served(shared):
