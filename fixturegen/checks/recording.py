@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import Finding, Problem
-from fixturegen.root.provenance import provenance_files, provenance_path, records_in
+from fixturegen.root.provenance import provenance_files, records_in
 from fixturegen.root.recording import capture_objects, read_recording, recording_files, recording_id
 from fixturegen.root.root import Root
 from fixturegen.version import Version
@@ -27,17 +27,17 @@ def check_recordings(root: Root) -> Iterator[Finding]:
         name = recording_id(path.stem)
         with suppress(Failure):  # Damaged provenance has a finding of its own.
             if name in records_in(path) and not (root.path / name).exists():
-                remedy = f"Restore it from version control, or record it again: {capture_objects(path.stem)}"
                 cause = f"it records {name}, which is gone."
-                yield Finding("provenance", "error", cause, remedy, "", root.relative(path))
+                yield Finding("provenance", "error", cause, _remedy(path.stem), "", root.relative(path))
 
 
 def _fault(root: Root, version: Version) -> Problem | None:
-    again = f"record it again: {capture_objects(version)}"
     try:
         read_recording(root.path, version)
     except (Failure, OSError) as error:
-        return Problem("identity", "error", explain(error), f"Restore it from version control, or {again}")
-    if recording_id(version) not in records_in(provenance_path(root.path, version)):
-        return Problem("provenance", "warning", "nothing records where it came from.", f"To be sure, {again}")
+        return Problem("identity", "error", explain(error), _remedy(version))
     return None
+
+
+def _remedy(version: Version | str) -> str:
+    return f"Restore it from version control, or record it again: {capture_objects(version)}"

@@ -66,4 +66,6 @@ def read_recording(root: Path, version: Version) -> Recording:
     release = reported_release(recording.server_version)
     if release is None or release.version != version:
         raise FormatError(f"it is from Kubernetes {printable(recording.server_version)}, not {version}.")
+    if record is None:  # Only a capture makes sure that the objects lead nowhere but to loopback.
+        raise FormatError("nothing records where it came from.")
     return recording

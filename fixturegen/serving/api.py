@@ -1,5 +1,6 @@
 """The read-only API of a replay: which recorded reply, object or node a path leads to."""
 
+import json
 import re
 from collections.abc import Callable, Mapping
 from urllib.parse import unquote, urlencode
@@ -70,7 +71,10 @@ class Api:
         if question.method not in _READS:
             return self.forbidden(question, user)
         if self._lack:
-            return status_answer(503, self._lack)
+            answer = status_answer(503, self._lack)
+            # Of a failed discovery, kubectl prints only the warning.
+            answer.headers["Warning"] = f"299 - {json.dumps(self._lack)}"
+            return answer
         if (target := _Target.of(question.path)) is None:
             reply = self._replies.get(question.path.removesuffix("/"))
             return json_answer(reply) if reply else None

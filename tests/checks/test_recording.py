@@ -37,13 +37,13 @@ def test_each_fault_is_one_error(root, spoil, check, cause):
     assert cause in finding["message"]
 
 
-def test_objects_with_no_record_give_a_warning(root):
+def test_objects_with_no_record_are_an_error(root):
     records = root / "_meta/captures/1.34.json"
     before = records.read_bytes()
     with_objects(root)
     records.write_bytes(before)
     (finding,) = findings(root)
-    assert finding["severity"] == "warning"
+    assert finding["severity"] == "error"
     assert finding["file"] == FILE
 
 

@@ -57,3 +57,10 @@ def test_an_informer_of_client_go_starts_in_either_way(recorded, tmp_path, monke
     assert result == (0, "node/node condition met\n", "")
     has_streamed = any("sendInitialEvents=true" in request.path for request in served.requests)
     assert has_streamed == (streams_its_list == "true")
+
+
+def test_with_no_objects_it_is_told_what_to_capture(root, tmp_path):
+    with replaying(root, "scheduler") as served:
+        result = kubectl_for(served.kubeconfig, tmp_path / "cache")("get", "nodes")
+    assert result.code == 1
+    assert "Record them: fixturegen capture 1.34 --module kubelet --objects" in result.err
