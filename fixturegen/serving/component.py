@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct, structs
 
-from fixturegen.serving.manners import Manners
+from fixturegen.serving.manners import OPEN_PATHS, Manners
 from fixturegen.serving.messages import (
     JSON,
     TEXT,
@@ -101,7 +101,7 @@ class Component:
             return self._unauthorized() if has_reply or is_health else None
         if guard == "other":
             return None if is_health and not has_reply else self._unauthorized()
-        if user == ANONYMOUS and (is_health or (self.api and question.path == "/version")):
+        if user == ANONYMOUS and (question.path in OPEN_PATHS or (self.api and question.path == "/version")):
             return None
         if user == ANONYMOUS and self._access.anonymous == 403:
             return self.api.forbidden(question, user) if self.api else forbidden_path(question, user)

@@ -10,6 +10,7 @@ API_SERVER, KUBELET = "kube-apiserver", "kubelet"
 
 _HEALTHZ = {"/healthz": "ok"}
 _PROBES = {"/livez": "ok", "/readyz": "ok"}
+OPEN_PATHS = {*_HEALTHZ, *_PROBES}  # The control plane lets anyone ask for these, even where it lacks them.
 
 
 class Manners(Struct, frozen=True):

@@ -58,7 +58,8 @@ def test_the_replay_answers_each_request_as_the_live_cluster_does(user):
     assert asked.returncode == 0, asked.stderr
     answers = list(map(json.loads, asked.stdout.splitlines()))
     assert len(answers) > 150
-    assert [(request, live, replayed) for request, live, replayed in answers if live != replayed] == []
+    wrong = [f"{request}\n  {live}\n  {replayed}" for request, live, replayed in answers if live != replayed]
+    assert not wrong, "\n".join(wrong)
 
     text = (user.root / OBJECTS).read_text()
     boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
@@ -75,7 +76,7 @@ def test_a_cluster_of_the_users_is_recorded_only_on_request_and_without_its_secr
     ]
     items = [{"apiVersion": "v1", "metadata": {"name": "mine"}, **thing} for thing in things]
     manifest = put(tmp_path / "mine.json", json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
-    with kept_cluster(user, "kubelet", "controllermanager") as (enter, kubectl):
+    with kept_cluster(user, "scheduler") as (enter, kubectl):
         applied = user.command(*kubectl, f"--cache-dir={tmp_path / 'kubectl'}", "apply", "-f", manifest)
         assert applied.code == 0, applied.err
         (theirs := tmp_path / "theirs").mkdir()
