@@ -1,7 +1,12 @@
+import re
+
 import pytest
+from msgspec import Struct
 
 from fixturegen.errors import Failure
+from fixturegen.mapping import schema
 from fixturegen.mapping.definition import load_definition
+from tests.support import REPOSITORY, findings, fixturegen, frozen, put
 
 GOOD = """\
 endpoints:
@@ -102,3 +107,21 @@ def test_shared_families_come_from_the_roots_own_file_where_it_has_one(load, tmp
     assert len(load(text).metricsets[0].families) == 7
     (tmp_path / "modules/shared.yml").write_text("families: {process_own: {type: gauge, field: own}}")
     assert list(load(text).metricsets[0].families) == ["process_own", "a"]
+
+
+GUIDE = (REPOSITORY / "docs/writing-a-module.md").read_text()
+
+
+def test_the_guide_names_every_key():
+    specs = [spec for spec in vars(schema).values() if isinstance(spec, type) and issubclass(spec, Struct)]
+    keys = {key for spec in specs if spec is not Struct for key in spec.__struct_fields__}
+    assert sorted(key for key in keys if not re.search(rf"[` ]{key}[`:]", GUIDE)) == []
+
+
+def test_the_example_of_the_guide_maps_a_real_scrape(tmp_path):
+    put(
+        tmp_path / "modules/mine/module.yml",
+        re.search(r"## module.yml\s+```yaml(.*?)```", GUIDE, re.DOTALL)[1],
+    )
+    assert fixturegen("import", "mine", frozen("scheduler", "metrics.1.34"), root=tmp_path).code == 0
+    assert findings(tmp_path) == []
