@@ -18,10 +18,12 @@ class Redirect(NamedTuple):
 def lead_to_listeners(
     recording: Recording, *, api_port: int, kubelet_port: int, services: Mapping[str, Redirect]
 ) -> None:
-    """`services` has the name of each Service whose pods are replayed. A node is already at HOST."""
+    """`services` has the name of each Service whose pods are replayed."""
     for address in recording.api["/api"].get("serverAddressByClientCIDRs", ()):
         address["serverAddress"] = f"{HOST}:{api_port}"
     for node in _items(recording, "/api/v1/nodes"):
+        # A node has an address, which is HOST already, only if a kubelet ran on it.
+        node["status"].setdefault("addresses", [{"type": "InternalIP", "address": HOST}])
         node["status"]["daemonEndpoints"] = {"kubeletEndpoint": {"Port": kubelet_port}}
     if "/configz" in recording.kubelet:
         recording.kubelet["/configz"]["kubeletconfig"]["port"] = kubelet_port

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta, timezone
 # A label's value may hold anything but a bare quote. Go's zero time is negative, and is no time to move.
 _SAMPLE = re.compile(
     rb'^([ \t]*(?:[^\s#{]+[ \t]*(?=\{)|[^\s#{]+|(?=\{))(?:\{(?:[^"}\n]|"(?:[^"\\\n]|\\.)*")*\}[ \t]*|[ \t]+)'
-    rb"[^\s{]\S*[ \t]+)([0-9][0-9.eE+]*)(?=[ \t\r]|$)",
+    rb"[^\s{]\S*[ \t]+)([0-9]{1,19}(?:\.[0-9]*)?(?:[eE]\+?[0-9]{1,2})?)(?=[ \t\r]|$)",
     re.MULTILINE,
 )
 _SUMMARY_TIME = re.compile(rb'("time":\s*")(2[0-9]{3}-[0-9-]{5}T[0-9:]{8})')

@@ -1,6 +1,9 @@
 """The read-only API server. tests/cluster/test_replayed.py holds it against a real one."""
 
 import json
+from contextlib import ExitStack
+from http.client import IncompleteRead
+from ssl import SSLError
 from urllib.parse import urlencode
 
 import pytest
@@ -170,6 +173,17 @@ def test_a_watch_tells_what_there_is_and_then_stays_open_and_quiet(served, path,
 
 def test_a_watch_ends_at_its_timeout(served):
     assert fetch(served.api.url, "/api/v1/nodes?watch=1&timeoutSeconds=1").json["type"] == "ADDED"
+
+
+def test_a_watch_ends_with_the_replay(recorded):
+    with ExitStack() as client:
+        with replaying(recorded, "scheduler", tls=True) as served:
+            connection = client.enter_context(connect(served.api.url, served.ca_file))
+            connection.request("GET", "/api/v1/nodes?watch=1&resourceVersion=700")
+            response = client.enter_context(connection.getresponse())
+        with pytest.raises((IncompleteRead, SSLError)):
+            response.read()
+    assert not served.kubeconfig.exists()
 
 
 def test_discovered_targets_lead_to_the_replays_listeners(served):

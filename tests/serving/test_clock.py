@@ -19,6 +19,7 @@ from tests.support import frozen
         (b'a {b="c"} 1 4000', b'a {b="c"} 1 99000'),
         (b'{"a.b",c="d"} 1 4000', b'{"a.b",c="d"} 1 99000'),
         (b"a 4000", None),
+        (b"a 1 4.0.0", None),
         (b'a {b="c"} 4000', None),
         (b'a{b="c 1 4000 "} 4000', None),
         (b"# HELP 1 4000", None),

@@ -3,10 +3,12 @@
 import gzip
 import http.client
 import json
+import re
 import shutil
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -120,6 +122,14 @@ def test_with_tls_and_a_token_it_refuses_as_kubernetes_does():
         assert get(scheduler, "/metrics", ca_file, Authorization="Bearer secret") == (200, SCRAPE)
         assert get(scheduler, "/healthz", ca_file) == (200, b"ok")
         assert get(kubelet, "/healthz", ca_file) == (401, b"Unauthorized")
+
+
+def test_it_can_refuse_as_the_real_control_plane_does_and_have_a_live_clock():
+    with serve("--token=secret", "--anonymous=403", "--clock=live") as served:
+        assert get(served["urls"]["scheduler"], "/metrics")[0] == 403
+        before = time.time()
+        _, body = get(served["urls"]["kubelet"], "/metrics/resource", Authorization="Bearer secret")
+    assert before - 1 < max(map(int, re.findall(rb"(?m) ([0-9]{13})$", body))) / 1000 < time.time()
 
 
 @pytest.mark.parametrize(
