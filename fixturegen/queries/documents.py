@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from fixturegen.formats.text import MAX_DEPTH, MIB, TOO_DEEP, FormatError, json_spans
+from fixturegen.formats.text import MAX_DEPTH, MIB, TOO_DEEP, FormatError, excerpt, json_spans
 
 MAX_BYTES = 16 * MIB  # Of a file, and again with its YAML aliases written out.
 
@@ -90,8 +90,10 @@ def _yaml_documents(text: str) -> list[Any]:
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
         is_template = re.search(r"\{\{-?\s*(if|include|range|define|with|\.Values|\.Release)\b", text)
         hint = " If it is a Helm template, give the output of `helm template`." if is_template else ""
-        place = f"line {mark.line + 1}" if mark else "it"
-        raise FormatError(f"{place} is not valid YAML: {problem}.{hint}") from None
+        if mark is None:
+            raise FormatError(f"it is not valid YAML: {problem}.{hint}") from None
+        line = excerpt("".join(text.split("\n")[mark.line : mark.line + 1]))
+        raise FormatError(f"line {mark.line + 1} is not valid YAML: {problem}: {line}.{hint}") from None
 
 
 def _require_limits(text: str) -> None:

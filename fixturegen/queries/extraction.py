@@ -37,7 +37,7 @@ def _search(file: str, value: Any, depth: int) -> Iterator[Query | Skip]:
             yield from _search(file, child, depth)
     elif not isinstance(value, dict):
         return
-    elif "expr" in value or isinstance(value.get("alert") or value.get("record"), Text):
+    elif isinstance(value.get("expr"), Text):
         yield from _rule(file, value)
     elif _is_dashboard(value):
         yield from _Dashboard(file, value).queries()
@@ -47,6 +47,9 @@ def _search(file: str, value: Any, depth: int) -> Iterator[Query | Skip]:
         for key, child in value.items():
             if isinstance(child, Text) and _is_file(str(key), child):
                 yield from _embedded(file, str(key), child, depth)
+            elif key == "rules" and any(rule.keys() & {"alert", "record"} for rule in _mappings(child)):
+                for rule in _mappings(child):  # One that lacks its `expr` is reported too.
+                    yield from _rule(file, rule)
             else:
                 yield from _search(file, child, depth)
 
@@ -55,8 +58,7 @@ def _rule(file: str, rule: dict[str, Any]) -> Iterator[Query]:
     kind: QueryKind = "record" if "record" in rule else "alert"
     name, expr = rule.get(kind), rule.get("expr")
     located = expr if isinstance(expr, Text) else name
-    # A schema of a custom resource has these keys too, but not with text. Other formats have an `alert`.
-    if isinstance(located, Text) and ("expr" in rule or rule.keys() & {"for", "labels", "annotations"}):
+    if isinstance(located, Text):
         labels = {str(key): _text(value) for key, value in _mapping(rule.get("labels")).items()}
         yield Query(
             file=file, line=located.line, kind=kind, name=_text(name), expr=_text(expr), labels=labels

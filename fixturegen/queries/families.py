@@ -51,7 +51,7 @@ def _never_served(source: Source, scraped: Scraped, name: str) -> Gap:
         return Gap("not_seen", name, reason, name)
     near = (f"{name}_total", name.removesuffix("_total"))
     hint = next((f" There is {other}." for other in near if other in scraped.names), "")
-    return Gap("not_seen", name, f"No fixture serves {name}.{hint}")
+    return Gap("not_seen", name, f"No fixture serves {name}.{hint}", is_unheard_of=True)
 
 
 def _replacements(source: Source, having: Scraped, lacking: Scraped, family: str) -> Iterator[str]:

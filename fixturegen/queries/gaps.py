@@ -20,6 +20,7 @@ class Gap(Struct, frozen=True):
     family: str | None = None
     replacement: str | None = None
     is_there: bool = False  # It was not seen, and the evidence shows that the version has it.
+    is_unheard_of: bool = False  # No fixture of any version has it.
     lacks_fixture: bool = False  # One of our sources could tell, and has no sound fixture of the version.
     deprecation: Deprecation | None = None
     rule: str = ""  # The recorded name through which the query needs it.

@@ -79,7 +79,8 @@ class Labels:
         ):  # These are copied from a user's objects.
             near = get_close_matches(label, shape.label_names, n=1)
             hint = f"It has {near[0]}." if near else "If your scraper adds it, name it as a scraper label."
-            yield Gap("not_seen", need, f"In no fixture has {family} the label {label}. {hint}", family)
+            reason = f"{family} has no label {label} in any fixture. {hint}"
+            yield Gap("not_seen", need, reason, family, is_unheard_of=True)
 
     def _values(self, matcher: Matcher) -> Iterator[Gap]:
         label, family = matcher.label, self._family
@@ -113,8 +114,8 @@ class Labels:
                 if any(map(matcher.matches, sampled.values_of(label)))
             )
             if not any(elsewhere):  # A loss alone is no change.
-                reason = f"In no fixture has {family} {matcher}. Its values here are {listed}."
-                yield Gap("not_seen", self._need(matcher), reason, family)
+                reason = f"{family} has no {matcher} in any fixture. Its values here are {listed}."
+                yield Gap("not_seen", self._need(matcher), reason, family, is_unheard_of=True)
 
     def _may_not_have_happened(self, matcher: Matcher) -> bool:
         label = matcher.label

@@ -4,6 +4,7 @@ The labels that a grouping, a join or a matcher asks for are handed down the tre
 rules, to the selectors that must supply them.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Literal
@@ -121,7 +122,10 @@ class Needs:
         matchers = _matchers(expr)
         of_name = [matcher for matcher in matchers if matcher.label == "__name__"]
         asked = _without(asked | matchers, ["__name__"])
-        if any(ANY in matcher.value for matcher in of_name):
+        for name in sorted(matcher.value for matcher in of_name if ANY in matcher.value):
+            start = re.match("[a-zA-Z0-9]+[_:]", name.partition(ANY)[0])
+            if start and not any(known.startswith(start[0]) for known in (*self._served(), *self._rules)):
+                return Unjudged("outside", "", f"None of the sources has a name that starts with {start[0]}.")
             return Unjudged("unknown", "", "The name of a metric comes from a variable.")
         if not (positive := [matcher for matcher in of_name if not matcher.is_negative]):
             return Unjudged("outside", "", "It names no metric.")

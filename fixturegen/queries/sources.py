@@ -19,7 +19,8 @@ from fixturegen.root.versions import kubernetes_versions
 from fixturegen.version import Version
 
 # Libraries give these to any program, so the name alone does not say that a query reads one of our sources.
-OF_LIBRARIES = ("go_", "process_", "promhttp_", "grpc_", "rest_client_", "workqueue_", "leader_election_")
+OF_ANY_PROGRAM = ("go_", "process_", "promhttp_", "grpc_")
+OF_LIBRARIES = (*OF_ANY_PROGRAM, "rest_client_", "workqueue_", "leader_election_")
 _OF_NODE_EXPORTER = ("node_cpu_", "node_memory_", "node_swap_")  # The kubelet has a family under each.
 _SUFFIXES = {"histogram": ("_bucket", "_sum", "_count"), "summary": ("", "_sum", "_count")}
 

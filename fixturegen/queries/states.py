@@ -1,5 +1,6 @@
 """The state of a query on one version."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
@@ -12,7 +13,7 @@ from fixturegen.queries.gaps import BEST_FIRST, Gap, Gaps, State, rank, state_of
 from fixturegen.queries.labels import OFTEN_ADDED, SCRAPER_LABELS, bound_label
 from fixturegen.queries.needs import Group, Join, Need, Needs, Selector, Side, Unjudged
 from fixturegen.queries.query import Query
-from fixturegen.queries.sources import OF_LIBRARIES, Scraped, Source, owners
+from fixturegen.queries.sources import OF_ANY_PROGRAM, OF_LIBRARIES, Scraped, Source, owners
 from fixturegen.version import Version
 
 _FEW = 10  # With more alternatives, as a pattern of names gives, the first that holds will do.
@@ -86,12 +87,9 @@ class Cluster:
             found.append(self._in_source(source, selector))
             if not found[-1]:
                 break
-        gaps, jobs = min(found, key=rank), _jobs(selector)
-        is_foreign = jobs and not any(source.is_job(job) for source in sources for job in jobs)
-        if name.startswith(OF_LIBRARIES) and is_foreign and state_of(gaps) != "holds":
-            return (
-                Gap("outside", name, f"{name} comes with a library, and the job {jobs[0]} is no source."),
-            )
+        gaps = min(found, key=rank)
+        if state_of(gaps) in ("breaks", "not_seen") and _is_of_another_program(selector, sources, gaps):
+            return (Gap("outside", name, f"{name} comes with a library, and seems to be another program's."),)
         return gaps
 
     def _in_source(self, source: Source, selector: Selector) -> Gaps:
@@ -158,13 +156,22 @@ class Cluster:
 
 
 def _jobs(selector: Selector) -> list[str]:
-    matchers = sorted(matcher for matcher in selector.matchers if matcher.label == "job")
-    return [
-        job
-        for matcher in matchers
-        if not (matcher.is_negative or matcher.is_open)
-        for job in matcher.literals
-    ]
+    """Those that it names. A pattern such as `.*etcd.*` counts as one."""
+    matchers = (matcher for matcher in selector.matchers if matcher.label == "job")
+    named = (matcher for matcher in matchers if not matcher.is_negative and not matcher.is_open)
+    return [job for matcher in named for job in matcher.value.split("|") if re.search("[a-z]{3}", job)]
+
+
+def _is_of_another_program(selector: Selector, sources: list[Source], gaps: Gaps) -> bool:
+    """A job such as kubernetes-nodes is called after no source, and may still scrape one."""
+    jobs = _jobs(selector)
+    if not selector.name.startswith(OF_LIBRARIES) or any(
+        source.is_job(job) for source in sources for job in jobs
+    ):
+        return False
+    if jobs and not any(re.search("kube|k8s", job) for job in jobs):
+        return True
+    return selector.name.startswith(OF_ANY_PROGRAM) and all(gap.is_unheard_of for gap in gaps)
 
 
 def _at_most(gap: Gap, state: State, best: Gaps) -> Gap:

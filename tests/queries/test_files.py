@@ -48,6 +48,10 @@ def test_rules_are_found_in_each_document_and_wrapper():
     ]
 
 
+def test_a_rule_with_no_expression_is_not_lost():
+    assert places(RULES.replace("expr: up", "exp: up")) == [("First", 4), ("a:b", 7)]
+
+
 def test_files_in_a_config_map_keep_their_lines():
     board = dashboard(panel("up > 7"))
     text = "kind: ConfigMap\ndata:\n  other.yml: 'a: ['\n  board.json: |-\n" + textwrap.indent(board, "    ")
@@ -144,6 +148,11 @@ def test_a_variable_hides_nothing_wherever_it_stands(expr):
 )
 def test_a_name_that_only_the_viewer_knows_never_holds(expr):
     assert state(expr) == "unknown"
+
+
+def test_the_start_of_a_name_may_show_that_it_is_another_exporters():
+    assert state("vault_route_${mount}_count") == "outside"
+    assert state("scheduler_${what}_count") == "unknown"
 
 
 def test_each_fixed_choice_of_a_variable_is_judged():
