@@ -2,22 +2,25 @@
 
 import json
 import re
+import tarfile
 from collections.abc import Iterable
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
+from textwrap import shorten
 
 from msgspec import Struct, structs
 
 from fixturegen.capture.objects import containers_of, describe, images_of, load_objects, pod_specs
-from fixturegen.cluster.images import Archives, Image, Reference, parse_reference
 from fixturegen.cluster.kubectl import Kubectl, Object, complaint, holds
-from fixturegen.cluster.process import tail
 from fixturegen.cluster.provider import Provider
-from fixturegen.cluster.run import NotYet, Run
 from fixturegen.errors import Failure
 from fixturegen.formats.text import naming, read_text
 from fixturegen.mapping.schema import Source
+from fixturegen.programs.images import Archives, Image, Reference, parse_reference
 from fixturegen.root.module import Module
+from fixturegen.runs.process import tail
+from fixturegen.runs.run import NotYet, Run
 from fixturegen.version import Version, reported_version
 
 _TARGET_KINDS = ("Service", "Deployment", "DaemonSet", "StatefulSet", "Pod")
@@ -41,6 +44,14 @@ class Deployment(Struct, frozen=True):
     @property
     def target(self) -> str:
         return _target_name(self.objects[self.position])
+
+    @property
+    def image_origin(self) -> str:
+        """For provenance. An archive can give any image the official name, so its own words are kept."""
+        if not (self.image.is_given and self.image.archive):
+            return str(self.image.reference)
+        said = _description(self.image.archive, self.image.reference)
+        return f"{self.image.reference} (from an archive{f': {said}' if said else ''})"
 
     def wait_until_ready(self, run: Run, kubectl: Kubectl) -> None:
         """If it never is, the failure shows the pod's log, which is lost when the cluster is removed."""
@@ -119,6 +130,16 @@ def prepare(
     for container in containers_of(objects) if provider.name != "existing" else ():
         container["imagePullPolicy"] = "IfNotPresent"  # The node has it, and may reach no registry.
     return Deployment(objects, position, images.get(reference) or Image(reference), list(images.values()))
+
+
+def _description(path: Path, reference: Reference) -> str:
+    """The standard label of that name, if the archive is as `docker save` writes one and the image has it."""
+    with suppress(LookupError, TypeError, ValueError), tarfile.open(path) as archive:
+        for image in json.load(archive.extractfile("manifest.json") or BytesIO()):
+            if reference in map(parse_reference, image["RepoTags"] or ()):
+                labels = json.load(archive.extractfile(image["Config"]) or BytesIO())["config"]["Labels"]
+                return shorten(str(labels["org.opencontainers.image.description"]), 200)
+    return ""
 
 
 def _target_name(thing: Object) -> str:

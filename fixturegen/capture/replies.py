@@ -10,6 +10,7 @@ from fixturegen.capture.deployment import Unavailable
 from fixturegen.capture.plan import Plan, PlannedSource
 from fixturegen.capture.scraper import Scraper, documented_lacks, undocumented_lacks
 from fixturegen.capture.series import sample_series
+from fixturegen.capture.settling import BLANK_REMEDY, blank_fields, wait_until_settled
 from fixturegen.capture.workload import Workload
 from fixturegen.cluster.provider import Cluster
 from fixturegen.mapping.reading import Reading
@@ -67,16 +68,26 @@ class Gatherer:
         def awaited(reading: Reading) -> list[str]:
             return undocumented_lacks(reading, planned.version_in(reading)) if has_all_work else []
 
+        def blank(reading: Reading) -> list[str]:
+            version = planned.version_in(reading)
+            return blank_fields(metricsets, version, reading.families) if planned.deployment else []
+
         def lacking(reading: Reading) -> list[str]:
-            return [*documented_lacks(reading, metricsets, planned.version_in(reading)), *awaited(reading)]
+            documented = documented_lacks(reading, metricsets, planned.version_in(reading))
+            return [*documented, *awaited(reading), *blank(reading)]
 
         seconds = run.patience.for_late_families if self._plan.job.workload else 0
         with run.progress.step(f"Scraping {planned}"):
-            body, reading = self._scraper(planned).complete_reply(
+            scraper = self._scraper(planned)
+            if planned.deployment and any(metricset.named for metricset in metricsets):
+                wait_until_settled(run, cluster.kubectl, planned.deployment.objects)
+            body, reading = scraper.complete_reply(
                 lacking, seconds, lambda: component.nudge(self._workload) if component.nudge else None
             )
             if absent := awaited(reading):
                 run.progress.note(f"{planned} still lacks {', '.join(absent)}, which its `wait_for` names.")
+            if fields := blank(reading):
+                run.progress.note(f"{planned} never gave a value to {', '.join(fields)}. {BLANK_REMEDY}")
         return Reply(planned, body, reading)
 
     def _scraper(self, planned: PlannedSource) -> Scraper:

@@ -120,7 +120,6 @@ def _raw_file(
         reported = (reply.reading and reply.reading.reported) or str(version)
         record = structs.replace(record, server_version=reported, kubernetes_version=str(planned.kubernetes))
     if planned.deployment:
-        image = planned.deployment.image
-        name = f"{image.reference}{' (from an archive)' if image.is_given else ''}"
-        record = structs.replace(record, image=name, image_digest=image.digest)
+        deployed = planned.deployment
+        record = structs.replace(record, image=deployed.image_origin, image_digest=deployed.image.digest)
     return planned.module.fixture(planned.source.name, version), (reply.body, record)

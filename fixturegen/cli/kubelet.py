@@ -32,7 +32,7 @@ def _require_one_source(has_files: bool, context: str | None, node: str | None) 
 def _live_replies(kubeconfig: Path | None, context: str, node: str, path: str, duration: float) -> list[str]:
     from fixturegen.cli.progress import Lane, showing
     from fixturegen.cluster.live import sample_node
-    from fixturegen.cluster.run import running
+    from fixturegen.runs.run import running
 
     with showing() as display, running(Lane(display, ""), display.cancelled, options.DEFAULT_TIMEOUT) as run:
         return sample_node(run, kubeconfig, context, node, path, duration)

@@ -141,6 +141,9 @@ class MetricsetSpec(Struct, frozen=True, kw_only=True):
     namespace: str | None = None
     root_fields: Literal["none", "empty", "container"] = "none"
     constants: dict[Field, str] = {}
+    blank_fields: tuple[
+        Field, ...
+    ] = ()  # Those to which no capture can give a value, so none waits for them.
 
 
 class VersionLabel(Struct, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-# kube-state-metrics, and one object of each kind that a metricset reads. The cluster itself has the Node.
+# kube-state-metrics, and the objects that give each mapped field a value. The cluster itself has the Node.
 # Objects that name no namespace go into fixturegen's own. module.yml chooses the tag of the image.
 apiVersion: v1
 kind: List
@@ -14,6 +14,7 @@ items:
       - {verbs: [list, watch], apiGroups: [apps], resources: [daemonsets, deployments, replicasets, statefulsets]}
       - {verbs: [list, watch], apiGroups: [autoscaling], resources: [horizontalpodautoscalers]}
       - {verbs: [list, watch], apiGroups: [batch], resources: [cronjobs, jobs]}
+      - {verbs: [list, watch], apiGroups: [policy], resources: [poddisruptionbudgets]}
       - {verbs: [list, watch], apiGroups: [storage.k8s.io], resources: [storageclasses]}
   - apiVersion: rbac.authorization.k8s.io/v1
     kind: ClusterRoleBinding
@@ -38,8 +39,9 @@ items:
               image: registry.k8s.io/kube-state-metrics/kube-state-metrics:v2.20.0
               args:
                 - "--resources=cronjobs,daemonsets,deployments,horizontalpodautoscalers,jobs,namespaces,nodes,\
-                  persistentvolumeclaims,persistentvolumes,pods,replicasets,resourcequotas,services,statefulsets,\
-                  storageclasses"
+                  persistentvolumeclaims,persistentvolumes,poddisruptionbudgets,pods,replicasets,resourcequotas,\
+                  services,statefulsets,storageclasses"
+                - --metric-labels-allowlist=*=[app]  # Without it, the `_labels` families are empty.
               ports: [{containerPort: 8080}]
               readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}
               securityContext: &harmless {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
@@ -59,14 +61,13 @@ items:
         spec: &sleeper
           <<: *pod
           serviceAccountName: example
-          initContainers:
+          containers:
             - &container
-              name: init
+              name: main
               image: registry.k8s.io/e2e-test-images/busybox:1.36.1-1
-              command: [sleep, "0"]
-              resources: {limits: {cpu: 50m, memory: 32Mi}}
+              command: [sleep, "86400"]
+              resources: {requests: {cpu: 10m, memory: 16Mi}, limits: {cpu: 500m, memory: 64Mi}}
               securityContext: *harmless
-          containers: [{<<: *container, name: main, command: [sleep, "86400"]}]
   - apiVersion: apps/v1
     kind: StatefulSet
     metadata: {name: example}
@@ -78,23 +79,73 @@ items:
     kind: HorizontalPodAutoscaler
     metadata: {name: example}
     spec: {maxReplicas: 1, scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, name: example}}
+  - apiVersion: policy/v1
+    kind: PodDisruptionBudget
+    metadata: {name: example}
+    spec: {maxUnavailable: 1, selector: {matchLabels: {app: example-set}}}
+
   - apiVersion: batch/v1
     kind: Job
     metadata: {name: example}
-    spec: &job
-      template: {spec: {<<: *pod, serviceAccountName: example, restartPolicy: Never, containers: [*container]}}
+    spec:
+      template:
+        spec:
+          <<: *sleeper
+          restartPolicy: Never
+          initContainers: [{<<: *container, name: init, command: [sleep, "0"]}]
+          containers: [{<<: *container, command: [sleep, "0"]}]
+  - apiVersion: batch/v1
+    kind: Job
+    metadata: {name: failing}
+    spec:
+      backoffLimit: 0
+      template: {spec: {<<: *sleeper, restartPolicy: Never, containers: [{<<: *container, command: [sh, -c, exit 1]}]}}
+  # It runs at once, and only once: its Job never ends, and no second one may start beside it.
   - apiVersion: batch/v1
     kind: CronJob
     metadata: {name: example}
-    spec: {schedule: "0 0 1 1 *", startingDeadlineSeconds: 60, jobTemplate: {spec: *job}}
+    spec:
+      schedule: "@every 5s"
+      concurrencyPolicy: Forbid
+      startingDeadlineSeconds: 60
+      jobTemplate: {spec: {template: {spec: {<<: *sleeper, restartPolicy: Never}}}}
+
+  # A container that fails once, and then runs on. The kubelet forgets the last state of one that has finished.
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: restarted}
+    spec:
+      <<: *sleeper
+      volumes: &state [{name: state, emptyDir: {}}]
+      containers:
+        - &second-try
+          <<: *container
+          command: [sh, -c, "[ -e /state/ran ] && exec sleep 86400; : > /state/ran; exit 1"]
+          volumeMounts: [{name: state, mountPath: /state}]
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: init-restarted}
+    spec: {<<: *sleeper, volumes: *state, initContainers: [{<<: *second-try, name: init}]}
+  # Its containers wait for ever, each with a reason.
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: waiting}
+    spec:
+      <<: *sleeper
+      initContainers: [{<<: *container, name: init, envFrom: [{configMapRef: {name: absent-on-purpose}}]}]
+
+  - apiVersion: v1
+    kind: Service
+    metadata: {name: example, labels: {app: example}}
+    spec: {type: ExternalName, externalName: example.invalid}
   - {apiVersion: v1, kind: ResourceQuota, metadata: {name: example}, spec: {hard: {replicationcontrollers: "1"}}}
   - apiVersion: storage.k8s.io/v1
     kind: StorageClass
-    metadata: {name: fixturegen-example}
+    metadata: {name: fixturegen-example, labels: {app: example}}
     provisioner: kubernetes.io/no-provisioner
   - apiVersion: v1
     kind: PersistentVolume
-    metadata: {name: fixturegen-example}
+    metadata: {name: fixturegen-example, labels: {app: example}}
     spec:
       storageClassName: fixturegen-example
       accessModes: [ReadWriteOnce]
@@ -103,5 +154,9 @@ items:
       hostPath: {path: /fixturegen-unused}
   - apiVersion: v1
     kind: PersistentVolumeClaim
-    metadata: {name: example}
-    spec: {storageClassName: fixturegen-example, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}
+    metadata: {name: example, labels: {app: example}}
+    spec:
+      storageClassName: fixturegen-example
+      volumeName: fixturegen-example
+      accessModes: [ReadWriteOnce]
+      resources: {requests: {storage: 1Mi}}

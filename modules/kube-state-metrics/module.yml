@@ -1,3 +1,4 @@
+revision: 2
 description: The state of Kubernetes objects, as kube-state-metrics reports it
 optional: true
 endpoints:
@@ -13,6 +14,13 @@ endpoints:
       kubernetes: {family: kube_node_info, label: kubelet_version}
       tags: {1.24: v2.10.1, 1.28: v2.11.0, 1.29: v2.12.0, 1.30: v2.13.0, 1.31: v2.14.0, 1.32: v2.16.0, 1.33: v2.17.0,
         1.34: v2.18.0, 1.35: v2.19.1, 1.36: v2.20.0}
+    # No metricset maps these. Common alerts read them.
+    wait_for:
+      kube_node_role: {}
+      kube_node_spec_taint: {}
+      kube_poddisruptionbudget_status_current_healthy: {}
+      kube_statefulset_status_current_revision: {}
+      kube_statefulset_status_update_revision: {}
     metricsets:
       state_container:
         description: The state of each container
@@ -79,6 +87,8 @@ endpoints:
 
       state_cronjob:
         description: The state of each CronJob
+        # Metricbeat makes these key labels. Only kube_cronjob_info has them, so it joins no event.
+        blank_fields: [schedule, concurrency]
         labels:
           cronjob: {field: name}
           namespace: {field: ^namespace}
@@ -182,6 +192,8 @@ endpoints:
 
       state_node:
         description: The state of each Node
+        # Kubernetes no longer sets the first. Only a cloud or a network plugin sets the second.
+        blank_fields: [status.out_of_disk, status.network_unavailable]
         labels:
           node: {field: name}
           kubelet_version: {field: kubelet.version, key: false}
@@ -232,6 +244,7 @@ endpoints:
 
       state_pod:
         description: The state of each Pod
+        blank_fields: [status.reason]  # Only a pod that its node has evicted or refused has one.
         labels:
           pod: {field: name}
           namespace: {field: ^namespace}
@@ -279,6 +292,8 @@ endpoints:
 
       state_service:
         description: The state of each Service
+        # A Service with these would claim an address outside the cluster.
+        blank_fields: [external_ip, load_balancer_ip, ingress_ip, ingress_hostname]
         labels:
           namespace: {field: ^namespace}
           service: {field: name}

@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from fixturegen.cluster.local.image import image_archive
+from fixturegen.programs.busybox import image_archive
 from tests.cluster.mirror import mirror, sha256
 from tests.support import REPOSITORY, edit, files_in, findings, fixturegen, frozen, peer, put, until
 
