@@ -109,7 +109,7 @@ def _record(arrival: Arrival, is_kept: bool) -> Record | None:
 def _findings(arrival: Arrival) -> Outcome:
     fixture, module = arrival.fixture, arrival.fixture.module
     history = History(module, fixture.source.name, arrival.record.searches)
-    mapping = check_mapping(fixture, arrival.reading.families, arrival.examined.mapped.values(), history)
+    mapping = check_mapping(fixture, arrival.reading, arrival.examined.mapped.values(), history)
     path = module.relative(fixture.path)
     return Outcome([problem.at(module.name, path) for problem in (*arrival.examined.problems, *mapping)])
 

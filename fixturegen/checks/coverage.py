@@ -9,6 +9,7 @@ from fixturegen.drift.wording import change_line
 from fixturegen.findings import Problem, Severity
 from fixturegen.formats.families import Families, Family
 from fixturegen.mapping.metricset import Metricset
+from fixturegen.mapping.reading import Reading
 from fixturegen.mapping.schema import FamilySpec, Lifetime
 from fixturegen.root.beats import BeatsModule
 from fixturegen.root.module import Fixture
@@ -26,13 +27,13 @@ def absent_families(metricset: Metricset, version: Version, families: Families) 
 
 
 def check_mapping(
-    fixture: Fixture, families: Families, mapped: Iterable[Mapped], history: History
+    fixture: Fixture, reading: Reading, mapped: Iterable[Mapped], history: History
 ) -> list[Problem]:
     """Several metricsets can read one family, and each problem is told once."""
     problems: list[Problem] = []
     for result in mapped:
         if fixture.version:
-            problems += _Coverage(fixture, fixture.version, result.metricset, history).problems(families)
+            problems += _Coverage(fixture, fixture.version, result.metricset, history).problems(reading)
             if not result.events:
                 cause = f"{result.metricset.name} gets no event from it, so its golden tests nothing."
                 problems.append(
@@ -47,8 +48,11 @@ class _Coverage:
         self._fixture, self._version, self._metricset, self._history = fixture, version, metricset, history
         self._expects_changes = fixture.module.layout.expects_changes
 
-    def problems(self, families: Families) -> Iterator[Problem]:
-        yield from map(self._absent, absent_families(self._metricset, self._version, families))
+    def problems(self, reading: Reading) -> Iterator[Problem]:
+        families = reading.families
+        for name in absent_families(self._metricset, self._version, families):
+            is_computed = reading.source.reply_format.is_series and name.split(".")[1:2] == ["rate"]
+            yield _no_rates(reading) if is_computed else self._absent(name)
         for name, spec in self._metricset.families.items():
             if wire_name := self._metricset.wire_name(name, families):
                 yield from self._compare(name, spec, families[wire_name])
@@ -141,6 +145,17 @@ class _Coverage:
         if not self._expects_changes:
             return _ON_BEATS
         return f"In {self._fixture.module.mapping_file(self._metricset.source, name)}, {edit}."
+
+
+def _no_rates(reading: Reading) -> Problem:
+    is_alone = len(reading.counters.snapshots) == 1
+    cause = "it holds only one reply" if is_alone else "some of its counters have no two usable samples"
+    return Problem(
+        "coverage",
+        "error",
+        f"{cause}, and a rate needs two. So fields of the CPU rate will be blank.",
+        "Save several replies some seconds apart, one after another in one file, and import that.",
+    )
 
 
 def _lifetime(lifetime: Lifetime, version: Version) -> str:

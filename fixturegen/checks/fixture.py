@@ -38,7 +38,7 @@ def check_fixture(
         return Outcome(located(module, fixture.path, *problems))
     if module.layout.writes_docs:
         digests[fixture.path] = digest_of(fixture, examined.reading, with_sample=is_first)
-    problems += check_mapping(fixture, examined.reading.families, examined.mapped.values(), history)
+    problems += check_mapping(fixture, examined.reading, examined.mapped.values(), history)
     goldens = _check_goldens(fixture, examined, wrong=is_wrong(problems), regenerate=regenerate)
     return combined([Outcome(located(module, fixture.path, *problems)), goldens])
 

@@ -88,6 +88,16 @@ class Scrape(Mapping[str, Family]):
     def with_samples(self) -> frozenset[str]:
         return frozenset(name for name, spans in self._spans.items() if spans)
 
+    def every_series(self, name: str) -> list[Series]:
+        """Those of a counter or a gauge. One that the server wrote twice is there twice."""
+        try:
+            return self[name].series if name in self else []
+        except RepeatedSeries:
+            return [
+                Series({label: text for label, text in labels if text}, value, timestamp=timestamp)
+                for _, _, labels, _, value, timestamp in self._samples(name)
+            ]
+
     def require_whole(self) -> None:
         """Refuse a file that ends inside a histogram or a summary, whether or not that family is needed."""
         if self._types[self._last] in _DISTRIBUTIONS:

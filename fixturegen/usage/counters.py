@@ -23,7 +23,8 @@ CLOCK_FORWARD = "its time leapt ahead while its counter did not"
 
 # Why a sample was dropped.
 STALE = "stale"
-NO_TIME = "it has no time"
+NO_TIME = "it has no timestamp"
+REPEATED = "one reply has it twice, with different values"
 IMPOSSIBLE_TIME = "its time is impossible"
 AHEAD = "its time is more than two minutes ahead of the node's"
 
@@ -79,6 +80,7 @@ class Track(Struct):
 
     stretches: list[Stretch] = []
     dropped: dict[int, str] = {}  # Why, by the number of the reply.
+    false_starts: set[float | None] = set()
 
     def as_of(self, reply: int) -> tuple[Stretch, int] | None:
         """The newest sample that had come by that reply, as its stretch and its place there."""
@@ -102,6 +104,8 @@ class Counters:
             node_time = snapshot[NODE].time if NODE in snapshot else None
             for subject, usage in snapshot.items():
                 track = self.tracks.get(subject) or self.tracks.setdefault(subject, Track())
+                if start_fault(subject, usage):
+                    track.false_starts.add(usage.started)
                 if possible_counter(usage.counter) and (
                     why := _add(track, usage, usage.counter, reply, node_time)
                 ):
@@ -122,16 +126,23 @@ def possible_time(time: float | None) -> TypeGuard[float]:
     return time is not None and _POSSIBLE_TIMES[0] <= time <= _POSSIBLE_TIMES[1]
 
 
-def impossible_start(usage: Usage) -> bool:
-    """A start of 0 is one that was left out."""
+def start_fault(subject: Subject, usage: Usage) -> str | None:
+    """What is wrong with its start, if anything. A start of 0 is one that was left out."""
     if not usage.started:
-        return False
-    is_later = possible_time(usage.time) and usage.started > usage.time + _AHEAD_SECONDS
-    return is_later or not possible_time(usage.started)
+        return None
+    if not possible_time(usage.started):
+        return f"a start time of {usage.started:.0f} s since 1970 is impossible"
+    # A pod's start is when its status was first written, and its cgroup can be sampled before that.
+    slack = _AHEAD_SECONDS if subject.scope == "pod" else _START_SLACK
+    if possible_time(usage.time) and usage.started > usage.time + slack:
+        return f"a start time {usage.started - usage.time:.0f} s later than its own sample is impossible"
+    return None
 
 
 def _add(track: Track, usage: Usage, counter: float, reply: int, node_time: float | None) -> str | None:
     """Add the sample, or say why it is dropped."""
+    if usage.is_repeated:
+        return REPEATED
     if usage.time is None:
         return NO_TIME
     if not possible_time(usage.time):
@@ -139,7 +150,8 @@ def _add(track: Track, usage: Usage, counter: float, reply: int, node_time: floa
     if possible_time(node_time) and usage.time > node_time + _AHEAD_SECONDS:
         return AHEAD
     sample = Sample(usage.time, counter, usage.nanocores, reply)
-    started = None if impossible_start(usage) else usage.started or None
+    has_start = usage.started and usage.started <= usage.time and usage.started not in track.false_starts
+    started = usage.started if has_start else None
     stretches = track.stretches
     cause = _break_before(sample, started, stretches) if stretches else None
     if cause == STALE:

@@ -91,8 +91,8 @@ def _timings(families: Families) -> Iterator[_Timing]:
         if family.type not in ("histogram", "summary"):
             if family.label_names & {"le", "quantile"}:
                 raise FormatError(
-                    f"no # TYPE line says that {match[0]} is a histogram or a summary. "
-                    "Save the whole scrape, with its comment lines."
+                    f"no # TYPE line says that {match[0]} is a histogram or a summary, as after /federate "
+                    "or a relay. Save the kubelet's own scrape, with its comment lines."
                 )
             continue
         for series in family.series:

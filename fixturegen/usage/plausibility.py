@@ -7,17 +7,19 @@ from itertools import pairwise
 from fixturegen.findings import Problem, Severity, plural
 from fixturegen.formats.snapshots import NANO, NODE, Subject, Usage
 from fixturegen.usage import counters as reasons
-from fixturegen.usage.counters import Counters, Track, impossible_start, possible_counter, possible_nanocores
+from fixturegen.usage.counters import Counters, Track, possible_counter, possible_nanocores, start_fault
 from fixturegen.usage.rates import SHORTEST_SECONDS, SLACK_CORES, pod_gaps
 
 TOLERANCE = 0.25  # How far a rate may lie from an independent reference.
 
 _DISTRUST = "Do not scale or alert on it; check the kubelet and its container runtime."
 _CLOCK = "Check the node's clock, and that the timestamps are the kubelet's own."
+_AROUND_RESTART = "A kubelet can do that around a restart. Sample it again."
 
 
 def check_cpu(counters: Counters, reference: float | None = None) -> Iterator[Problem]:
     yield from _impossible_values(counters)
+    yield from _unstamped(counters)
     node = counters.tracks.get(NODE, Track())
     for subject, track in counters.tracks.items():
         yield from _breaks_and_drops(subject, track)
@@ -39,21 +41,19 @@ def _impossible_values(counters: Counters) -> Iterator[Problem]:
     first: dict[Subject, str] = {}
     for number, snapshot in enumerate(counters.snapshots, 1):
         for subject, usage in snapshot.items():
-            if subject not in first and (what := _impossible(usage)):
+            if subject not in first and (what := _impossible(subject, usage)):
                 first[subject] = what + (f" (reply {number})" if len(counters.snapshots) > 1 else "")
     return (_problem("error", f"{subject}: {what}.") for subject, what in first.items())
 
 
-def _impossible(usage: Usage) -> str | None:
+def _impossible(subject: Subject, usage: Usage) -> str | None:
     if usage.nanocores is not None and not possible_nanocores(usage.nanocores):
         return f"a CPU usage of {usage.nanocores / 1e6:.0f}m{_verdict(usage.nanocores)}"
     if usage.counter is not None and not possible_counter(usage.counter):
         return f"a CPU counter of {usage.counter} ns{_verdict(usage.counter)}"
     if usage.counter is not None and usage.time is not None and not reasons.possible_time(usage.time):
         return f"a timestamp of {usage.time:.0f} s since 1970 is impossible, or in the wrong unit"
-    if impossible_start(usage):
-        return f"a start time of {usage.started:.0f} s since 1970 is impossible"
-    return None
+    return start_fault(subject, usage)
 
 
 def _verdict(value: float) -> str:
@@ -72,11 +72,23 @@ def _breaks_and_drops(subject: Subject, track: Track) -> Iterator[Problem]:
         if cause in causes:
             yield _problem("warning", f"{subject}: {cause}, so no rate spans that moment.", _CLOCK)
     dropped = Counter(track.dropped.values())
-    for why in (reasons.NO_TIME, reasons.AHEAD):
+    for why, remedy in ((reasons.AHEAD, _CLOCK), (reasons.REPEATED, _AROUND_RESTART)):
         if dropped[why]:
             yield _problem(
-                "warning", f"{subject}: {plural(dropped[why], 'sample')} dropped, as {why}.", _CLOCK
+                "warning", f"{subject}: {plural(dropped[why], 'sample')} dropped, as {why}.", remedy
             )
+
+
+def _unstamped(counters: Counters) -> Iterator[Problem]:
+    """One finding for all, as a relay strips every timestamp of a scrape."""
+    tracks = counters.tracks.items()
+    if subjects := [subject for subject, track in tracks if reasons.NO_TIME in track.dropped.values()]:
+        others = f" and {plural(len(subjects) - 1, 'other')}" if subjects[1:] else ""
+        yield _problem(
+            "warning",
+            f"{subjects[0]}{others}: a CPU sample with no timestamp gives no rate.",
+            "Save the kubelet's own reply, as a relay may strip timestamps. Or use /stats/summary.",
+        )
 
 
 def _spike(subject: Subject, track: Track, counters: Counters) -> list[Problem]:

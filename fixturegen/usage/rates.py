@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct, structs
 
 from fixturegen.formats.snapshots import NANO, NODE, Subject
-from fixturegen.usage.counters import STALE, Counters, Span, Track, possible_nanocores
+from fixturegen.usage.counters import NO_TIME, STALE, Counters, Span, Track, possible_nanocores
 
 # A Summary stamps whole seconds and each figure at another moment, so comparisons need length and slack.
 SHORTEST_SECONDS = 5
@@ -105,6 +105,8 @@ def _counter_rates(subject: Subject, track: Track, window: float | None) -> list
 
 def _why_none(track: Track, window: float | None) -> str:
     if not track.stretches:
+        if NO_TIME in track.dropped.values():
+            return "its samples have no timestamp"
         return "the kubelet gave no usable CPU sample"
     longest = max(one.samples[-1].time - one.samples[0].time for one in track.stretches)
     if window is not None and longest:

@@ -1,9 +1,13 @@
+import json
+import re
+
 import pytest
 
+from fixturegen.formats.snapshots import Subject, Usage
 from fixturegen.formats.summary import parse_summary
 from fixturegen.usage.counters import Counters
 from fixturegen.usage.plausibility import check_cpu
-from tests.support import fixturegen, put, reply, usage
+from tests.support import fixturegen, frozen, messages, put, reply, usage
 
 
 def problems(*replies, reference=None):
@@ -164,3 +168,71 @@ def test_cadvisors_counters_give_the_rates_of_the_node_its_pods_and_their_contai
         ("container", 0.5),
     ]
     assert result["findings"] == []
+
+
+@pytest.mark.parametrize("ahead", [3, 25, 100, 4000])
+def test_a_start_later_than_its_own_sample_is_an_error_and_no_restart(tmp_path, ahead):
+    changed = {f"at_{time}": usage(time, 500 + time / 2, 30 + ahead) for time in (30, 40, 50, 60)}
+    (rate,), (finding,) = cpu(tmp_path, steps(**changed))
+    assert (rate["cores"], rate["window_seconds"]) == (0.5, 60)
+    assert finding["severity"] == "error"
+    assert f"a start time {ahead} s later than its own sample" in finding["message"]
+
+
+def test_a_start_one_second_after_its_sample_is_no_error_and_the_next_sample_shows_the_restart(tmp_path):
+    changed = {f"at_{time}": usage(time, 500 + time / 2, 31) for time in (30, 40, 50, 60)}
+    (rate,), found = cpu(tmp_path, steps(**changed))
+    assert rate["window_seconds"] == 20
+    assert found == []
+
+
+def test_a_pod_may_be_sampled_some_seconds_before_its_start():
+    counters = Counters([{Subject("demo", "web"): Usage(time=2e9, counter=1, started=2e9 + 6)}])
+    assert list(check_cpu(counters)) == []
+
+
+def resource_reply(path, time, *more):
+    """A node that uses two cores, and two containers that use half a core each."""
+    stamp = (1_893_456_000 + time) * 1000
+    containers = [("app", time / 2), ("side", time / 2), *more]
+    lines = [f"node_cpu_usage_seconds_total {2 * time} {stamp}"] + [
+        f'container_cpu_usage_seconds_total{{namespace="demo",pod="web",container="{name}"}} {used} {stamp}'
+        for name, used in containers
+    ]
+    return put(path / str(time), "\n".join(lines) + "\n")
+
+
+def test_a_container_that_one_reply_serves_twice_costs_only_its_own_sample(tmp_path):
+    files = resource_reply(tmp_path, 0), resource_reply(tmp_path, 10, ("app", 0.1))
+    result = fixturegen("cpu", *files, "--format=json")
+    cores = {rate["container"] or rate["scope"]: rate["cores"] for rate in result.json["rates"]}
+    assert cores == {"node": 2, "pod": 0.5, "app": None, "side": 0.5}
+    (finding,) = result.json["findings"]
+    assert "demo/web/app: 1 sample dropped, as one reply has it twice" in finding["message"]
+    assert result.code == 0
+
+
+def test_a_line_that_is_only_repeated_counts_once(tmp_path):
+    files = resource_reply(tmp_path, 0), resource_reply(tmp_path, 10, ("app", 5.0))
+    result = fixturegen("cpu", *files, "--format=json").json
+    assert [rate["cores"] for rate in result["rates"]] == [2, 1, 0.5, 0.5]
+    assert result["findings"] == []
+
+
+def test_a_cadvisor_scrape_with_no_timestamps_gives_no_rate_for_that_reason(tmp_path):
+    text = re.sub(r"(?m) \d{13}$", "", frozen("cadvisor", "metrics.1.34", "8947a73").read_text())
+    result = fixturegen("cpu", put(tmp_path / "1", text), put(tmp_path / "2", text), "--format=json")
+    assert result.json["rates"][0]["reason"] == "its samples have no timestamp"
+    (finding,) = result.json["findings"]
+    assert "a CPU sample with no timestamp gives no rate" in finding["message"]
+    assert "clock" not in result.out
+
+
+def test_one_imported_summary_has_no_rate_for_that_reason(tmp_path):
+    text = frozen("kubelet", "summary.1.34", "8947a73").read_text()
+    first = put(tmp_path / "reply", text[: json.JSONDecoder().raw_decode(text)[1]])
+    (root := tmp_path / "root").mkdir()
+    imported = fixturegen("import", "kubelet", first, "--version=1.34", root=root)
+    assert "Kubernetes dropped" not in imported.out
+    (message,) = messages(root, "coverage")
+    assert "it holds only one reply, and a rate needs two" in message
