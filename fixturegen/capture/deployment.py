@@ -124,7 +124,7 @@ def prepare(
         )
     wanted = set(map(parse_reference, images_of(objects))) - set(map(parse_reference, at_hand))
     try:
-        images = {one: provider.image(run, one) for one in sorted(wanted, key=str)}
+        images = {name: provider.image(run, name) for name in sorted(wanted, key=str)}
     except Failure as failure:
         raise Unavailable(str(failure)) from None
     for container in containers_of(objects) if provider.name != "existing" else ():
@@ -159,20 +159,22 @@ def _main_container(path: Path, objects: list[Object], target: Object, port: int
     for thing in objects:
         metadata = (thing.get("spec") or {}).get("template", thing).get("metadata", {})
         for spec in pod_specs([thing]) if thing is target or _selects(target, metadata) else ():
-            declaring = [one for one in spec["containers"] if f'"containerPort": {port}' in json.dumps(one)]
-            main: Object = (declaring or spec["containers"])[0]
+            main: Object = min(spec["containers"], key=lambda container: not _declares(container, port))
             return main
     raise Failure(f"{path}: {describe(target)} selects no pod of this file.")
+
+
+def _declares(container: Object, port: int | None) -> bool:
+    return any(entry.get("containerPort") == port for entry in container.get("ports") or ())
 
 
 def _for_version(reference: Reference, module: Module, source: Source, kubernetes: Version) -> Reference:
     """Beats pins the tag in its kubernetes.yml. Elsewhere module.yml may choose it by the version."""
     tags = source.version.tags if source.version else {}
     suitable = [tag for start, tag in sorted(tags.items()) if kubernetes.reaches(start)]
-    if module.is_beats and (pins := module.root / "kubernetes.yml").is_file():
+    if pins := module.image_pins:
+        name = re.escape(reference.repository.rpartition("/")[2])
         with naming(pins):
-            name = re.escape(reference.repository.rpartition("/")[2])
-            suitable += re.findall(rf"""(?m)^[\s-]*image:\s*["']?\S*/{name}:(\w[\w.-]*)""", read_text(pins))[
-                :1
-            ]
+            pinned = re.findall(rf"""(?m)^[\s-]*image:\s*["']?\S*/{name}:(\w[\w.-]*)""", read_text(pins))
+        suitable += pinned[:1]
     return structs.replace(reference, tag=suitable[-1], digest=None) if suitable else reference

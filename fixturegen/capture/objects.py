@@ -13,25 +13,18 @@ OURS = "fixturegen"
 
 # An object of any other kind may be one of the whole cluster, whatever namespace it names.
 _IN_A_NAMESPACE = {
-    *(
-        "Pod",
-        "Deployment",
-        "ReplicaSet",
-        "DaemonSet",
-        "StatefulSet",
-        "Job",
-        "CronJob",
-        "HorizontalPodAutoscaler",
-    ),
+    *("Pod", "Deployment", "ReplicaSet", "DaemonSet", "StatefulSet", "Job", "CronJob"),
     *("Service", "ServiceAccount", "ConfigMap", "Secret", "Role", "RoleBinding", "PersistentVolumeClaim"),
     *("ResourceQuota", "LimitRange", "NetworkPolicy", "Ingress", "PodDisruptionBudget"),
+    "HorizontalPodAutoscaler",
 }
 
 
 def load_objects(path: Path) -> list[Object]:
     """One that names no namespace is put in fixturegen's own."""
     try:
-        objects = [one for document in read_yaml_documents(path) for one in document.get("items", [document])]
+        documents = read_yaml_documents(path)
+        objects = [thing for document in documents for thing in document.get("items", [document])]
         for thing in objects:
             if thing["kind"] in _IN_A_NAMESPACE:
                 thing["metadata"].setdefault("namespace", OURS)
@@ -60,8 +53,8 @@ def with_unique_names(objects: list[Object], unique: str) -> list[Object]:
     """The objects under names that nothing else has. This refuses one that could be someone else's."""
     renamed: list[Object] = _unshared(objects, OURS, unique)
     for thing in renamed:
-        if unique not in thing["metadata"]["namespace" if thing["kind"] in _IN_A_NAMESPACE else "name"]:
-            part = "namespace" if thing["kind"] in _IN_A_NAMESPACE else "name"
+        part = "namespace" if thing["kind"] in _IN_A_NAMESPACE else "name"
+        if unique not in thing["metadata"][part]:
             raise Failure(f"{describe(thing)} could be someone else's. Put `{OURS}` in its {part}.")
     return renamed
 
@@ -88,7 +81,9 @@ def pod_specs(objects: list[Object]) -> Iterator[Object]:
 
 def containers_of(objects: list[Object]) -> list[Object]:
     return [
-        one for spec in pod_specs(objects) for one in (*spec["containers"], *spec.get("initContainers", ()))
+        container
+        for spec in pod_specs(objects)
+        for container in (*spec["containers"], *spec.get("initContainers", ()))
     ]
 
 
@@ -97,7 +92,7 @@ def images_of(objects: list[Object]) -> list[str]:
 
 
 def of_kind(objects: list[Object], kind: str) -> list[Object]:
-    return [one for one in objects if one["kind"] == kind]
+    return [thing for thing in objects if thing["kind"] == kind]
 
 
 def describe(thing: Object) -> str:

@@ -158,8 +158,8 @@ def _add(track: Track, usage: Usage, counter: float, reply: int, node_time: floa
         return STALE
     if cause == CLOCK_BACK:  # Either time may be the wrong one, so no rate rests on the samples in doubt.
         doubted = stretches[-1].samples
-        first = bisect_left(doubted, sample.time, key=lambda one: one.time)
-        track.dropped.update((one.reply, CLOCK_BACK) for one in doubted[first:])
+        first = bisect_left(doubted, sample.time, key=lambda older: older.time)
+        track.dropped.update((older.reply, CLOCK_BACK) for older in doubted[first:])
         del doubted[first:]
         if not doubted:
             stretches.pop()

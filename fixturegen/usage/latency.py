@@ -75,7 +75,7 @@ def latencies(families: Families, threshold: float) -> Latencies:
         within = min((count for bound, count in timing.buckets[:-1] if bound >= threshold), default=math.inf)
         if not slow and timing.buckets and (calls := timing.buckets[-1][1]) > within:
             outliers.append(Outliers(timing.method, timing.operation, int(calls - within), int(calls)))
-    operations.sort(key=lambda one: (-_rank(one), one.method, one.operation or "", -one.quantile))
+    operations.sort(key=lambda slow: (-_rank(slow), slow.method, slow.operation or "", -slow.quantile))
     return Latencies(operations, outliers, _runtime_errors(families))
 
 
@@ -112,7 +112,7 @@ def _timing(method: str, kind: str, series: Series, per_second: float) -> _Timin
         quantiles = {quantile: value / per_second for quantile, value in points if 0 <= value < math.inf}
     else:
         buckets, calls = [(bound / per_second, count) for bound, count in points], points[-1][1]
-        quantiles = {one: _histogram_quantile(one, buckets) for one in QUANTILES if 0 < calls < math.inf}
+        quantiles = {rank: _histogram_quantile(rank, buckets) for rank in QUANTILES if 0 < calls < math.inf}
     mean = round(total / calls, 9) if total is not None and calls and calls > 0 else None
     return _Timing(method, operation, labels, buckets, quantiles, total, mean)
 

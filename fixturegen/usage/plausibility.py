@@ -113,11 +113,8 @@ def _against_own_figure(subject: Subject, track: Track) -> Iterator[Problem]:
     """Only a warning: the kubelet's figures cover moments, and may all have missed a burst."""
     for stretch in track.stretches[-1:]:
         span = stretch.span()
-        own = [
-            one.nanocores / NANO
-            for one in stretch.samples
-            if possible_nanocores(one.nanocores) and one.nanocores
-        ]
+        figures = (sample.nanocores for sample in stretch.samples)
+        own = [figure / NANO for figure in figures if possible_nanocores(figure) and figure]
         if span is None or span.seconds < SHORTEST_SECONDS or len(own) < 2:
             continue
         # However small both are, a factor of a hundred is a wrong unit and no burst.

@@ -27,7 +27,7 @@ def plot_rates(rates: Sequence[Rate], autoscaler: Autoscaler | None, path: Path)
     if not panels:
         raise Failure("There is no rate to plot. Give more samples, or a shorter --window.")
     spans = {subject: [span for line in lines.values() for span in line] for subject, lines in panels.items()}
-    busiest = sorted(panels, key=lambda one: -max(span.cores for span in spans[one]))[:MAX_PANELS]
+    busiest = sorted(panels, key=lambda subject: -max(span.cores for span in spans[subject]))[:MAX_PANELS]
     start = min(span.end - span.seconds for subject in busiest for span in spans[subject])
     figure = Figure(figsize=(10, 1.2 + 3 * len(busiest)), layout="constrained")
     if path.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():

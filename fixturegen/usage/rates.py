@@ -47,10 +47,8 @@ def rates(counters: Counters, windows: Sequence[float] = ()) -> list[Rate]:
 
     def rates_of(subject: Subject, window: float | None) -> list[Rate]:
         if subject in short:
-            return [
-                structs.replace(one, own_counter=True)
-                for one in _counter_rates(subject, tracks[subject], window)
-            ]
+            own = _counter_rates(subject, tracks[subject], window)
+            return [structs.replace(rate, own_counter=True) for rate in own]
         if subject in pods:
             return _pod_rates(subject, pods[subject], tracks, window)
         if subject.parent in short and not short[subject.parent].containers:
@@ -61,9 +59,8 @@ def rates(counters: Counters, windows: Sequence[float] = ()) -> list[Rate]:
     for window in (*windows,) or (None,):
         for subject in sorted(tracks.keys() | pods.keys()):
             reported, dropped = _reported(counters, subject), len(tracks.get(subject, Track()).dropped)
-            found += (
-                structs.replace(one, reported=reported, dropped=dropped) for one in rates_of(subject, window)
-            )
+            for rate in rates_of(subject, window):
+                found.append(structs.replace(rate, reported=reported, dropped=dropped))
     return found
 
 
@@ -98,7 +95,9 @@ def _counter_rates(subject: Subject, track: Track, window: float | None) -> list
     if window is None:
         spans = [stretch.span() for stretch in track.stretches[-1:]]
     else:
-        spans = [one.span(last, window) for one in track.stretches for last in range(len(one.samples))]
+        spans = [
+            stretch.span(last, window) for stretch in track.stretches for last in range(len(stretch.samples))
+        ]
     found = [Rate(subject, window, span) for span in spans if span]
     return found or [Rate(subject, window, None, _why_none(track, window))]
 
@@ -108,7 +107,7 @@ def _why_none(track: Track, window: float | None) -> str:
         if NO_TIME in track.dropped.values():
             return "its samples have no timestamp"
         return "the kubelet gave no usable CPU sample"
-    longest = max(one.samples[-1].time - one.samples[0].time for one in track.stretches)
+    longest = max(stretch.samples[-1].time - stretch.samples[0].time for stretch in track.stretches)
     if window is not None and longest:
         return f"its longest unbroken stretch, {longest:g} s, is shorter than the window"
     if cause := track.stretches[-1].cause:

@@ -33,4 +33,4 @@ def read_samples(sources: Iterable[tuple[str, str]]) -> list[Snapshot]:
             raise Failure(
                 f"{name}: {' and '.join(sorted(formats))} stamp their times differently. Give one kind."
             )
-    return [snapshot for file in sorted(files, key=lambda one: newest_time(one[0])) for snapshot in file]
+    return [snapshot for file in sorted(files, key=lambda file: newest_time(file[0])) for snapshot in file]

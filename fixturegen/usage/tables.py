@@ -81,7 +81,10 @@ def _remarks(rate: Rate) -> Iterator[str]:
 def one_reply_table(rates: Sequence[Rate]) -> str:
     """One reply gives no rate. A Summary has the kubelet's own figure, which is shown instead."""
     figures = {rate.subject: rate.reported for rate in rates}
-    rows = [[one.scope, str(one), "-" if cores is None else f"{cores:.4g}"] for one, cores in figures.items()]
+    rows = [
+        [subject.scope, str(subject), "-" if cores is None else f"{cores:.4g}"]
+        for subject, cores in figures.items()
+    ]
     lines = [
         "There is no rate: there is only one sample, and a rate needs two. Save several replies some seconds",
         "apart and give them all, or sample a live node: fixturegen cpu --context CONTEXT --node NODE",
@@ -102,14 +105,14 @@ def _range(values: Sequence[float], form: str) -> str:
 def latency_table(found: Latencies, threshold: float) -> str:
     rows = [
         [
-            one.method,
-            one.operation or "-",
-            f"{one.quantile:g}",
-            f"more than {one.seconds:g} s" if one.more_than else duration_text(one.seconds),
-            "-" if one.mean_seconds is None else f"{one.mean_seconds:.6g} s",
-            " ".join(map("=".join, one.labels.items())),
+            slow.method,
+            slow.operation or "-",
+            f"{slow.quantile:g}",
+            f"more than {slow.seconds:g} s" if slow.more_than else duration_text(slow.seconds),
+            "-" if slow.mean_seconds is None else f"{slow.mean_seconds:.6g} s",
+            " ".join(map("=".join, slow.labels.items())),
         ]
-        for one in found.operations
+        for slow in found.operations
     ]
     limit = duration_text(threshold)
     header = ["METHOD", "OPERATION", "QUANTILE", "DURATION", "MEAN", ""]

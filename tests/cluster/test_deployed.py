@@ -78,17 +78,16 @@ def test_a_module_for_debians_node_exporter_is_written_and_captured_as_the_docs_
     with mirror(files := {}) as url:
         user.environment["FIXTUREGEN_REGISTRY"] = url
         refused = user.run(*capture)
-        assert (refused.code, "--image-archive" in refused.err, "Starting" in refused.err) == (
-            2,
-            True,
-            False,
-        ), refused.err
+        assert refused.code == 2
+        assert "--image-archive" in refused.err
+        assert "Starting" not in refused.err
         files |= registry_files(name, archive)
         assert (result := user.run(*capture)).code == 0, result
     assert "Pulling" not in user.run(*capture).err  # The registry is gone, and the image is in the cache.
     (record,) = json.loads((user.root / "_meta/captures/v1.5.0.json").read_text())["files"].values()
     assert (record["provider"], record["image"], record["kubernetes_version"]) == ("local", name, "1.34")
-    assert (record["image_digest"][:7], findings(user.root)) == ("sha256:", [])
+    assert record["image_digest"].startswith("sha256:")
+    assert findings(user.root) == []
 
 
 def test_a_source_whose_image_cannot_be_had_is_skipped_before_the_cluster_starts(user):
@@ -105,7 +104,8 @@ def test_a_source_that_never_gets_ready_shows_its_log(user, coredns):
     assert user.run("capture", "1.34", "--module=coredns").code == 2  # With no image, it is only laid out.
     edit(user.root / "modules/coredns/manifests.yml", "  cache\n", "  no-such-plugin\n")
     result = user.run("capture", "1.34", coredns, "--timeout=20")
-    assert (result.code, "waiting for service/coredns to be ready" in result.err) == (2, True), result.err
+    assert result.code == 2
+    assert "waiting for service/coredns to be ready" in result.err
     assert "Unknown directive 'no-such-plugin'" in result.err, result.err
 
 
@@ -128,7 +128,8 @@ def test_on_beats_one_capture_writes_all_41_files_and_the_cluster_has_each_kind(
     ]
     try:
         written = {path for path, _ in files_in(corpus).items() ^ before.items()}
-        assert (len(written), "_meta/test/KSM/ksm.v2.18.7.plain" in written) == (41, True), result
+        assert len(written) == 41, result
+        assert "_meta/test/KSM/ksm.v2.18.7.plain" in written
         kinds = {folder.name[6:] for folder in corpus.glob("state_*")} - {"container"}
         listed = user.command(*kubectl, "get", ",".join(kinds), "--all-namespaces", "--output=name").out
         assert {re.match("[a-z]+", line)[0] for line in listed.splitlines()} == kinds
@@ -140,6 +141,7 @@ def test_on_beats_one_capture_writes_all_41_files_and_the_cluster_has_each_kind(
             )
 
         assert all(may("list", kind) for kind in kinds)
-        assert (may("list", "secrets"), may("delete", "pods")) == (False, False)
+        assert not may("list", "secrets")
+        assert not may("delete", "pods")
     finally:
         user.run("clean", re.search(r"fixturegen clean (\S+)", result.err)[1])

@@ -16,7 +16,9 @@ def histogram(name, buckets, labels="", total=None):
 
 
 def slow(text, threshold=0):
-    return [(one.method, one.quantile, one.seconds) for one in latencies(Scrape(text), threshold).operations]
+    return [
+        (slow.method, slow.quantile, slow.seconds) for slow in latencies(Scrape(text), threshold).operations
+    ]
 
 
 def test_quantiles_are_interpolated_inside_their_bucket_and_listed_slowest_first():
@@ -76,8 +78,11 @@ def test_an_all_clear_needs_evidence(tmp_path, buckets, total, code, said):
 
 def test_a_scrape_without_its_type_lines_is_refused(tmp_path):
     lines = frozen("kubelet", "metrics.1.34").read_text().splitlines(keepends=True)
-    result = fixturegen("latency", put(tmp_path / "scrape", "".join(one for one in lines if one[0] != "#")))
-    assert (result.code, "no # TYPE line" in result.err) == (2, True)
+    result = fixturegen(
+        "latency", put(tmp_path / "scrape", "".join(line for line in lines if line[0] != "#"))
+    )
+    assert result.code == 2
+    assert "no # TYPE line" in result.err
 
 
 def test_a_summary_is_called_one():

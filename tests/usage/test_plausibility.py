@@ -79,13 +79,13 @@ def steps(**changed):
     """A node that uses one core, and a container that uses half. `changed` replaces its samples."""
     samples = {f"at_{time}": usage(time, 500 + time / 2, -100) for time in range(0, 70, 10)} | changed
     return "".join(
-        reply(usage(int(key[3:]), 900 + int(key[3:]), -100), app=one) for key, one in samples.items()
+        reply(usage(int(key[3:]), 900 + int(key[3:]), -100), app=sample) for key, sample in samples.items()
     )
 
 
 def cpu(tmp_path, text, *options):
     result = fixturegen("cpu", put(tmp_path / "series", text), *options, "--format=json").json
-    return [one for one in result["rates"] if one["scope"] == "container"], result["findings"]
+    return [rate for rate in result["rates"] if rate["scope"] == "container"], result["findings"]
 
 
 TIMES = {"a day ahead": 86_400, "an hour behind": -3600, "in 1970": -1_893_455_000, "in 9000": 2.2e11}
@@ -112,8 +112,10 @@ def test_one_wrong_sample_gives_the_right_rate_or_a_finding_and_never_a_wrong_nu
     tmp_path, slip, time, window
 ):
     rates, found = cpu(tmp_path, steps(**{f"at_{time}": SLIPS[slip](time)}), *window)
-    assert {one["cores"] for one in rates} <= {0.5, None} or any(one["severity"] == "error" for one in found)
-    assert any(one["cores"] or one["reason"] for one in rates)
+    assert {rate["cores"] for rate in rates} <= {0.5, None} or any(
+        finding["severity"] == "error" for finding in found
+    )
+    assert any(rate["cores"] or rate["reason"] for rate in rates)
 
 
 @pytest.mark.parametrize("step", [3600, -25], ids=["forward", "back"])
@@ -124,7 +126,8 @@ def test_no_rate_spans_a_step_of_the_nodes_clock(tmp_path, step):
     )
     for options in ([], ["--window=10s"]):
         rates, found = cpu(tmp_path, text, *options)
-        assert ({one["cores"] for one in rates}, "its time" in found[0]["message"]) == ({0.5}, True)
+        assert {rate["cores"] for rate in rates} == {0.5}
+        assert "its time" in found[0]["message"]
 
 
 def test_a_dropped_sample_is_reported(tmp_path):
@@ -141,7 +144,9 @@ def test_timestamps_in_the_wrong_unit_give_no_rate(tmp_path, per_second):
             f"node_cpu_usage_seconds_total {time} {(1_893_456_000 + time) * per_second}\n",
         )
     result = fixturegen("cpu", tmp_path / "0", tmp_path / "10", "--format=json")
-    assert (result.code, result.json["rates"][0]["cores"], "wrong unit" in result.out) == (1, None, True)
+    assert result.code == 1
+    assert result.json["rates"][0]["cores"] is None
+    assert "wrong unit" in result.out
 
 
 def test_cadvisors_counters_give_the_rates_of_the_node_its_pods_and_their_containers(tmp_path):
@@ -162,7 +167,7 @@ def test_cadvisors_counters_give_the_rates_of_the_node_its_pods_and_their_contai
         )
         put(tmp_path / str(time), "\n".join(lines))
     result = fixturegen("cpu", tmp_path / "0", tmp_path / "10", "--format=json").json
-    assert [(one["scope"], one["cores"]) for one in result["rates"]] == [
+    assert [(rate["scope"], rate["cores"]) for rate in result["rates"]] == [
         ("node", 2),
         ("pod", 0.5),
         ("container", 0.5),
