@@ -2,6 +2,7 @@ VERSION ?= 1.34
 PYTHON ?= python3
 BIN := .venv/bin
 ENV := .venv/installed
+FROM_DEBIAN := .venv/prometheus .venv/prometheus-node-exporter .venv/victoria-metrics
 
 .PHONY: capture test test-cluster peers check bench
 
@@ -16,7 +17,7 @@ test-cluster: $(ENV)  ## The tests on real clusters; needs root
 	@scripts/system-packages rig
 	$(BIN)/pytest -m cluster tests/cluster $(ARGS)
 
-peers: .venv/prometheus .venv/prometheus-node-exporter .venv/datadog  ## Real programs that some tests meet
+peers: $(FROM_DEBIAN) .venv/prometheus-2.34 .venv/kubectl .venv/datadog  ## Real programs that some tests meet
 
 check: $(ENV) .venv/actionlint
 	$(BIN)/ruff check .
@@ -36,13 +37,17 @@ $(ENV): pyproject.toml
 	$(BIN)/python -m compileall -q fixturegen
 	@touch $@
 
-.venv/actionlint: | $(ENV)
+.venv/actionlint: PACKAGE := actionlint
+.venv/kubectl: PACKAGE := kubernetes-client
+# Debian's Prometheus is built with no Kubernetes discovery.
+.venv/prometheus-2.34: PACKAGE := prometheus=2.34
+.venv/actionlint .venv/kubectl .venv/prometheus-2.34: | $(ENV)
 	rm -rf $@.part
-	$(BIN)/python -m fixturegen.cluster.conda $@.part actionlint
+	$(BIN)/python -m fixturegen.programs.conda $@.part $(PACKAGE)
 	mv $@.part $@
 
 # Debian's package is only unpacked, so no service is installed.
-.venv/prometheus .venv/prometheus-node-exporter: | $(ENV)
+$(FROM_DEBIAN): | $(ENV)
 	cd .venv && { apt-get download $(@F) || { apt-get update -qq && apt-get download $(@F); }; }
 	dpkg --extract $@_*.deb $@
 

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from msgspec import structs
 
 from fixturegen.checks.soundness import identity_errors
+from fixturegen.collectors import judging as collectors
 from fixturegen.drift import judging as metricsets
 from fixturegen.drift.changes import Comparison, InHand, compare, comparison_of, histories_of, step_between
 from fixturegen.drift.history import History
@@ -21,6 +22,7 @@ from fixturegen.version import Version
 
 _JUDGES: list[Callable[[Root, Sequence[Comparison]], Iterable[Verdict]]] = [
     metricsets.judge,
+    collectors.judge,
     query_sets.judge,
 ]
 _WORST_FIRST = ("breaks", "unknown", "holds")

@@ -1,5 +1,6 @@
 """Does the user's own collector still print what it printed?"""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,8 @@ from fixturegen.checks.golden import REGENERATE, check_file, difference_problem
 from fixturegen.checks.soundness import sound_fixtures
 from fixturegen.collectors.definition import Collector
 from fixturegen.collectors.output import golden_bytes, without_ignored
-from fixturegen.collectors.running import CollectorFailed, collect
+from fixturegen.collectors.placeholders import near_misses
+from fixturegen.collectors.running import Collected, Replayed, collect_each
 from fixturegen.errors import Failure
 from fixturegen.findings import Finding, Outcome, Problem
 from fixturegen.formats.text import MAX_BYTES
@@ -20,17 +22,44 @@ from fixturegen.root.module import EXPECTED, Fixture
 from fixturegen.version import Version
 
 
-def check_collector(collector: Collector, version: Version, regenerate: bool) -> Outcome:
-    try:
-        fixtures = sound_fixtures(collector.module, version)
-        items = collect(collector, version, fixtures)
-    except CollectorFailed as failure:
-        remedy = f"To try it by hand: fixturegen serve {version} --module {collector.module.name}"
-        return _outcome(
-            collector, collector.path, Problem("collector", "error", f"on {version}, {failure}", remedy)
+class Runs:
+    """The runs of one collector. A service takes seconds, so those that are expected go side by side."""
+
+    def __init__(self, collector: Collector) -> None:
+        self.collector = collector
+        self.expected: list[Version] = []
+        self._ready: dict[Version, tuple[list[Fixture], Collected]] = {}
+
+    def take(self, version: Version) -> tuple[list[Fixture], Collected]:
+        if version not in self._ready:
+            replays = {version: self._replayed(version)}
+            for other in self.expected if self.collector.spec.is_service else ():
+                with suppress(Failure):  # Its own check says what is wrong.
+                    replays[other] = replays.get(other) or self._replayed(other)
+            self.expected.clear()
+            results = collect_each(self.collector, list(replays.values()))
+            for replayed, result in zip(replays.values(), results, strict=True):
+                self._ready[replayed.version] = list(replayed.fixtures), result
+        return self._ready.pop(version)
+
+    def _replayed(self, version: Version) -> Replayed:
+        modules = self.collector.modules
+        return Replayed(
+            version, [fixture for module in modules for fixture in sound_fixtures(module, version)]
         )
+
+
+def check_collector(runs: Runs, version: Version, regenerate: bool) -> Outcome:
+    collector = runs.collector
+    try:
+        fixtures, collected = runs.take(version)
     except Failure as failure:
         return _outcome(collector, collector.path, Problem("collector", "error", str(failure), ""))
+    if not (items := collected.items):
+        cause = f"on {version}, {collected.failure or 'the command printed nothing to compare.'}"
+        modules = " ".join(f"--module {name}" for name in collector.spec.module_names)
+        remedy = f"To try it by hand: fixturegen serve {version} {modules}"
+        return _outcome(collector, collector.path, Problem("collector", "error", cause, remedy))
     if collector.spec.metricset:
         return _outcome(collector, collector.path, _against_metricset(collector, version, fixtures, items))
     golden = collector.golden(version)
@@ -58,10 +87,14 @@ def check_collector_files(collector: Collector, regenerate: bool) -> Outcome:
     versions = collector.versions()
     findings: list[Finding] = []
     if not versions:
-        cause = f"it runs on no version: {collector.module.name} has none in its range."
+        cause = f"it runs on no version: {' with '.join(collector.spec.module_names)} has none in its range."
         findings += _outcome(
             collector, collector.path, Problem("collector", "error", cause, "Capture one.")
         ).findings
+    for path, word, placeholder in near_misses(collector):
+        cause = f"{{{word}}} is no placeholder, and stays as it is."
+        problem = Problem("collector", "warning", cause, f"Did you mean {{{placeholder}}}?")
+        findings += _outcome(collector, path, problem).findings
     wanted = set() if collector.spec.metricset else set(map(collector.golden, versions))
     orphans = sorted(set(collector.folder.glob(f"*{EXPECTED}")) - wanted)
     if regenerate:
@@ -72,12 +105,15 @@ def check_collector_files(collector: Collector, regenerate: bool) -> Outcome:
         "orphan", "error", "the collector keeps no golden of this version.", f"Delete it: {REGENERATE}"
     )
     return Outcome(
-        findings + [problem.at(collector.module.name, collector.root.relative(path)) for path in orphans]
+        findings
+        + [problem.at(collector.spec.module_names[0], collector.root.relative(path)) for path in orphans]
     )
 
 
 def _outcome(collector: Collector, path: Path, problem: Problem | None) -> Outcome:
-    return Outcome([problem.at(collector.module.name, collector.root.relative(path))] if problem else [])
+    return Outcome(
+        [problem.at(collector.spec.module_names[0], collector.root.relative(path))] if problem else []
+    )
 
 
 def _against_metricset(
@@ -86,9 +122,11 @@ def _against_metricset(
     expected = []
     keys: dict[str, tuple[str, ...]] = {}
     for fixture in fixtures:
-        metricsets = [one for one in fixture.metricsets if collector.spec.metricset in (one.name, one.source)]
+        metricsets = [
+            each for each in fixture.metricsets if collector.spec.metricset in (each.name, each.source)
+        ]
         expected += plain_events(fixture, metricsets)
-        fields = (field.lstrip(MODULE_MARK) for one in metricsets for field in one.key_fields)
+        fields = (field.lstrip(MODULE_MARK) for each in metricsets for field in each.key_fields)
         keys |= {field: tuple(field.split(".")) for field in fields}
     ignore = collector.spec.ignore
     found = differences(

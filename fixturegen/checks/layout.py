@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from fixturegen.collectors.definition import misplaced_definitions
 from fixturegen.findings import Finding, Problem, Skipped
 from fixturegen.root.module import EXPECTED, Fixture, Module
 from fixturegen.root.own import TESTS
@@ -39,6 +40,10 @@ def check_strays(root: Root, modules: Iterable[Module], *, whole_root: bool) -> 
             )
             cause = "it has fixtures and no module.yml, so they are not checked."
             yield Finding("layout", "error", cause, remedy, folder.name, root.relative(folder))
+    for path in misplaced_definitions(root) if whole_root else ():
+        cause = "it looks like the file of a collector, and is not run."
+        remedy = "Move it to collectors/NAME/collector.yml."
+        yield Finding("layout", "error", cause, remedy, path.stem, root.relative(path))
 
 
 def skipped(root: Root, modules: Iterable[Module], *, whole_root: bool) -> list[Skipped]:

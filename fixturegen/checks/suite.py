@@ -36,6 +36,7 @@ class Task(Struct, frozen=True):
     is_fixture: bool = False
     version: Version | None = None  # That which a collector runs on.
     also_checks: Sequence[Path] = ()  # Giving pytest one of these files, or its folder, selects the task too.
+    announce: Callable[[], None] = lambda: None  # Says that it will run, so that its work can start early.
     # By raw file, shared by the tasks of one module in one run. A task that finds none reads the file.
     digests: dict[Path, Digest] = {}
 
@@ -71,24 +72,27 @@ def collector_tasks(root: Root, names: Sequence[str]) -> Iterator[Task]:
     """Those of the collectors of the modules with these names, or of all."""
     for collector in collectors_in(root):
         from fixturegen.checks.collector import (  # Most roots have none.
+            Runs,
             check_collector,
             check_collector_files,
         )
 
         name = f"collectors/{collector.name}"
         try:
-            if names and collector.spec.module not in names:
+            if names and set(names).isdisjoint(collector.spec.module_names):
                 continue
             versions = collector.versions()
         except (Failure, OSError):
             versions = []  # The next task loads it again, and so fails with its mistakes.
         yield Task(name, collector.path, partial(check_collector_files, collector))
+        runs = Runs(collector)
         for version in versions:
             yield Task(
                 f"{name}/{version}",
                 collector.path,
-                partial(check_collector, collector, version),
+                partial(check_collector, runs, version),
                 version=version,
+                announce=partial(runs.expected.append, version),
             )
 
 
@@ -118,6 +122,8 @@ def run_ahead(tasks: Sequence[Task], regenerate: bool) -> list[Task]:
         task.digests.update({task.path: digest} if digest else {})
         return structs.replace(task, run=lambda _: outcome)
 
+    for task in tasks:
+        task.announce()
     results = spread(attempt, tasks, lambda task: task.is_fixture and size_of(task.path, *task.also_checks))
     return [finished(task, *result) if result else task for task, result in zip(tasks, results, strict=True)]
 

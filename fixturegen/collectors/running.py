@@ -1,135 +1,181 @@
-"""Running a collector's command against a replay, within limits, and leaving no process."""
+"""One run of a collector against a replay."""
 
+import json
 import os
-import re
-import secrets
-import shlex
-import signal
-import subprocess
-import sys
+import shutil
+import threading
 import time
-from contextlib import suppress
-from tempfile import TemporaryFile
-from typing import IO, Any
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
-import psutil
+from msgspec import Struct, structs
 
+from fixturegen.collectors import placeholders
+from fixturegen.collectors.command import CollectorFailed, Command, output_of
 from fixturegen.collectors.definition import Collector
-from fixturegen.collectors.output import parse_output
-from fixturegen.errors import Failure
-from fixturegen.formats.text import MIB, FormatError, decode, printable
+from fixturegen.collectors.output import parse_output, without_ignored
+from fixturegen.collectors.steadying import Steadier
+from fixturegen.findings import plural
+from fixturegen.formats.text import FormatError, decode, printable, read_bytes
 from fixturegen.root.module import Fixture
-from fixturegen.serving.server import HOST, serving
+from fixturegen.serving.server import HOST, Served, serving
 from fixturegen.version import Version
 
-MAX_OUTPUT = 32 * MIB
-
-_MARK = "FIXTUREGEN_COLLECTOR_RUN"  # Every process that the command starts inherits it.
-
-
-class CollectorFailed(Failure):
-    """The command gave nothing that could be compared."""
+_SERVICES_AT_ONCE = 4
+_SECONDS_OF_ROUNDING = 60  # A collector may round the time down to its interval.
+_SECONDS_OF_LIVE_SAMPLES = 3600  # The oldest sample of a scrape may be this far behind the newest.
 
 
-def collect(collector: Collector, version: Version, fixtures: list[Fixture]) -> list[Any]:
-    """The items that the command prints."""
-    spec = collector.spec
-    with serving(fixtures, tls=spec.tls, token=spec.token) as served:
-        listener = served.listeners[spec.module]
-        values = {
-            "url": listener.url,
-            "address": f"{HOST}:{listener.port}",
-            "port": str(listener.port),
-            "version": str(version),
-            "ca_file": str(served.ca_file or ""),
-            "token": spec.token or "",
-            "python": sys.executable,
-        }
-        argv = [
-            re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), word) for word in spec.command
-        ]
-        output = _run(collector, argv)
-    if not any(one.component.served for one in served.listeners.values()):
-        asked = dict.fromkeys(
-            f"{one.method} {one.path} ({one.status})" for one in listener.component.requests
-        )
-        paths = " or ".join(fixture.source.path for fixture in fixtures)
-        instead = (
-            f"It asked for {printable(', '.join(asked))[:300]}." if asked else "It made no request to {url}."
-        )
-        raise CollectorFailed(f"the command never got {paths}. {instead}")
-    try:
-        items = parse_output(decode(output), listener.port, values["ca_file"], spec.ignore)
-    except FormatError as error:
-        raise CollectorFailed(f"the command's output cannot be read: {error}") from None
-    if not items:
-        raise CollectorFailed("the command printed nothing to compare.")
-    return items
+class Replayed(Struct, frozen=True):
+    version: Version
+    fixtures: Sequence[Fixture]
+    replies: Mapping[Path, bytes] = {}  # What is served in place of the fixture at each path.
 
 
-def _run(collector: Collector, argv: list[str]) -> bytes:
-    mark = secrets.token_hex(8)
-    direct = {name: ",".join(filter(None, (os.environ.get(name), HOST))) for name in ("no_proxy", "NO_PROXY")}
-    with TemporaryFile() as output, TemporaryFile() as errors:
+class Collected(Struct, frozen=True):
+    items: list[Any] = []
+    failure: str = ""  # Then there are no items.
+    paths: frozenset[str] = frozenset()  # Those that it asked for.
+
+
+def collect_each(collector: Collector, replays: Sequence[Replayed]) -> list[Collected]:
+    """A service mostly waits, so its runs overlap. A script runs alone: it may share files."""
+    abandoned = threading.Event()
+    run = partial(_collect, collector, abandoned)
+    if not collector.spec.is_service or len(replays) == 1:
+        return list(map(run, replays))
+    with ThreadPoolExecutor(_SERVICES_AT_ONCE) as pool:
         try:
-            child = subprocess.Popen(
-                argv,
-                cwd=collector.root.path,
-                env=os.environ | direct | {_MARK: mark},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=errors,
-                start_new_session=True,
-            )
-        except (OSError, ValueError) as error:
-            why = getattr(error, "strerror", None) or error
-            raise CollectorFailed(
-                f"the command {shlex.quote(argv[0])} cannot be started from the root: {why}."
-            ) from None
-        try:
-            fault = _wait(child, collector.spec.timeout, output, errors)
+            results = list(pool.map(run, replays))
         finally:
-            _end_all(child, mark)
-        if fault:
-            errors.seek(max(0, _size(errors) - 2000))
-            said = [
-                f"  | {printable(line)}"
-                for line in errors.read(2000).decode(errors="replace").splitlines()[-8:]
-            ]
-            raise CollectorFailed("\n".join([f"the command {fault}.", *said]))
-        output.seek(0)
-        return output.read(MAX_OUTPUT)
+            abandoned.set()
+    # One that listens on a fixed port can only run alone.
+    return [
+        collect_each(collector, [replayed])[0]
+        if "address already in use" in result.failure.lower()
+        else result
+        for replayed, result in zip(replays, results, strict=True)
+    ]
 
 
-def _wait(child: "subprocess.Popen[bytes]", timeout: float, *outputs: IO[bytes]) -> str | None:
-    """What went wrong, if anything did."""
-    deadline = time.monotonic() + timeout
-    while True:
-        with suppress(subprocess.TimeoutExpired):
-            child.wait(timeout=0.02)
-        if max(map(_size, outputs)) > MAX_OUTPUT:
-            return f"printed more than the limit of {MAX_OUTPUT // MIB} MiB"
-        if (code := child.returncode) is not None:
-            return (
-                None
-                if code == 0
-                else f"exited with code {code}"
-                if code > 0
-                else f"was killed by signal {-code}"
-            )
-        if time.monotonic() > deadline:
-            return f"did not end within its `timeout` of {timeout:g} s"
+def _collect(collector: Collector, abandoned: threading.Event, replayed: Replayed) -> Collected:
+    spec = collector.spec
+    with (
+        TemporaryDirectory(prefix="fixturegen-collector-") as work,
+        serving(
+            replayed.fixtures,
+            tls=spec.tls,
+            token=spec.token,
+            anonymous=spec.anonymous or 401,
+            replies=replayed.replies,
+            live_clock=spec.clock == "live",
+            version=None if replayed.version.is_own else replayed.version,
+        ) as served,
+    ):
+        run = _Run(collector, replayed, served, Path(work))
+        try:
+            return Collected(run.items(abandoned), paths=run.paths)
+        except CollectorFailed as failure:
+            hint = served.lacks_objects if served.api.component.requests else None
+            return Collected(failure="\n".join(filter(None, [str(failure), hint])), paths=run.paths)
 
 
-def _size(file: IO[bytes]) -> int:
-    return os.fstat(file.fileno()).st_size
+class _Run:
+    def __init__(self, collector: Collector, replayed: Replayed, served: Served, work: Path) -> None:
+        self._collector, self._spec = collector, collector.spec
+        self._replayed, self._served, self._work = replayed, served, work
+        self._values = placeholders.values_for(collector, replayed.version, served, work)
+        self._started = time.time()
 
+    @property
+    def paths(self) -> frozenset[str]:
+        return frozenset(request.path.partition("?")[0] for request in self._served.requests)
 
-def _end_all(child: "subprocess.Popen[bytes]", mark: str) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(child.pid, signal.SIGKILL)
-    child.wait()
-    for process in psutil.process_iter():  # A daemon has left the group.
-        with suppress(psutil.Error):
-            if process.environ().get(_MARK) == mark:
-                process.kill()
+    def items(self, abandoned: threading.Event) -> list[Any]:
+        try:
+            items = parse_output(self._text(abandoned))
+        except FormatError as error:
+            raise CollectorFailed(f"the command's output cannot be read: {error}") from None
+        items = self._steadier().steady(without_ignored(items, self._spec.ignore))
+        if self._spec.is_service:  # How often it scraped before it stopped is a matter of chance.
+            items = list({json.dumps(item, sort_keys=True): item for item in items}.values())
+        return items
+
+    def _text(self, abandoned: threading.Event) -> str:
+        spec, store = self._spec, None
+        with ExitStack() as stack:
+            if placeholders.uses(self._collector, "remote_write"):
+                from fixturegen.collectors.remote_write import receiving  # Few collectors need its library.
+
+                store = stack.enter_context(receiving())
+                self._values["remote_write"] = store.url
+            self._copy_files()
+            pending = (lambda: self._unfetched(spec.stop_after or 1)) if spec.is_service else None
+            command = self._command(abandoned, pending)
+            printed = output_of(command)
+        if fault := self._unfetched(1) or (store and store.fault):
+            raise CollectorFailed(f"the command {fault}.")
+        if spec.output:
+            argv = [placeholders.filled(word, self._values) for word in spec.output]
+            return decode(output_of(structs.replace(command, title="`output`", argv=argv, pending=None)))
+        return "\n".join(store.lines) if store else decode(printed)
+
+    def _command(self, abandoned: threading.Event, pending: Callable[[], str] | None) -> Command:
+        env = dict(os.environ)
+        env |= {name: ",".join(filter(None, (env.get(name), HOST))) for name in ("no_proxy", "NO_PROXY")}
+        if self._spec.is_service:  # It may be killed, and then cannot clean up.
+            env["TMPDIR"] = str(self._work)
+        return Command(
+            title="the command",
+            argv=[placeholders.filled(word, self._values) for word in self._spec.command],
+            folder=self._collector.root.path,
+            env=env
+            | {name: placeholders.filled(text, self._values) for name, text in self._spec.env.items()},
+            work=self._work,
+            timeout=self._spec.timeout,
+            abandoned=abandoned,
+            pending=pending,
+        )
+
+    def _copy_files(self) -> None:
+        for name in self._spec.files:
+            source, copy = self._collector.folder / name, self._work / name
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            text = placeholders.filled(placeholders.file_text(source), self._values)
+            copy.write_bytes(text.encode(errors="surrogateescape"))
+            shutil.copymode(source, copy)
+
+    def _unfetched(self, times: int) -> str:
+        """Words for the first module that has not been fetched so often, if there is one."""
+        for name in self._spec.module_names:
+            if 0 < (count := self._served.fetches(name)) < times:
+                return f"had fetched {name} only {plural(count, 'time')}, while `stop_after` is {times}"
+            if count == 0:
+                paths = [each.source.path for each in self._replayed.fixtures if each.module.name == name]
+                of_module = f" of {name}" if len(self._spec.module_names) > 1 else ""
+                asked = dict.fromkeys(
+                    f"{each.method} {each.path} ({each.status})" for each in self._served.requests
+                )
+                instead = (
+                    f"It asked for {printable(', '.join(asked))[:300]}"
+                    if asked
+                    else "It made no request to {url}"
+                )
+                return f"never got {' or '.join(paths)}{of_module}. {instead}"
+        return ""
+
+    def _steadier(self) -> Steadier:
+        listeners = placeholders.listeners_by_suffix(self._collector, self._served)
+        paths = ("ca_file", "kubeconfig", "work", "remote_write")
+        back = _SECONDS_OF_LIVE_SAMPLES if self._spec.clock == "live" else _SECONDS_OF_ROUNDING
+        return Steadier(
+            {listener.port: suffix for suffix, listener in reversed(listeners.items())},
+            {path: f"{{{name}}}" for name in paths if (path := self._values.get(name))},
+            (self._started - back, time.time() + _SECONDS_OF_ROUNDING),
+            (read_bytes(fixture.path) for fixture in self._replayed.fixtures),
+        )

@@ -6,9 +6,8 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from fixturegen.collectors.changes import CollectorComparison, compare_collectors
 from fixturegen.drift.advice import Advice, advise
-from fixturegen.drift.changes import Change, Comparison, changes_between
+from fixturegen.drift.changes import Change, changes_between
 from fixturegen.drift.history import History
 from fixturegen.drift.shapes import RUNTIME_PREFIX
 from fixturegen.drift.wording import describe, verb
@@ -65,7 +64,7 @@ def report_page(
             urgency: [one for one in advice if one.urgency == urgency]
             for urgency in ("breaks", "will break", "new")
         },
-        collectors=[one for module in modules for one in _collectors(root, module, grids)],
+        collectors=[],
         findings=_grouped(findings),
         skipped=skipped,
         grids=grids,
@@ -83,16 +82,6 @@ def _advice(grid: _Grid) -> Iterator[Advice]:
             pair: grid.steps.get(pair) or list(changes_between(history, *pair)) for pair in pairwise(sound)
         }
         yield from advise(history, steps, sound[-1])
-
-
-def _collectors(root: Root, module: Module, grids: list[_Grid]) -> Iterator[CollectorComparison]:
-    """Between the module's two newest versions."""
-    for old, new in list(pairwise(module.versions()))[-1:]:
-        own = [grid for grid in grids if grid.history.module is module and (old, new) in grid.steps]
-        pairs = [(grid.history.fixtures[old], grid.history.fixtures[new]) for grid in own]
-        changes = [change for grid in own for change in grid.steps[old, new]]
-        with suppress(Failure):  # It is among the findings.
-            yield from compare_collectors(root, Comparison(module.name, old, new, pairs, changes, [], []))
 
 
 def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:

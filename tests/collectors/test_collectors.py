@@ -2,10 +2,9 @@ import json
 import shutil
 from pathlib import Path
 
-import psutil
 import pytest
 
-from fixturegen.collectors.output import fields_of, parse_output
+from tests.collectors.support import is_running, verdict_of
 from tests.support import (
     REPOSITORY,
     VERSIONS,
@@ -19,7 +18,6 @@ from tests.support import (
     put,
     run_pytest,
     shipped,
-    until,
 )
 
 FETCH = "import json, sys, urllib.request as r; url = sys.argv[1]; text = r.urlopen(url).read().decode(); "
@@ -46,26 +44,8 @@ def test_the_example_gets_a_golden_for_each_version_and_a_change_in_it_is_named(
     )
     code, output = run_pytest(example, "-k", "scheduler-watch/1.34")
     said = 'item {labels.queue="gated", name="scheduler.pending_pods"}: value is 0 in the golden, now 1'
-    assert (code, said in output) == (1, True), output
-
-
-def test_diff_and_the_report_say_which_field_it_loses_and_why(example, tmp_path):
-    result = fixturegen("diff", "1.33", "1.34", "--format=json", root=example)
-    (lost,) = result.json["collectors"]
-    assert (result.code, lost["collector"], lost["field"], lost["change"]) == (
-        1,
-        "scheduler-watch",
-        "scheduler.scheduler_cache_size",
-        "removed",
-    )
-    why = "scheduler_scheduler_cache_size: removed. It was deprecated in 1.33, hidden from 1.34."
-    assert (
-        f"BREAKS scheduler.scheduler_cache_size: lost ({why})"
-        in fixturegen("diff", "1.33", "1.34", root=example).out
-    )
-    assert "**Breaks:** lost" in fixturegen("diff", "1.33", "1.34", "--format=markdown", root=example).out
-    fixturegen("report", f"--output={tmp_path / 'page'}", root=example)
-    assert why in (tmp_path / "page").read_text()
+    assert code == 1
+    assert said in output
 
 
 def test_a_version_comes_and_goes_with_its_collectors_goldens(example):
@@ -74,58 +54,27 @@ def test_a_version_comes_and_goes_with_its_collectors_goldens(example):
         f"stored {golden}"
         in fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.32"), root=example).out
     )
-    (example / golden).rename(example / "aside")
-    assert "not compared, as it has no golden of 1.32" in fixturegen("diff", "1.32", "1.33", root=example).out
-    (example / "aside").rename(example / golden)
     assert f"deleted {golden}" in fixturegen("retire", "1.32", root=example).out
     assert findings(example) == []
-
-
-def test_a_field_whose_family_was_only_not_seen_is_not_called_lost(root):
-    fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.30"), root=root)
-    fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.32"), root=root)
-    collector(
-        root, FETCH + "[print(one.split()[2]) for one in text.splitlines() if 'TYPE scheduler_' in one]"
-    )
-    assert findings(root, "--data") == []
-    result = fixturegen("diff", "1.30", "1.32", "--all", root=root)
-    assert (result.code, "    scheduler_plugin_execution_duration_seconds: not seen (" in result.out) == (
-        0,
-        True,
-    ), result.out
 
 
 def test_the_replays_address_and_ignored_fields_stay_out_of_the_golden(root):
     item = "{'from': url, 'tags': ['host:' + url.split('/')[2]], 'port': int(url[17:-8]), "
     item += "'at': {'timestamp': id(url)}}"
     collector(root, FETCH + f"print(json.dumps({item}))", "ignore: [timestamp]")
-    assert (findings(root, "--data"), findings(root)) == ([], [])
+    assert findings(root, "--data") == []
+    assert findings(root) == []
     golden = json.loads((root / "collectors/mine/1.34.expected").read_text())
     assert golden == [{"from": "{url}/metrics", "port": "{port}", "tags": ["host:{address}"]}]
 
 
 def test_lines_of_text_may_come_in_any_order(root):
     collector(root, FETCH + "import random; print(*random.sample(text.splitlines()[:20], 20), sep='\\n')")
-    assert (findings(root, "--data"), findings(root)) == ([], [])
+    assert findings(root, "--data") == []
+    assert findings(root) == []
 
 
-@pytest.mark.parametrize(
-    ("text", "fields"),
-    [
-        (
-            '{"a": {"b": 1, "bucket": {"0.5": 1, "+Inf": 2}}}\n{"a": {"b": "x"}}',
-            {"a.b": "number or text", "a.bucket.*": "number"},
-        ),
-        ('[{"name": "up", "value": NaN, "type": "gauge"}]', {"up": "gauge"}),
-        ('{"metrics": [{"metric": "up", "value": true}]}', {"up": "boolean"}),
-        ('[INFO] started\nup{job="a"} 1\n# a comment', {"[INFO]": "text", "up": "text"}),
-    ],
-)
-def test_the_fields_of_each_form_of_output(text, fields):
-    assert fields_of(parse_output(text, 1234, "", [])) == fields
-
-
-MARK = "import subprocess as s; s.Popen(['sleep', '600.0417'], start_new_session=True); "
+DAEMON = "import os; os.system('env -i setsid --fork sleep 600.0417'); "
 
 
 @pytest.mark.parametrize(
@@ -144,6 +93,9 @@ MARK = "import subprocess as s; s.Popen(['sleep', '600.0417'], start_new_session
             "/metrics",
             "more than the limit of 32 MiB",
         ),
+        (FETCH + r"print(json.dumps(['\ud800']))", "/metrics", r"\ud800, which is half of a surrogate pair"),
+        (FETCH + r"sys.stdout.buffer.write(b'\xed\xa0\x80')", "/metrics", "it is not UTF-8 text"),
+        (FETCH + "print('[1e999]')", "/metrics", "too large for a float"),
         ("print(1)", "/metrics", "never got /metrics. It made no request"),
         (FETCH + "print(text)", "/healthz", "never got /metrics. It asked for GET /healthz (200)"),
     ],
@@ -153,6 +105,9 @@ MARK = "import subprocess as s; s.Popen(['sleep', '600.0417'], start_new_session
         "is silent",
         "prints no item",
         "prints without end",
+        "prints a lone surrogate",
+        "prints its bytes",
+        "prints 1e999",
         "asks nothing",
         "asks elsewhere",
     ],
@@ -160,16 +115,12 @@ MARK = "import subprocess as s; s.Popen(['sleep', '600.0417'], start_new_session
 def test_a_command_that_misbehaves_is_a_finding_writes_no_golden_and_leaves_no_process(
     root, code, path, cause
 ):
-    collector(root, MARK + code, "since: 1.34\ntimeout: 3", path)
+    collector(root, DAEMON + code, "since: 1.34\ntimeout: 3", path)
     before = files_in(root)
     (said,) = messages(root, "collector", "--data")
-    assert (cause in said, files_in(root)) == (True, before), said
-    until(
-        lambda: (
-            not any("600.0417" in (one.info["cmdline"] or ()) for one in psutil.process_iter(["cmdline"]))
-        ),
-        "its child to end",
-    )
+    assert cause in said
+    assert files_in(root) == before
+    assert not is_running("600.0417")
 
 
 @pytest.mark.parametrize(
@@ -180,12 +131,44 @@ def test_a_command_that_misbehaves_is_a_finding_writes_no_golden_and_leaves_no_p
         ("module: scheduler\ncommand: [x]\nmetricset: pod", "has only scheduler, metrics"),
         ("module: scheduler\ncommand: [./nowhere]", "cannot be started from the root"),
         ("module: scheduler\ncommand: [x]\nsince: 1.43", "it runs on no version"),
+        ("command: [x]", "module: it is missing"),
+        ("module: scheduler\nmodules: [scheduler]\ncommand: [x]", "give either module or modules"),
+        ("modules: [scheduler, kublet]\ncommand: [x]", "no module kublet"),
+        ("module: scheduler\ncommand: [x]\nfiles: [x.yml]", "there is no file x.yml"),
+        ("module: scheduler\ncommand: [x]\nfiles: [../x.yml]", "outside the collector's folder"),
+        ("module: scheduler\ncommand: [x]\noutput: cat {work}/x", "output: no shell runs it"),
+        ("module: scheduler\ncommand: [x]\nstop_after: 0", "a number of fetches"),
+        ("module: scheduler\ncommand: [x]\nanonymous: 403", "needs `token`"),
     ],
 )
 def test_a_mistake_in_collector_yml_never_passes(root, text, cause):
     put(root / "collectors/mine/collector.yml", text)
     result = fixturegen("verify", root=root)
-    assert (result.code > 0, cause in result.out + result.err) == (True, True), result
+    assert result.code > 0
+    assert cause in result.out + result.err
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"),
+    [
+        ("mine.yml", "Move it to collectors/NAME/collector.yml"),
+        ("collector.yml", "Move it to collectors/NAME/collector.yml"),
+        ("group/mine/collector.yml", "Move it to collectors/NAME/collector.yml"),
+        ("mine/config.yml", "Move it to collectors/NAME/collector.yml"),
+        ("mine/collector.yaml", "Rename collector.yaml to collector.yml"),
+        ("mine/Collector.yml", "Rename Collector.yml to collector.yml"),
+    ],
+)
+def test_a_definition_under_another_name_never_passes(root, name, remedy):
+    put(root / "collectors" / name, "module: scheduler\ncommand: [x]")
+    result = fixturegen("verify", root=root)
+    assert result.code > 0
+    assert remedy in result.out + result.err
+
+
+def test_the_yaml_of_other_programs_may_lie_under_collectors(root):
+    put(root / "collectors/otel/config.yml", "receivers: {}")
+    assert findings(root) == []
 
 
 def test_a_command_can_be_held_against_a_metricsets_events(root):
@@ -196,7 +179,8 @@ def test_a_command_can_be_held_against_a_metricsets_events(root):
         + "input=text.encode())"
     )
     collector(root, relay, "metricset: scheduler\nsince: 1.34")
-    assert (findings(root, "--data"), list(root.glob("collectors/*/*.expected"))) == ([], [])
+    assert findings(root, "--data") == []
+    assert list(root.glob("collectors/*/*.expected")) == []
     collector(
         root,
         relay.replace("text.encode()", "text.replace('status{', 'x{').encode()"),
@@ -214,11 +198,8 @@ def test_a_datadog_check_has_goldens_for_all_seven_versions_and_loses_the_cache_
         f"module: scheduler\ncommand: {json.dumps(list(map(str, command)))}",
     )
     assert findings(tmp_path, "--data") == []
-    assert (
-        sorted(path.stem for path in tmp_path.glob("collectors/datadog/*.expected")),
-        findings(tmp_path),
-    ) == (VERSIONS, [])
-    assert (
-        "BREAKS kube.scheduler_scheduler_cache_size: lost"
-        in fixturegen("diff", "1.33", "1.34", root=tmp_path).out
-    )
+    assert sorted(path.stem for path in tmp_path.glob("collectors/datadog/*.expected")) == VERSIONS
+    assert findings(tmp_path) == []
+    verdict = verdict_of(tmp_path, "1.33", "1.34")
+    assert verdict["verdict"] == "breaks"
+    assert "kube.scheduler_scheduler_cache_size" in verdict["fields"]

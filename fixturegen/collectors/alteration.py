@@ -1,0 +1,63 @@
+"""One change of a new version, in a form that can be made to the old version's reply."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, Protocol
+
+from msgspec import Struct
+
+from fixturegen.drift.changes import Change
+from fixturegen.drift.shapes import ChangeKind
+from fixturegen.drift.verdict import Proof
+
+# A `gain` only adds to the reply, and `version` is the reply's own word for its version. Either may change
+# numbers in a collector's output, and add to it. After a `loss`, all of the output must still be there.
+Effect = Literal["gain", "loss", "version"]
+
+
+class Respelling(Struct, frozen=True):
+    """Output that has the new word where it had the old has only passed the change on."""
+
+    label: str  # Empty if the word is no label's value.
+    old: str
+    new: str
+
+
+class Alteration(Struct, frozen=True, kw_only=True, eq=False):
+    name: str  # As `accept` in collector.yml has it.
+    family: str
+    what: str  # What happened, to follow the family's name.
+    apply: Callable[[Any], None]  # It changes the `Alterable`'s working copy in place.
+    kind: ChangeKind | None = None  # That of the change which `diff` lists for it.
+    effect: Effect = "loss"
+    proof: Proof = "confirmed"
+    evidence: str = ""
+    successor: str | None = None  # The family that surely takes this one's place.
+    respellings: Sequence[Respelling] = ()
+    new_labels: Mapping[str, frozenset[str]] = {}  # With the values that it gives them.
+
+    @property
+    def why(self) -> str:
+        return f"{self.family}: {self.what}. {self.evidence}".rstrip()
+
+
+class Alterable(Protocol):
+    """The old reply of one source, with the ways in which the new one differs."""
+
+    alterations: list[Alteration]
+
+    def reply(self, made: Sequence[Alteration], *, zeros_raised: bool) -> bytes:
+        """With `zeros_raised`, what the new version takes away is 1 where it was 0.
+
+        A collector that prints 0 for what it cannot find would otherwise print the same with it and without.
+        """
+
+    def reply_with_copies(self, names: Mapping[str, str]) -> bytes:
+        """The old reply, in which each of these families is also served under another name."""
+
+
+def proven_by(change: Change | None) -> dict[str, Any]:
+    """The `proof`, the `evidence` and the `kind` of an alteration."""
+    if change is None:
+        return {"proof": "unproven", "evidence": "The fixtures cannot show whether that is by chance."}
+    proof = "confirmed" if change.confirmed else "not seen" if change.is_there else "unproven"
+    return {"proof": proof, "evidence": change.evidence, "kind": change.change}

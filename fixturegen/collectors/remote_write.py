@@ -1,0 +1,108 @@
+"""A store on loopback for a collector that sends its samples by Prometheus' remote write, version 1."""
+
+import json
+import struct
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import cramjam
+
+from fixturegen.collectors.command import MAX_OUTPUT
+from fixturegen.formats.text import MIB
+from fixturegen.serving.server import HOST
+
+_STALE = struct.pack("<Q", 0x7FF0000000000002)  # The NaN with which a scraper marks the end of a series.
+_WIDTHS = {1: 8, 5: 4}  # Of protobuf's wire types that have a fixed one.
+_SECONDS_BETWEEN_LOOKS = 0.02
+
+
+class Store(ThreadingHTTPServer):
+    def __init__(self) -> None:
+        super().__init__((HOST, 0), _Handler)
+        self.url = f"http://{HOST}:{self.server_port}/api/v1/write"
+        self.lines: set[str] = set()  # Each as a line of a scrape, with no time.
+        self.fault = ""  # What the collector did wrong.
+        self._size = 0
+
+    def take(self, body: bytes) -> None:
+        if cramjam.snappy.decompress_raw_len(body) > MAX_OUTPUT:
+            raise OverflowError
+        for series in _fields(bytes(cramjam.snappy.decompress_raw(body)), 1):
+            for line in set(_lines(series)) - self.lines:
+                self._size += len(line)
+                if self._size > MAX_OUTPUT:
+                    raise OverflowError
+                self.lines.add(line)
+
+
+@contextmanager
+def receiving() -> Iterator[Store]:
+    with Store() as store:
+        threading.Thread(target=store.serve_forever, args=(_SECONDS_BETWEEN_LOOKS,), daemon=True).start()
+        try:
+            yield store
+        finally:
+            store.shutdown()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Store
+
+    def do_POST(self) -> None:
+        try:
+            if (size := int(self.headers.get("Content-Length", ""))) > MAX_OUTPUT:
+                raise OverflowError
+            if len(body := self.rfile.read(size)) < size:
+                return  # The collector was stopped while it wrote.
+            if "proto=io.prometheus.write.v2" in self.headers.get("Content-Type", ""):
+                raise ValueError
+            self.server.take(body)
+        except OverflowError:
+            self.server.fault = f"sent more than the limit of {MAX_OUTPUT // MIB} MiB to {{remote_write}}"
+        except (ValueError, IndexError, struct.error, cramjam.DecompressionError):
+            self.server.fault = "sent something other than version 1 of remote write to {remote_write}"
+        except OSError:
+            return
+        self.send_response(400 if self.server.fault else 204)
+        self.end_headers()
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Nothing is printed."""
+
+
+def _lines(series: bytes) -> Iterator[str]:
+    labels = {_text(label, 1): _text(label, 2) for label in _fields(series, 1)}
+    name = labels.pop("__name__", "")
+    pairs = ",".join(f"{key}={json.dumps(text, ensure_ascii=False)}" for key, text in sorted(labels.items()))
+    for sample in _fields(series, 2):
+        if (value := next(_fields(sample, 1), bytes(8))) != _STALE:
+            yield f"{name}{{{pairs}}} {repr(struct.unpack('<d', value)[0]).removesuffix('.0')}"
+
+
+def _text(message: bytes, number: int) -> str:
+    return next(_fields(message, number), b"").decode()
+
+
+def _fields(message: bytes, number: int) -> Iterator[bytes]:
+    """The contents of each field of a protobuf message that has this number."""
+    position = 0
+    while position < len(message):
+        tag, position = _varint(message, position)
+        if tag & 7 == 0:
+            position = _varint(message, position)[1]
+            continue
+        size, position = (_WIDTHS[tag & 7], position) if tag & 7 in _WIDTHS else _varint(message, position)
+        if tag >> 3 == number:
+            yield message[position : position + size]
+        position += size
+
+
+def _varint(message: bytes, start: int) -> tuple[int, int]:
+    value = 0
+    for index in range(10):
+        value |= (message[start + index] & 0x7F) << (7 * index)
+        if message[start + index] < 0x80:
+            return value, start + index + 1
+    raise ValueError
