@@ -16,8 +16,7 @@ def gaps_in(source: Source, scraped: Scraped, selector: Selector, scraper_labels
     shape = scraped.sampled(family).shape
     if shape.empty:
         return (Gap("not_seen", name, f"{name} is declared, and has no sample.", family),)
-    labels = Labels(source, scraped, name, scraper_labels)
-    gaps = [gap for matcher in sorted(selector.matchers) for gap in labels.gaps(matcher)]
+    gaps = list(Labels(source, scraped, selector).gaps(scraper_labels))
     if ending := source.history.deprecation(scraped.version, shape):
         gaps.append(Gap("holds", name, f"{family} is {ending}.", family, deprecation=ending))
     return tuple(gaps)

@@ -13,6 +13,7 @@ from fixturegen.formats.families import Shape
 from fixturegen.queries.bounds import bound_gaps
 from fixturegen.queries.gaps import Gap, gap_of
 from fixturegen.queries.matchers import Matcher
+from fixturegen.queries.needs import Selector
 from fixturegen.queries.sources import Sampled, Scraped, Source
 
 SCRAPER_LABELS = frozenset({"job", "instance", "cluster", "node", "metrics_path"})
@@ -28,16 +29,20 @@ _FAILURE = re.compile(r"(?i)error|fail|time_?out|reject|denied|forbid|invalid|ca
 
 
 class Labels:
-    def __init__(self, source: Source, scraped: Scraped, name: str, scraper_labels: Collection[str]) -> None:
-        self._source, self._scraped, self._name = source, scraped, name
-        self._scraper_labels = scraper_labels
-        self._family = scraped.names[name]
+    def __init__(self, source: Source, scraped: Scraped, selector: Selector) -> None:
+        self._source, self._scraped, self._name = source, scraped, selector.name
+        self._matchers = sorted(selector.matchers)
+        self._family = scraped.names[selector.name]
         self._here = scraped.sampled(self._family)
 
-    def gaps(self, matcher: Matcher) -> Iterator[Gap]:
+    def gaps(self, scraper_labels: Collection[str]) -> Iterator[Gap]:
+        for matcher in self._matchers:
+            is_added = matcher.label in scraper_labels or matcher.label.startswith("exported_")
+            if not is_added and matcher.operator != "fills":
+                yield from self._gaps(matcher)
+
+    def _gaps(self, matcher: Matcher) -> Iterator[Gap]:
         label, shape = matcher.label, self._here.shape
-        if label in self._scraper_labels or label.startswith("exported_"):
-            return
         if label == bound_label(self._name, self._here):
             yield from bound_gaps(self._need(matcher), shape, matcher)
         elif label not in shape.label_names:
@@ -63,14 +68,18 @@ class Labels:
                 )
                 fact = f"{family} has no label {label}, as it has in {other.version}."
                 gained = shape.label_names - sampled.shape.label_names
-                if matcher.needs_label:
+                kept = {other.label for other in self._matchers if other.operator in ("has", "fills")}
+                if matcher.operator == "has" and evidence.confirmed and gained & kept:
+                    yield Gap("holds", need, f"{fact} The query has {min(gained & kept)} too.", family)
+                elif matcher.needs_label:
                     lost = sampled.shape.label_names - shape.label_names
                     replacement = f"the label {min(gained)}" if len(gained) == len(lost) == 1 else None
                     yield gap_of(evidence, need, fact, family, replacement)
                 elif evidence.confirmed and not all(map(matcher.matches, sampled.values_of(label))):
                     yield Gap("holds", need, f"{fact} So {matcher} leaves nothing out.", family)
                 return
-        if not matcher.needs_label or label in OFTEN_ADDED:
+        # `by (le)` does no harm where there are no buckets.
+        if not matcher.needs_label or label in OFTEN_ADDED or matcher == Matcher("le"):
             return
         if label == "le" or (label == "quantile" and shape.bounds):
             yield Gap("breaks", need, f"{self._name} has no {label}, as {family} is a {shape.type}.", family)

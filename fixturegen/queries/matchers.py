@@ -12,8 +12,9 @@ from msgspec import Struct
 from fixturegen.queries.parsing import Unreadable
 from fixturegen.queries.variables import ANY
 
-# `has` asks only for the label, as a grouping or a join does.
-Operator = Literal["=", "!=", "=~", "!~", "has"]
+# `has` asks only for the label, as a grouping or a join does. `fills` asks for nothing: label_replace writes
+# the label where another one has a value, and else leaves it as the family has it.
+Operator = Literal["=", "!=", "=~", "!~", "has", "fills"]
 
 
 class Matcher(Struct, frozen=True, order=True):
@@ -22,7 +23,7 @@ class Matcher(Struct, frozen=True, order=True):
     value: str = ""
 
     def __str__(self) -> str:
-        if self.operator == "has" or ANY in self.value:
+        if self.is_open:
             return self.label
         return f"{self.label}{self.operator}{json.dumps(self.value, ensure_ascii=False)}"
 
@@ -33,7 +34,7 @@ class Matcher(Struct, frozen=True, order=True):
     @property
     def is_open(self) -> bool:
         """Whether any value will do, or none is known."""
-        return self.operator == "has" or ANY in self.value
+        return self.operator in ("has", "fills") or ANY in self.value
 
     @property
     def needs_label(self) -> bool:

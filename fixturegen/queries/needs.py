@@ -186,12 +186,15 @@ class Needs:
         function, arguments = expr.func.name, expr.args
         if function in ("label_replace", "label_join"):
             made, _, *sources = (getattr(_bare(argument), "val", "") for argument in arguments[1:])
-            sources = sources[:1] if function == "label_replace" else sources
-            return self._of(arguments[0], _without(asked, [made]) | _having(filter(None, sources)))
+            asked = _without(asked, [made])
+            if function == "label_replace":
+                sources, pattern = sources[:1], Matcher(made, "=~", sources[1])
+                asked |= _NOTHING if pattern.matches("") else {Matcher(made, "fills")}
+            return self._of(arguments[0], asked | _having(filter(None, sources)))
         if function in _READS_BUCKETS:
             *numbers, buckets = arguments
             rest = (self._of(number, _NOTHING) for number in numbers)
-            return _all(self._of(buckets, _without(asked, ["le"]) | _having(["le"])), *rest)
+            return _all(self._of(buckets, _without(asked, ["le"]) | {Matcher("le", "=~", ".+")}), *rest)
         if function in (*_ABSENT, "scalar", "vector", "info"):
             asked = _NOTHING
         return _all(*(self._of(argument, asked) for argument in arguments))
@@ -203,10 +206,7 @@ class Needs:
         listed = matching.labels if matching else []
         joined = _having(listed if is_on else [])
         if operator == "or":
-            either = [self._of(side, asked | joined) for side in sides]
-            # A rule that falls back on its own last value has no other source.
-            either = [need for need in either if not self._is_cycle(need)] or either
-            return _all(*either) if any(map(self._is_made_up, sides)) else _any(*either)
+            return self._or(expr, asked | joined)
         matched = _only(asked, listed) if is_on else _without(asked, listed)
         if operator == "unless":
             exception = Group("exception", (self._of(expr.rhs, joined),))
@@ -223,6 +223,21 @@ class Needs:
             return _any(*parts)  # It fires only if both names are gone.
         first, second = (None if is_on else self._side(side, frozenset(listed)) for side in sides)
         return _all(*parts, *([Join(first, second)] if first and second else []))
+
+    def _or(self, expr: promql.BinaryExpr, asked: Asked) -> Need:
+        """Any one side will do, of those that measure something."""
+        measured: list[Need] = []
+        made_up: list[Need] = []
+        pending = [expr.rhs, expr.lhs]
+        while pending:
+            side = _bare(pending.pop())
+            if isinstance(side, promql.BinaryExpr) and str(side.op) == "or":
+                pending += [side.rhs, side.lhs]
+            else:
+                (made_up if self._is_made_up(side) else measured).append(self._of(side, asked))
+        # A rule that falls back on its own last value has no other source.
+        measured = [need for need in measured if not self._is_cycle(need)] or measured
+        return _all(*made_up, *([_any(*measured)] if measured else []))
 
     def _is_cycle(self, need: Need) -> bool:
         return isinstance(need, Unjudged) and need.name in self._following
@@ -285,14 +300,20 @@ def _is_absent(expr: Expr) -> bool:
 
 def _is_made_up(expr: Expr) -> bool:
     """A side of `or` that gives a value and measures nothing: `vector(0)`, `0 * up` or `absent(up)`."""
-    expr = _bare(expr)
-    while isinstance(expr, promql.AggregateExpr):
-        expr = _bare(expr.expr)
-    if isinstance(expr, promql.BinaryExpr) and str(expr.op) == "*":
-        factors = (_bare(expr.lhs), _bare(expr.rhs))
-        if any(isinstance(factor, promql.NumberLiteral) and factor.val == 0 for factor in factors):
+    while not is_constant(expr := _bare(expr)):
+        if isinstance(expr, promql.AggregateExpr):
+            expr = expr.expr
+        elif not isinstance(expr, promql.BinaryExpr):
+            return _is_absent(expr)
+        elif str(expr.op) == "*" and 0 in (
+            getattr(_bare(side), "val", None) for side in (expr.lhs, expr.rhs)
+        ):
             return True
-    return _is_absent(expr) or is_constant(expr)
+        elif str(expr.op) in ("and", "unless") or is_constant(expr.rhs):
+            expr = expr.lhs
+        else:
+            return False
+    return True
 
 
 def _having(labels: Iterable[str]) -> Asked:

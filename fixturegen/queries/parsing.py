@@ -29,7 +29,9 @@ def parse(query: Query) -> list[Expr]:
         return [_parse(query.expr)]
     text = variable_query(query.expr) if query.kind == "variable" else query.expr
     try:
-        return [_parse_first(choice) for choice in dict.fromkeys(with_choices(text, query.variables))]
+        return [
+            _parse_first(choice) for choice in dict.fromkeys(with_choices(text, query.variables, MAX_LENGTH))
+        ]
     except Unreadable:
         return [_parse_first(text)]  # A choice such as `auto` means something only to Grafana.
 

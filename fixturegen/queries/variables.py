@@ -7,7 +7,8 @@ from itertools import islice, product
 ANY = "__variable__"  # It stands for a name or a value that only the viewer of the dashboard knows.
 MAX_CHOICES = 20  # Of one query's variables, beyond the saved ones.
 
-STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`"""
+# A string that is never closed matches too, so that it is scanned only once.
+STRING = r""""(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|`[^`]*`"""
 # $1 and ${1} belong to label_replace.
 _VARIABLE = re.compile(r"\$(?!\d)(\w+)|\$\{(?!\d+\})(\w+)(?:[.:][^{}]*)?\}|\[\[(\w+)(?::\w+)?\]\]")
 _TOKEN = re.compile(rf"{STRING}|#[^\n]*|[=!]~|[=!<>]=|[\d.]+[eE][-+]\d+|[\w.:]+|\S", re.DOTALL)
@@ -16,7 +17,7 @@ _LAST_LABEL = re.compile(r"(.*),\s*([\w.$]+|\$\{[^{}]*\}|\[\[\w+\]\])\s*", re.DO
 _TAKES_LABELS = ("by", "without", "on", "ignoring", "group_left", "group_right")
 _MATCHES = ("=", "!=", "=~", "!~")
 _KEYWORDS = ("and", "or", "unless", "atan2", "bool", "offset", *_TAKES_LABELS)
-_MAX_TRIES = 64
+_MAX_TOKENS = 4000  # Over all the readings of one text that are tried.
 
 
 def variable_query(text: str) -> str:
@@ -31,13 +32,19 @@ def variable_query(text: str) -> str:
     return '{job!=""}'  # It lists what every target serves.
 
 
-def with_choices(text: str, choices: Mapping[str, list[str]]) -> list[str]:
-    """The text with each variable's saved choice, and then with each other choice in turn."""
+def with_choices(text: str, choices: Mapping[str, list[str]], longest: int) -> list[str]:
+    """The text with each variable's saved choice, and then with each other choice in turn.
+
+    A variable stays open if its choices could make the text longer than `longest`.
+    """
 
     def filled(chosen: Mapping[str, str]) -> str:
         return _VARIABLE.sub(lambda match: chosen.get(_name(match), match[0]), text)
 
-    used = {name: choices[name] for name in map(_name, _VARIABLE.finditer(text)) if name in choices}
+    names = list(map(_name, _VARIABLE.finditer(text)))
+    room = (longest - len(text)) // max(len(names), 1)
+    known = (name for name in dict.fromkeys(names) if name in choices)
+    used = {name: choices[name] for name in known if max(map(len, choices[name])) <= room}
     saved = {name: options[0] for name, options in used.items()}
     others = (saved | {name: option} for name, options in used.items() for option in options[1:])
     return [filled(chosen) for chosen in (saved, *islice(others, MAX_CHOICES))]
@@ -53,6 +60,7 @@ def readings(text: str) -> Iterator[str]:
     if ANY not in text:
         return iter([text])
     tokens = [token for token in _TOKEN.findall(text) if token[0] != "#"]
+    tokens = tokens or [""]
     options: list[tuple[str, ...]] = []
     inside = [""]  # Each open bracket, or "labels" for a list of them.
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
@@ -62,7 +70,7 @@ def readings(text: str) -> Iterator[str]:
             inside.pop()
         is_variable = ANY in token and token[0] not in "\"'`"
         options.append(_meanings(before, token, after, inside[-1], len(options)) if is_variable else (token,))
-    return (" ".join(reading) for reading in islice(product(*options), _MAX_TRIES))
+    return (" ".join(reading) for reading in islice(product(*options), 2 + _MAX_TOKENS // len(tokens)))
 
 
 def _meanings(before: str, token: str, after: str, inside: str, position: int) -> tuple[str, ...]:

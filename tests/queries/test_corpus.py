@@ -105,7 +105,8 @@ def prometheus(folder, fixtures):
 
 def as_promql(selector):
     """For a label that is only asked for, any value will do."""
-    matchers = [f'{matcher.label}!=""' if matcher.is_open else str(matcher) for matcher in selector.matchers]
+    asked = (matcher for matcher in selector.matchers if matcher.operator != "fills")
+    matchers = [f'{matcher.label}!=""' if matcher.is_open else str(matcher) for matcher in asked]
     return f"{{__name__={json.dumps(selector.name)},{','.join(matchers)}}}"
 
 

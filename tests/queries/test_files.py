@@ -155,6 +155,10 @@ def test_the_start_of_a_name_may_show_that_it_is_another_exporters():
     assert state("scheduler_${what}_count") == "unknown"
 
 
+def test_a_long_choice_that_is_used_often_is_not_written_out():
+    assert state("$m " * 10_000, {"name": "m", "type": "constant", "query": "a" * 10**6}) == "unknown"
+
+
 def test_each_fixed_choice_of_a_variable_is_judged():
     assert state("sum($m)", {"name": "m", "type": "constant", "query": KEPT}) == "holds"
     assert state("sum($m)", {"name": "m", "type": "custom", "query": f"{KEPT}, Cache : {GONE}"}) == "breaks"
