@@ -56,8 +56,9 @@ def queries(
     """
     from fixturegen.drift.changes import histories_of
     from fixturegen.formats.text import printable
+    from fixturegen.queries.cluster import Cluster
     from fixturegen.queries.files import NO_QUERY, STANDARD_INPUT, Files
-    from fixturegen.queries.states import Cluster, judge_queries, sources_of
+    from fixturegen.queries.states import judge_queries, sources_of
     from fixturegen.render.queries import render_queries
 
     if not paths and sys.stdin.isatty():

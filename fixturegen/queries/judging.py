@@ -9,12 +9,13 @@ from fixturegen.drift.changes import Comparison
 from fixturegen.drift.verdict import Edit, Loss, Proof, Verdict, some
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import plural
+from fixturegen.queries.cluster import Cluster
 from fixturegen.queries.definition import QuerySet, query_sets_in
 from fixturegen.queries.gaps import Gap, Gaps, state_of
 from fixturegen.queries.needs import selectors_of
 from fixturegen.queries.query import Query
 from fixturegen.queries.sources import Source
-from fixturegen.queries.states import Cluster, needs_of, sentence
+from fixturegen.queries.states import needs_of, sentence
 from fixturegen.root.root import Root
 
 

@@ -7,10 +7,11 @@ from msgspec import Struct
 
 from fixturegen.drift.history import History
 from fixturegen.errors import Failure
+from fixturegen.queries.cluster import Cluster
 from fixturegen.queries.definition import query_sets_in
 from fixturegen.queries.needs import selectors_of
 from fixturegen.queries.query import Query
-from fixturegen.queries.states import Cluster, needs_of, sources_of
+from fixturegen.queries.states import needs_of, sources_of
 from fixturegen.root.root import Root
 from fixturegen.version import Version
 

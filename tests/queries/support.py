@@ -4,9 +4,10 @@ import json
 from functools import cache
 
 from fixturegen.drift.changes import histories_of
+from fixturegen.queries.cluster import Cluster
 from fixturegen.queries.extraction import queries_in
 from fixturegen.queries.query import Query
-from fixturegen.queries.states import Cluster, judge_queries, sources_of
+from fixturegen.queries.states import judge_queries, sources_of
 from fixturegen.root.root import Root
 from tests.support import frozen_root
 

@@ -12,11 +12,12 @@ from threading import Thread
 
 import requests
 
+from fixturegen.queries.cluster import Cluster
 from fixturegen.queries.files import Files
 from fixturegen.queries.labels import OFTEN_ADDED, SCRAPER_LABELS
 from fixturegen.queries.matchers import Matcher
 from fixturegen.queries.needs import Selector, selectors_of
-from fixturegen.queries.states import Cluster, needs_of
+from fixturegen.queries.states import needs_of
 from fixturegen.version import Version
 from tests.queries.support import judged, sources_in
 from tests.support import REPOSITORY, peer, put, until
