@@ -14,7 +14,7 @@ metadata: {name: fixturegen}
 rules:
   # The scheduler, the controller manager and the API server.
   - {verbs: [get], nonResourceURLs: [/metrics]}
-  # The kubelet's /metrics, /metrics/resource and /stats/summary.
+  # The kubelet's /metrics, the paths below it, and /stats/summary.
   - {verbs: [get], apiGroups: [""], resources: [nodes/metrics, nodes/stats]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

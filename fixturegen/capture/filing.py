@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
+from fixturegen.capture.recording import RecordedObjects
 from fixturegen.checks.content import Examined, examine, is_wrong
 from fixturegen.checks.coverage import check_mapping
 from fixturegen.checks.records import original_of
@@ -78,7 +79,13 @@ def _replacing(fixture: Fixture, reading: Reading) -> tuple[bytes | None, list[D
     return None, None, False
 
 
-def store_arrivals(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool = False) -> Outcome:
+def store_arrivals(
+    root: Root,
+    arrivals: Sequence[Arrival],
+    *,
+    if_changed: bool = False,
+    objects: RecordedObjects | None = None,
+) -> Outcome:
     """Store all or none. With `if_changed`, a stored file of the same shape stays, with its goldens."""
     files: dict[Path, store.Content] = {}
     with store.writing(root.path):
@@ -89,6 +96,9 @@ def store_arrivals(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool 
             version = arrival.fixture.version
             if version and root.layout.keeps_provenance and (record := _record(arrival, is_kept)):
                 records.setdefault(provenance_path(root.path, version), {})[arrival.fixture.id] = record
+        if objects:
+            files[objects.path] = objects.data
+            records.setdefault(provenance_path(root.path, objects.version), {})[objects.id] = objects.record
         files |= {path: with_records(path, changes) for path, changes in records.items()}
         store.commit(root.path, files)
     stored = Outcome([], [root.relative(path) for path in files])
@@ -102,7 +112,8 @@ def _record(arrival: Arrival, is_kept: bool) -> Record | None:
     if record is None or old is None:
         return record
     others = {*old.kubernetes_versions, *new.kubernetes_versions} - {record.kubernetes_version}
-    record = structs.replace(record, also_ran_on=sorted(others))
+    # A file that is kept has been shown to be what the new manifests give.
+    record = structs.replace(record, also_ran_on=sorted(others), manifests=new.manifests)
     return None if record == old else record
 
 

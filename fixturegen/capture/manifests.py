@@ -1,10 +1,11 @@
-"""kubernetes.yml, workload.yml and controllers.yml: the account, and what runs during a capture."""
+"""The account that scrapes, and what runs during a capture."""
 
 from msgspec import Struct
 
 from fixturegen.capture.objects import OURS, images_of, load_objects, of_kind, pod_specs, with_unique_names
 from fixturegen.cluster.kubectl import Object
 from fixturegen.errors import Failure
+from fixturegen.root.provenance import MANIFESTS
 from fixturegen.root.root import Root
 
 LOWEST_PRIORITY = -(2**31)
@@ -14,7 +15,9 @@ ROLES = ("spinner", "victim", "preemptor", "unschedulable", "restarter")
 class Manifests(Struct, frozen=True):
     access: list[Object]
     workload: list[Object]
-    controllers: list[Object]  # Work for the controller manager, only ever on a cluster of our own.
+    # Work for the controller manager and for the kubelet, only ever on a cluster of our own.
+    controllers: list[Object] = []
+    kubelet: list[Object] = []
 
     @property
     def account(self) -> Object:
@@ -27,7 +30,7 @@ class Manifests(Struct, frozen=True):
 
     @property
     def images(self) -> list[str]:
-        return images_of(self.workload + self.controllers)
+        return images_of(self.workload + self.controllers + self.kubelet)
 
     @property
     def slot(self) -> str:
@@ -45,9 +48,7 @@ class Manifests(Struct, frozen=True):
 
     def for_existing_cluster(self, unique: str) -> "Manifests":
         """With names that nothing else has, and only if they can harm nothing else."""
-        renamed = Manifests(
-            with_unique_names(self.access, unique), with_unique_names(self.workload, unique), []
-        )
+        renamed = Manifests(with_unique_names(self.access, unique), with_unique_names(self.workload, unique))
         harmless = {
             priority["metadata"]["name"]
             for priority in of_kind(renamed.workload, "PriorityClass")
@@ -65,10 +66,8 @@ class Manifests(Struct, frozen=True):
 
 
 def load_manifests(root: Root) -> Manifests:
-    access, workload, controllers = map(
-        root.manifest, ("kubernetes.yml", "_meta/workload.yml", "_meta/controllers.yml")
-    )
-    manifests = Manifests(load_objects(access), load_objects(workload), load_objects(controllers))
+    access, workload, *others = map(root.manifest, MANIFESTS)
+    manifests = Manifests(*map(load_objects, (access, workload, *others)))
     if not of_kind(manifests.access, "ServiceAccount"):
         raise Failure(f"{access} needs a ServiceAccount. Or delete it: one is built in.")
     try:

@@ -1,10 +1,12 @@
 """Which sources a capture takes, and what they need. This is decided before anything starts."""
 
+import json
+import re
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct, structs
 
-from fixturegen.capture.components import COMPONENTS, CONTROLLER_MANAGER, Component, Work
+from fixturegen.capture.components import COMPONENTS, CONTROLLER_MANAGER, Component, Work, wrong_port
 from fixturegen.capture.deployment import Deployment, Unavailable, prepare
 from fixturegen.capture.manifests import Manifests
 from fixturegen.cluster.provider import POD_NETWORK, Provider
@@ -13,6 +15,7 @@ from fixturegen.mapping.reading import Reading
 from fixturegen.mapping.schema import KUBERNETES_COMPONENTS, Source
 from fixturegen.programs.images import Archives
 from fixturegen.root.module import Module
+from fixturegen.root.provenance import manifest_checksum, manifest_paths
 from fixturegen.root.root import Root
 from fixturegen.runs.run import Run
 from fixturegen.version import Release, Version, reported_version
@@ -31,6 +34,7 @@ class Job(Struct, frozen=True, kw_only=True):
     workload: bool = True
     keep: bool = False
     if_changed: bool = False
+    objects: bool | None = None  # Whether to record the API objects. None leaves that to the cluster.
 
 
 class PlannedSource(Struct, frozen=True):
@@ -38,6 +42,7 @@ class PlannedSource(Struct, frozen=True):
     source: Source
     kubernetes: Version
     deployment: Deployment | None
+    manifests: dict[str, str]  # Their checksums.
 
     def __str__(self) -> str:
         return f"{self.module.name} {self.source.path}"
@@ -45,6 +50,14 @@ class PlannedSource(Struct, frozen=True):
     @property
     def component(self) -> Component:
         return COMPONENTS.get(self.source.component, Component())
+
+    @property
+    def has_known_port(self) -> bool:
+        """Whether anything but module.yml says that the program listens there."""
+        if self.deployment is None:
+            return not self.component.ports or self.source.port in self.component.ports
+        manifests = json.dumps(self.deployment.objects)
+        return '"ports"' not in manifests or bool(re.search(rf"\b{self.source.port}\b", manifests))
 
     def version_in(self, reading: Reading | None) -> Version | None:
         """The version that a reply is filed under."""
@@ -96,13 +109,27 @@ def make_plan(run: Run, job: Job) -> Plan:
     sources, reasons = [], {}
     for module in job.modules:
         try:
-            declared = module.definition.sources.values()
-            sources += [_plan(run, job, module, source, release.version) for source in declared]
+            served = _served_in(module, release.version)
+            sources += [_plan(run, job, module, source, release.version) for source in served]
         except Unavailable as why:
             reasons[module] = str(why)
             if job.named:
                 break
     return Plan(job, release, sources).without(run, reasons)
+
+
+def _served_in(module: Module, kubernetes: Version) -> list[Source]:
+    """A source is younger than a release if the `since` of each of its families is."""
+
+    def is_younger(source: Source) -> bool:
+        metricsets = module.definition.metricsets_of(source.name)
+        starts = [spec.since for metricset in metricsets for spec in metricset.families.values()]
+        return bool(starts) and all(start and not kubernetes.reaches(start) for start in starts)
+
+    sources = module.definition.sources.values()
+    if served := [source for source in sources if source.version or not is_younger(source)]:
+        return served
+    raise Unavailable(f"the `since` of each of its families is later than {kubernetes}.")
 
 
 def _plan(run: Run, job: Job, module: Module, source: Source, kubernetes: Version) -> PlannedSource:
@@ -121,12 +148,16 @@ def _plan(run: Run, job: Job, module: Module, source: Source, kubernetes: Versio
         raise Unavailable("it would have to be deployed. Add --workload to allow that.")
     if obstacle := job.provider.obstacle(run, source):
         raise Unavailable(obstacle)
+    if job.provider.name != "existing" and (mistake := wrong_port(source)):
+        raise Unavailable(mistake)
     deployment = None
     if source.target:
         deployment = prepare(
             run, job.provider, job.archives, module, source, kubernetes, job.manifests.images
         )
-    return PlannedSource(module, source, kubernetes, deployment)
+    paths = manifest_paths(job.root, module, source)
+    checksums = {name: manifest_checksum(path) for name, path in paths.items()}
+    return PlannedSource(module, source, kubernetes, deployment, checksums)
 
 
 def _each_once(works: Iterable[Work | None]) -> list[Work]:

@@ -49,7 +49,10 @@ class Gatherer:
                         replies.append(self._scrape(planned))
                 except Unavailable as why:
                     plan = plan.without(self._run, {planned.module: str(why)})
-        return [reply for planned in plan.sources for reply in replies if reply.planned is planned]
+        replies = [reply for planned in plan.sources for reply in replies if reply.planned is planned]
+        for reply in filter(_is_idle, replies):
+            self._run.progress.note(f"Leaving out {reply.planned}: it serves none of its families.")
+        return [reply for reply in replies if not _is_idle(reply)]
 
     def _exercise(self) -> None:
         for work in self._plan.exercises if self._cluster.disposable else ():
@@ -95,4 +98,18 @@ class Gatherer:
         if deployed := planned.deployment:
             deployed.wait_until_ready(self._run, self._cluster.kubectl)
             get = partial(self._cluster.forwards.get, deployed.namespace, deployed.target)
-        return Scraper(self._run, planned.source, partial(get, planned.source, self._token))
+        get_reply = partial(get, planned.source, self._token)
+        return Scraper(self._run, planned.source, get_reply, has_known_port=planned.has_known_port)
+
+
+def _is_idle(reply: Reply) -> bool:
+    """A further source of a module may have only optional families, and a cluster may cause none of them."""
+    definition, source = reply.planned.module.definition, reply.planned.source
+    if reply.reading is None or source.name == next(iter(definition.sources)):
+        return False
+    served = reply.reading.families
+    return all(
+        spec.optional and not metricset.wire_name(name, served)
+        for metricset in definition.metricsets_of(source.name)
+        for name, spec in metricset.families.items()
+    )

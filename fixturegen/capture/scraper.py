@@ -13,14 +13,20 @@ from fixturegen.mapping.events import to_events
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
 from fixturegen.mapping.schema import Source
-from fixturegen.runs.run import Run
+from fixturegen.runs.run import NotYet, Run
 from fixturegen.usage.plausibility import check_cpu
 from fixturegen.version import Version
 
+# What OpenSSL says of a plain server, and what Go's server says of a plain client.
+_OTHER_SCHEME = ("WRONG_VERSION_NUMBER", "HTTP request to an HTTPS server")
+
 
 class Scraper:
-    def __init__(self, run: Run, source: Source, get: Callable[[], bytes]) -> None:
+    def __init__(
+        self, run: Run, source: Source, get: Callable[[], bytes], *, has_known_port: bool = True
+    ) -> None:
         self._run, self.source, self._get = run, source, get
+        self._has_known_port = has_known_port
 
     def reply(self) -> bytes:
         # A component may have refused before it knew the account.
@@ -28,11 +34,22 @@ class Scraper:
 
         def attempt() -> bytes:
             try:
-                return self._get()
+                body = self._get()
             except Refused as refusal:
                 if time.monotonic() > deadline:
                     raise Failure(str(refusal)) from None
                 raise
+            except NotYet as silence:
+                if any(sign in str(silence) for sign in _OTHER_SCHEME):
+                    raise Failure(f"{silence}\nChange the endpoint's `scheme` in module.yml.") from None
+                if not self._has_known_port and time.monotonic() > deadline:
+                    raise Failure(
+                        f"{silence}\nThe pod runs, and nothing shows that it listens on port "
+                        f"{self.source.port}. Check the endpoint's `port` in module.yml."
+                    ) from None
+                raise
+            self._has_known_port = True
+            return body
 
         return self._run.wait(f"a reply from {self.source}", attempt)
 

@@ -4,16 +4,19 @@ import threading
 
 from msgspec import Struct, structs
 
+from fixturegen.capture.components import KUBELET
 from fixturegen.capture.evidence import with_evidence
 from fixturegen.capture.filing import Arrival, admit, now, store_arrivals
 from fixturegen.capture.plan import Job, Plan, make_plan
+from fixturegen.capture.recording import RecordedObjects, record_objects, wants_objects
 from fixturegen.capture.replies import Gatherer, Reply
 from fixturegen.capture.workload import Workload
 from fixturegen.cluster.provider import Cluster, require_release
 from fixturegen.errors import Failure
 from fixturegen.findings import Outcome
 from fixturegen.root.module import Fixture
-from fixturegen.root.provenance import Record
+from fixturegen.root.provenance import MANIFESTS, Record
+from fixturegen.root.recording import OBJECTS
 from fixturegen.runs.run import Run
 from fixturegen.version import Version
 
@@ -35,7 +38,9 @@ def capture(run: Run, job: Job) -> Captured:
     token = _grant_access(run, plan, cluster, workload)
     _run_workload(run, plan, cluster, workload)
     replies = Gatherer(run, plan, cluster, workload, token).replies()
-    return _store(run, plan, cluster, server_version, replies)
+    origin = _origin(plan, cluster, server_version)
+    objects = _record_objects(run, plan, cluster, origin)
+    return _store(run, plan, cluster, origin, replies, objects)
 
 
 def _start_cluster(run: Run, plan: Plan) -> Cluster:
@@ -90,35 +95,69 @@ def _run_workload(run: Run, plan: Plan, cluster: Cluster, workload: Workload) ->
         workload.exercise()
 
 
-def _store(run: Run, plan: Plan, cluster: Cluster, server_version: str, replies: list[Reply]) -> Captured:
+def _record_objects(run: Run, plan: Plan, cluster: Cluster, origin: Record) -> RecordedObjects | None:
+    job, version = plan.job, plan.release.version
+    if not wants_objects(
+        job.root, version, cluster, asked=job.objects, has_kubelet=KUBELET in plan.components
+    ):
+        return None
+    if not cluster.disposable:
+        run.progress.note(f"Pods' commands and arguments are recorded. Read {OBJECTS} before you commit it.")
+    return record_objects(run, cluster, job.root, version, origin)
+
+
+def _store(
+    run: Run,
+    plan: Plan,
+    cluster: Cluster,
+    origin: Record,
+    replies: list[Reply],
+    objects: RecordedObjects | None,
+) -> Captured:
+    job = plan.job
     with _STORING, run.progress.step("Checking and storing"):
-        raw = dict(_raw_file(plan, cluster, server_version, reply) for reply in replies)
+        raw = dict(_raw_file(plan, cluster, origin, reply) for reply in replies)
         remedy = "Check the endpoints in module.yml, or look at the cluster with --keep."
         arrivals = [with_evidence(arrival, cluster.binary) for arrival in admit(raw, remedy, need_proof=True)]
-        outcome = store_arrivals(plan.job.root, arrivals, if_changed=plan.job.if_changed)
+        # The objects name the same pods as the kubelet's fixtures, so they stay where those do.
+        kubelets = [arrival for arrival in arrivals if arrival.fixture.source.component == KUBELET]
+        stay = job.if_changed and not job.objects and all(arrival.is_like_the_stored for arrival in kubelets)
+        if objects and stay and objects.path.exists():
+            objects = None
+        outcome = store_arrivals(job.root, arrivals, if_changed=job.if_changed, objects=objects)
     return Captured(plan.release.version, arrivals, outcome)
 
 
-def _raw_file(
-    plan: Plan, cluster: Cluster, server_version: str, reply: Reply
-) -> tuple[Fixture, tuple[bytes, Record]]:
-    planned = reply.planned
-    if (version := planned.version_in(reply.reading)) is None:
-        raise Failure(
-            f"The reply of {planned} names no version in {planned.source.version_family}. Nothing was stored."
-        )
-    record = Record(
+def _origin(plan: Plan, cluster: Cluster, server_version: str) -> Record:
+    """What the records of all its files share."""
+    return Record(
         provider=plan.job.provider.name,
         server_version=server_version,
         image=cluster.image,
         image_digest=cluster.image_digest,
         time=now(),
         sha256="",
-        binaries=None if version.is_own else cluster.binaries,
+        binaries=cluster.binaries,
     )
+
+
+def _raw_file(
+    plan: Plan, cluster: Cluster, origin: Record, reply: Reply
+) -> tuple[Fixture, tuple[bytes, Record]]:
+    planned = reply.planned
+    if (version := planned.version_in(reply.reading)) is None:
+        raise Failure(
+            f"The reply of {planned} names no version in {planned.source.version_family}. Nothing was stored."
+        )
+    _, workload, *own_cluster_only = MANIFESTS
+    unused = ([] if cluster.disposable else own_cluster_only) + ([] if plan.job.workload else [workload])
+    manifests = {name: digest for name, digest in planned.manifests.items() if name not in unused}
+    record = structs.replace(origin, manifests=manifests)
     if version.is_own:
         reported = (reply.reading and reply.reading.reported) or str(version)
-        record = structs.replace(record, server_version=reported, kubernetes_version=str(planned.kubernetes))
+        record = structs.replace(
+            record, server_version=reported, binaries=None, kubernetes_version=str(planned.kubernetes)
+        )
     if planned.deployment:
         deployed = planned.deployment
         record = structs.replace(record, image=deployed.image_origin, image_digest=deployed.image.digest)

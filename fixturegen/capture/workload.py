@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
 from itertools import count
 
@@ -14,7 +15,7 @@ from fixturegen.cluster.kubectl import Object, as_list, complaint, condition, ho
 from fixturegen.cluster.provider import Cluster
 from fixturegen.errors import Failure
 from fixturegen.formats.snapshots import Subject
-from fixturegen.runs.run import NotYet, Run
+from fixturegen.runs.run import CommandFailed, NotYet, Run
 
 RESTARTER_LIFE = 12  # Seconds, if it is not told to exit sooner.
 
@@ -71,7 +72,7 @@ class Workload:
 
     def exercise(self) -> None:
         """Have the scheduler place pods, fail to place one, and preempt one."""
-        self._run.wait(f"the node {self._cluster.node!r} to be ready", self._node_is_ready)
+        self._await_node()
         self._kubectl(*self._slot_patch("1"))
         pods = self.manifests.pods
         self._create(*(pod for name, pod in pods.items() if name not in ("preemptor", "restarter")))
@@ -95,12 +96,12 @@ class Workload:
         if objects:
             self._create(*(thing for thing in objects if thing not in volumes))
         for claim in claims:
-            self._await_storage(
+            self._await_object(
                 claim, "to ask for a volume", lambda found: found["metadata"].get("annotations")
             )
         for volume in volumes:
             self.apply([volume])
-            self._await_storage(
+            self._await_object(
                 volume, "to be available", lambda found: found["status"].get("phase") in _PROVIDED
             )
         for claim in claims:  # A change has it bound now, and not at the controller's next round.
@@ -115,8 +116,48 @@ class Workload:
         pods = f"/api/v1/namespaces/{namespace}/pods"
         self._kubectl.raw(f"{pods}?resourceVersion=1&resourceVersionMatch=NotOlderThan")
         self._kubectl.raw(f"{pods}?watch=true&resourceVersion=0&timeoutSeconds=1")
+        self.let_a_request_time_out()
+        self._let_an_aggregated_api_fail()
         if not self._cluster.no_pods:
             self._run.wait("the spinner's log", lambda: self._kubectl.raw(f"{pods}/spinner/log"))
+
+    def let_a_request_time_out(self) -> None:
+        if self._cluster.disposable:
+            with suppress(CommandFailed):
+                self._kubectl.raw("/api/v1/pods?timeout=1ns")
+
+    def _let_an_aggregated_api_fail(self) -> None:
+        spec = {
+            "group": "fixturegen.example",
+            "version": "v1",
+            "groupPriorityMinimum": 1,
+            "versionPriority": 1,
+        }
+        api: Object = {"apiVersion": "apiregistration.k8s.io/v1", "kind": "APIService", "spec": spec}
+        api["metadata"] = {"name": "v1.fixturegen.example"}
+        # Only one that was available is counted. It is, for as long as it names no Service.
+        self.apply([api])
+        self._await_object(api, "to be available", lambda found: holds(found, "Available"))
+        self.apply([api | {"spec": spec | {"service": {"namespace": "default", "name": "absent"}}}])
+        self._await_object(api, "to be unavailable", lambda found: not holds(found, "Available"))
+        self._kubectl("delete", f"--raw={_collection(api)}/{api['metadata']['name']}")
+
+    def mark_node(self) -> None:
+        """Give it a role, and a taint that keeps no pod away."""
+        node = self._cluster.node
+        self._await_node()
+        self._kubectl("label", "node", node, "--overwrite", "node-role.kubernetes.io/control-plane=")
+        self._kubectl("taint", "node", node, "--overwrite", "fixturegen.example/mark:PreferNoSchedule")
+
+    def give_kubelet_work(self) -> None:
+        if self.manifests.kubelet:
+            self._create(*self.manifests.kubelet)
+
+    def ask_kubelet_for_health(self) -> None:
+        self._run.wait(
+            "the kubelet to be healthy",
+            lambda: self._kubectl.through_node_proxy(self._cluster.node, "/healthz"),
+        )
 
     def _come_and_go(self, thing: Object, copies: int) -> None:
         """Create so many copies of an object, and delete them."""
@@ -126,12 +167,12 @@ class Workload:
         self._create(*batch)
         self._kubectl("delete", f"--raw={_collection(thing)}?labelSelector=passing")
 
-    def _await_storage(self, thing: Object, what: str, is_done: Callable[[Object], object]) -> None:
+    def _await_object(self, thing: Object, what: str, is_done: Callable[[Object], object]) -> None:
         def probe() -> None:
             if not is_done(
                 json.loads(self._kubectl.raw(f"{_collection(thing)}/{thing['metadata']['name']}"))
             ):
-                raise NotYet("The controller manager has not acted on it.")
+                raise NotYet("Its controller has not acted on it.")
 
         self._run.wait(f"{describe(thing)} {what}", probe)
 
@@ -174,10 +215,13 @@ class Workload:
     def _create(self, *objects: Object) -> None:
         self.apply(pinned(list(objects), self._cluster.node))
 
-    def _node_is_ready(self) -> None:
-        node = json.loads(self._kubectl.raw(f"/api/v1/nodes/{self._cluster.node}"))
-        if not holds(node, "Ready"):
-            raise NotYet(f"It says: {condition(node, 'Ready').get('message', 'nothing yet')}")
+    def _await_node(self) -> None:
+        def probe() -> None:
+            node = json.loads(self._kubectl.raw(f"/api/v1/nodes/{self._cluster.node}"))
+            if not holds(node, "Ready"):
+                raise NotYet(f"It says: {condition(node, 'Ready').get('message', 'nothing yet')}")
+
+        self._run.wait(f"the node {self._cluster.node!r} to be ready", probe)
 
     def _await(self, wanted: str, *names: str) -> None:
         def probe() -> None:
@@ -191,7 +235,8 @@ class Workload:
 
 
 def _collection(thing: Object) -> str:
-    """The path under which the API server keeps such objects. It must be of the core group."""
+    """The path under which the API server keeps such objects."""
     metadata = thing["metadata"]
     place = f"namespaces/{metadata['namespace']}/" if "namespace" in metadata else ""
-    return f"/api/v1/{place}{thing['kind'].lower()}s"
+    group = "apis" if "/" in thing["apiVersion"] else "api"
+    return f"/{group}/{thing['apiVersion']}/{place}{thing['kind'].lower()}s"

@@ -1,5 +1,7 @@
 """Do provenance and the disk agree, in both directions?"""
 
+import os
+import shlex
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from fixturegen.mapping.reading import Reading
 from fixturegen.root import store
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import Record, checksum, provenance_files, record_of, records_in
+from fixturegen.root.recording import OBJECTS
 from fixturegen.root.root import Root
 from fixturegen.version import reported_release, reported_version
 
@@ -34,7 +37,8 @@ def check_record(fixture: Fixture, data: bytes, reading: Reading | None) -> Iter
             and fixture.module.layout.keeps_provenance
             and provenance_files(fixture.module.root)
         ):
-            again = f"Record it: fixturegen import {fixture.module.name} FILE --version {fixture.version}"
+            file = shlex.quote(os.path.relpath(fixture.path))
+            again = f"Record it: fixturegen import {fixture.module.name} {file} --version {fixture.version}"
             yield Problem("provenance", "warning", "nothing records where it came from.", again)
     elif record.sha256 == checksum(data):
         yield from _against_content(fixture, record, reading)
@@ -99,7 +103,7 @@ def check_losses(root: Root, modules: Collection[str]) -> Iterator[Finding]:
         except Failure as failure:
             yield Finding("provenance", "error", str(failure), "", "", root.relative(path))
             continue
-        for fixture_id in records:
+        for fixture_id in (key for key in records if not key.startswith(OBJECTS)):
             name = fixture_id.partition("/")[0]
             if name in modules or not modules:
                 if name not in found and name in root.modules:

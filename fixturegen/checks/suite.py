@@ -12,6 +12,7 @@ from fixturegen.checks.definition import check_definition
 from fixturegen.checks.fixture import check_fixture, located
 from fixturegen.checks.golden import REGENERATE
 from fixturegen.checks.layout import check_strays
+from fixturegen.checks.manifests import check_manifests
 from fixturegen.checks.recording import check_recordings
 from fixturegen.checks.records import check_losses
 from fixturegen.collectors.definition import collectors_in
@@ -136,7 +137,8 @@ def _check_root(root: Root, names: Sequence[str], regenerate: bool) -> Outcome:
         from fixturegen.checks.queries import check_query_sets  # Most roots have none.
 
         strays = chain(strays, check_query_sets(root))
-    return Outcome([*check_losses(root, names), *check_recordings(root), *strays])
+    older = check_manifests(root, root.select(names))
+    return Outcome([*check_losses(root, names), *older, *check_recordings(root), *strays])
 
 
 def _report_no_fixture(module: Module, regenerate: bool) -> Outcome:

@@ -49,6 +49,11 @@ if TYPE_CHECKING:
 @click.option("--node", help="existing: the node to use. [default: the first that is ready]")
 @click.option("--workload", is_flag=True, help="existing: run the workload and deploy sources too.")
 @click.option(
+    "--objects/--no-objects",
+    default=None,
+    help="Record the API objects, for replays. [default: yes, but not with --provider existing]",
+)
+@click.option(
     "--timeout",
     type=click.FloatRange(1, 86_400),
     default=options.DEFAULT_TIMEOUT,
@@ -72,6 +77,7 @@ def capture(
     kubeconfig: Path | None,
     node: str | None,
     workload: bool,
+    objects: bool | None,
     timeout: float,
     folder: Path | None,
 ) -> None:
@@ -114,6 +120,7 @@ def capture(
             workload=workload or chosen != "existing",
             keep=keep,
             if_changed=if_changed,
+            objects=objects,
         )
         for release, assigned in arguments.assign(
             root, modules, wanted if versions else [None], every="all" in versions

@@ -9,11 +9,15 @@ from msgspec import Struct
 
 from fixturegen.errors import Failure
 from fixturegen.formats.text import naming, read_text
-from fixturegen.root.module import Fixture
-from fixturegen.root.root import CAPTURES
+from fixturegen.mapping.schema import Source
+from fixturegen.root.module import Fixture, Module
+from fixturegen.root.root import CAPTURES, Root
 from fixturegen.version import Version
 
 FORMAT = 1
+
+# The account, the workload, and the work that is only for a cluster of our own.
+MANIFESTS = ("kubernetes.yml", "_meta/workload.yml", "_meta/controllers.yml", "_meta/kubelet.yml")
 
 
 class Search(Struct, frozen=True):
@@ -35,6 +39,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # which earlier captures found the same version of the source.
     kubernetes_version: str | None = None
     also_ran_on: list[str] = []
+    manifests: dict[str, str] = {}  # The checksum of each that steered the capture, by its path in a root.
     searches: dict[str, Search] = {}  # By the version of the binary.
 
     @property
@@ -49,6 +54,22 @@ class _File(Struct):
 
 def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def manifest_paths(root: Root, module: Module, source: Source) -> dict[str, Path]:
+    """The files that can steer the capture of a source, by their keys in a record."""
+    paths = {name: root.manifest(name) for name in MANIFESTS}
+    if source.manifests:
+        paths[f"modules/{module.name}/{source.manifests}"] = module.definition_path.with_name(
+            source.manifests
+        )
+    return paths
+
+
+def manifest_checksum(path: Path) -> str:
+    """Blank lines, lines that are comments and line ends do not count."""
+    lines = (line.rstrip() for line in read_text(path).splitlines())
+    return checksum("\n".join(line for line in lines if line and not line.lstrip().startswith("#")).encode())
 
 
 def provenance_path(root: Path, version: Version) -> Path:

@@ -1,12 +1,16 @@
 description: The Kubernetes API server
-revision: 2
+revision: 3
 endpoints:
   metrics:
     component: kube-apiserver
     port: 6443
     # Every component serves some apiserver_ families, so no wider pattern will do.
     signature: [apiserver_request_total, apiserver_current_inflight_requests, etcd_request_duration_seconds]
-    wait_for: {etcd_bookmark_counts: {until: 1.35}, watch_cache_capacity_increase_total: {}}
+    wait_for:
+      etcd_bookmark_counts: {until: 1.35}
+      watch_cache_capacity_increase_total: {since: 1.29}
+      apiserver_request_terminations_total:
+      aggregator_unavailable_apiservice_total:
     labels:
       client: {field: request.client}
       code: {field: request.code}

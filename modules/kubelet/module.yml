@@ -1,12 +1,16 @@
 description: The kubelet, and the resource usage that it reports
-revision: 2
+revision: 3
 endpoints:
   metrics:
     component: kubelet
     port: 10250
     signature: [kubelet_*]
-    # The workload has a pod that fails to start.
-    wait_for: {kubelet_started_containers_errors_total, kubelet_runtime_operations_errors_total}
+    # The workload has a pod that fails to start, one that mounts a claim, and one that is evicted.
+    wait_for:
+      kubelet_started_containers_errors_total:
+      kubelet_runtime_operations_errors_total:
+      kubelet_volume_stats_used_bytes:
+      kubelet_evictions:
     labels:
       code:
       host:
@@ -138,3 +142,41 @@ endpoints:
         field: memory.pagefaults, description: Page faults}
       container.memory.majorPageFaults: {type: counter, labels: [node, namespace, pod, container],
         field: memory.majorpagefaults, description: Page faults that read the disk}
+
+  # The families of these two are optional, as a node may have no probe, and no one may have asked for its health.
+  probes:
+    component: kubelet
+    port: 10250
+    path: /metrics/probes
+    build_info: false
+    signature: [prober_*]
+    wait_for: {prober_probe_total, prober_probe_duration_seconds: {since: 1.25}}
+    labels:
+      namespace:
+      pod: {field: pod.name}
+      pod_uid: {field: pod.uid, key: false}
+      container: {field: container.name}
+      probe_type: {field: probe.type}
+      result: {field: probe.result}
+    families:
+      prober_probe_total: {type: counter, stability: alpha, optional: true, changes: {1.33: {stability: beta}},
+        labels: [namespace, pod, container, probe_type, result], field: probe.count, description: Probes by their result}
+      prober_probe_duration_seconds: {type: histogram, stability: alpha, since: 1.25, optional: true, scale: 1e6,
+        labels: [namespace, pod, container, probe_type], field: probe.duration.us, description: Time taken by a probe}
+
+  slis:
+    component: kubelet
+    port: 10250
+    path: /metrics/slis
+    build_info: false
+    signature: [kubernetes_healthcheck*]
+    wait_for: {kubernetes_healthcheck: {since: 1.27}}
+    labels:
+      name: {field: healthcheck.name}
+      type: {field: healthcheck.type}
+      status: {field: healthcheck.status}
+    families:
+      kubernetes_healthcheck: {type: boolean, stability: stable, promoted: 1.29, since: 1.27, optional: true,
+        labels: [name, type], field: healthcheck.passed, description: Whether the health check last passed}
+      kubernetes_healthchecks_total: {type: counter, stability: stable, promoted: 1.29, since: 1.27, optional: true,
+        labels: [name, status, type], field: healthcheck.count, description: Health checks by their result}

@@ -69,6 +69,7 @@ def start_api_server(network: Network, keys: Keys, servers: Path, *, has_pods: b
         "--service-account-issuer=https://kubernetes.default.svc",
         f"--service-account-key-file={token_certificate}",
         f"--service-account-signing-key-file={token_key}",
+        "--etcd-count-metric-poll-period=4s",  # A count that fails at the start would be absent for a minute.
         f"--service-cluster-ip-range={SERVICE_RANGE}",
         "--disable-admission-plugins=TaintNodesByCondition",  # No controller may be there to lift the taint.
     ]

@@ -66,6 +66,9 @@ def start_kubelet(run: Run, sandbox: Sandbox, keys: Keys, servers: Path, version
         "authentication": {"x509": {"clientCAFile": str(keys.authority)}},
         "cgroupDriver": "cgroupfs",
         "failSwapOn": False,
+        # It then reports on its certificates. It asks for new ones, and uses those that it has meanwhile.
+        "rotateCertificates": True,
+        "serverTLSBootstrap": True,
         "makeIPTablesUtilChains": False,
         "resolvConf": "",
         "volumePluginDir": str(run.folder / "volume-plugins"),

@@ -100,6 +100,25 @@
       type: double
       metric_type: gauge
       description: "The kubelet's own CPU rate"
+    - name: "healthcheck.count"
+      type: long
+      metric_type: counter
+      description: "Health checks by their result"
+    - name: "healthcheck.name"
+      type: keyword
+      dimension: true
+      description: "The name label"
+    - name: "healthcheck.passed"
+      type: boolean
+      description: "Whether the health check last passed"
+    - name: "healthcheck.status"
+      type: keyword
+      dimension: true
+      description: "The status label"
+    - name: "healthcheck.type"
+      type: keyword
+      dimension: true
+      description: "The type label"
     - name: "host"
       type: keyword
       dimension: true
@@ -178,6 +197,9 @@
       type: double
       metric_type: counter
       description: "Time from first seeing a pod until it starts to run, summed"
+    - name: "pod.uid"
+      type: keyword
+      description: "The pod_uid label"
     - name: "pod.worker.duration.us.bucket.*"
       type: object
       object_type: long
@@ -199,6 +221,31 @@
       type: long
       metric_type: counter
       description: "Pods started"
+    - name: "probe.count"
+      type: long
+      metric_type: counter
+      description: "Probes by their result"
+    - name: "probe.duration.us.bucket.*"
+      type: object
+      object_type: long
+      object_type_mapping_type: "*"
+      description: "Time taken by a probe, by bucket"
+    - name: "probe.duration.us.count"
+      type: long
+      metric_type: counter
+      description: "Time taken by a probe, number of observations"
+    - name: "probe.duration.us.sum"
+      type: double
+      metric_type: counter
+      description: "Time taken by a probe, summed"
+    - name: "probe.result"
+      type: keyword
+      dimension: true
+      description: "The result label"
+    - name: "probe.type"
+      type: keyword
+      dimension: true
+      description: "The probe_type label"
     - name: "process.cpu.sec"
       type: long
       metric_type: counter
