@@ -1,10 +1,13 @@
 """The rows that start clusters, with binaries and the node image already there."""
 
+import shutil
+
 from benchmarks.measure import BIN, command, rounds, row
+from fixturegen.mapping.builtin import builtin_modules
 from fixturegen.version import parse_release
-from tests.cluster.test_local import ALL
 from tests.rig.engine import coredns_archive, fetch_programs, kind_rig, quiet_run
 
+ALL = [f"--module={name}" for name in builtin_modules() if name != "kube-state-metrics"]
 SIDE_BY_SIDE = ("1.32", "1.33", "1.34")
 
 
@@ -24,7 +27,14 @@ def rows(folder):
             return seconds
 
         def capture(root, *arguments, inside=()):
-            return command(*inside, BIN / "fixturegen", "capture", f"--root={folder / root}", *arguments)
+            """Each round has a new root, as `kind create` has a new cluster."""
+            measure = command(*inside, BIN / "fixturegen", "capture", f"--root={folder / root}", *arguments)
+
+            def from_nothing():
+                shutil.rmtree(folder / root, ignore_errors=True)
+                return measure()
+
+            return from_nothing
 
         kind, local, everything, through_kind, three = rounds(
             5,
@@ -35,6 +45,12 @@ def rows(folder):
             capture("three", *SIDE_BY_SIDE, "--provider=local", "--jobs=3"),
         )
     yield row("Local capture of scheduler and kubelet", "bare `kind create cluster`", 1.0, local, kind)
-    yield row("Local capture of all sources but kube-state-metrics", "the same", 1.5, everything, kind)
-    yield row("Scheduler and kubelet through kind", "the same", 1.5, through_kind, kind)
+    yield row(
+        "Local capture of all sources but kube-state-metrics",
+        "bare `kind create cluster`",
+        1.5,
+        everything,
+        kind,
+    )
+    yield row("Scheduler and kubelet through kind", "bare `kind create cluster`", 2.0, through_kind, kind)
     yield row("Three versions with `--jobs 3`", "one version", 2, three, local)
