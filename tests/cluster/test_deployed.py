@@ -110,7 +110,7 @@ def test_a_source_that_never_gets_ready_shows_its_log(user, coredns):
 
 
 def test_on_beats_one_capture_writes_all_41_files_and_the_cluster_has_each_kind(user, shared, corpus):
-    """kube-state-metrics cannot be had, so a web server with a real scrape of it stands in its place."""
+    """No package has kube-state-metrics, so a web server with a real scrape of it stands in its place."""
     name = "registry.k8s.io/kube-state-metrics/kube-state-metrics:v2.18.7"
     put(corpus / "kubernetes.yml", f"spec:\n  containers:\n    - image: {name}\n")
     scrape = (shared / "corpus/beats/_meta/test/KSM/ksm.v2.19.1.plain").read_text()
@@ -130,6 +130,8 @@ def test_on_beats_one_capture_writes_all_41_files_and_the_cluster_has_each_kind(
         written = {path for path, _ in files_in(corpus).items() ^ before.items()}
         assert len(written) == 41, result
         assert "_meta/test/KSM/ksm.v2.18.7.plain" in written
+        assert "did not settle" not in result.err
+        assert re.search("never gave a value to .*deadline.sec of state_cronjob", result.err)
         kinds = {folder.name[6:] for folder in corpus.glob("state_*")} - {"container"}
         listed = user.command(*kubectl, "get", ",".join(kinds), "--all-namespaces", "--output=name").out
         assert {re.match("[a-z]+", line)[0] for line in listed.splitlines()} == kinds
