@@ -1,5 +1,0 @@
-"""Moved to fixturegen.programs.conda."""
-
-from fixturegen.programs.conda import main
-
-main()
