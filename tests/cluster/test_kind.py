@@ -26,6 +26,16 @@ def use_an_image_that_the_node_lacks(user):
     return "localhost:5000/tools/shell:v1"
 
 
+def captured_modules(user):
+    records = (json.loads(path.read_text())["files"] for path in user.root.glob("_meta/captures/*.json"))
+    return {
+        name.partition("/")[0]
+        for files in records
+        for name, record in files.items()
+        if record["provider"] in ("kind", "existing")
+    }
+
+
 def test_all_modules_are_captured_with_an_image_from_the_host_though_a_port_forward_dies(
     kind_user, rig, coredns
 ):
@@ -45,7 +55,8 @@ def test_all_modules_are_captured_with_an_image_from_the_host_though_a_port_forw
     user.command("docker", "rmi", image)
     assert code == 0, output
     assert "Using the kind provider, because Docker is running" in output
-    assert fixturegen("verify", root=user.root).out == "11 fixtures checked: 0 errors, 0 warnings.\n"
+    assert findings(user.root) == []
+    assert captured_modules(user) == {option.removeprefix("--module=") for option in ALL}
     assert "still lacks" not in output
     record = json.loads((user.root / "_meta/captures/1.34.json").read_text())["files"][
         "scheduler/metrics.1.34"
@@ -175,7 +186,8 @@ def test_an_existing_cluster_is_captured_read_live_and_left_as_it_was(kind_user,
         result = user.run("capture", "--provider=existing", *theirs.options, "--workload")
         assert result.code == 0, result.err
         assert re.search(r"(?s)will be created.*Pod fixturegen-\w{8}-workload/preemptor.*slot", result.err)
-        assert fixturegen("verify", root=user.root).out == "4 fixtures checked: 0 errors, 0 warnings.\n"
+        assert findings(user.root) == []
+        assert captured_modules(user) == {"scheduler", "kubelet"}
         assert theirs.inventory() == before
 
         deploy = ["capture", "--provider=existing", *theirs.options, "--module=coredns"]
