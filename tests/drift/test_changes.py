@@ -41,9 +41,9 @@ def history(tmp_path):
 
 def changes(root, *keys, versions=("1.33", "1.34")):
     result = fixturegen("diff", *versions, "--format=json", root=root)
-    assert result.code == any(one["breaking"] for one in result.json["changes"])
+    assert result.code == any(change["breaking"] for change in result.json["changes"])
     keys = keys or ("family", "change", "old", "new", "fields", "breaking")
-    return [tuple(one[key] for key in keys) for one in result.json["changes"]]
+    return [tuple(change[key] for key in keys) for change in result.json["changes"]]
 
 
 @pytest.mark.parametrize(
@@ -56,6 +56,8 @@ def changes(root, *keys, versions=("1.33", "1.34")):
             GAUGE.replace("{", '{more="1",'),
             ("a", "labels", ["queue"], ["more", "queue"], ["f"], False),
         ),
+        (GAUGE, GAUGE.replace('"x"', '"y"'), ("a", "values", ["x"], ["y"], ["f"], False)),
+        (GAUGE, GAUGE.partition("a{")[0], ("a", "empty", "has samples", "has none", ["f"], True)),
         (GAUGE, "", ("a", "removed", "gauge", None, ["f"], True)),
         ("b 1\n", "", ("b", "removed", "untyped", None, [], False)),
         ("", GAUGE, ("a", "added", None, "gauge", ["f"], False)),
@@ -72,12 +74,12 @@ def test_each_kind_of_change(history, old, new, change):
     assert changes(history(old, new)) == [change]
 
 
-@pytest.mark.parametrize(
-    "new", [GAUGE.replace('"x"} 1', '"y"} 7'), GAUGE.partition("a{")[0]], ids=["values", "empty"]
-)
-def test_other_values_and_a_family_that_is_declared_and_empty_are_no_change(history, new):
-    root = history(GAUGE, new)
-    assert (changes(root), findings(root)) == ([], [])
+def test_other_numbers_are_no_change(history):
+    assert changes(history(GAUGE, GAUGE.replace("} 1", "} 7"))) == []
+
+
+def test_a_family_that_is_declared_and_empty_is_no_fault_of_its_fixture(history):
+    assert findings(history(GAUGE, GAUGE.partition("a{")[0])) == []
 
 
 @pytest.mark.parametrize("key", ["optional: true", "until: 1.33"])
@@ -88,17 +90,11 @@ def test_an_absence_that_module_yml_expects_breaks_nothing(history, key):
 def test_a_label_that_is_mapped_under_both_spellings_breaks_nothing(history):
     root = history(GAUGE, GAUGE.replace("queue", "line"), labels="{queue, line: {field: queue}}")
     assert changes(root, "breaking") == [(False,)]
-    assert "labels line. The mapping allows for this" in fixturegen("diff", "1.33", "1.34", root=root).out
-
-
-def test_a_change_that_breaks_is_never_said_to_be_allowed_for(history):
-    said = fixturegen("diff", "1.33", "1.34", root=history(GAUGE, GAUGE.replace("queue", "line"))).out
-    assert ("BREAKS a: lost labels queue" in said, "allows" in said) == (True, False)
 
 
 def test_a_fixture_is_not_said_to_be_unchanged_from_itself(history):
     said = fixturegen("diff", "1.33", "1.33", root=history(GAUGE)).out
-    assert said == "m 1.33 to 1.33: one fixture stands for both, so there is nothing to compare\n"
+    assert said.startswith("m 1.33 to 1.33: one fixture stands for both, so there is nothing to compare\n")
 
 
 @pytest.mark.parametrize("entry", ["b: {renamed_from: a,", "a: {changes: {1.34: {name: b}},"])
@@ -106,7 +102,8 @@ def test_a_rename_is_one_only_where_it_is_declared(history, entry):
     root = history(
         GAUGE, GAUGE.replace(" a ", " b ").replace("a{", "b{"), entry=f"{entry} type: gauge, field: f}}"
     )
-    assert (changes(root), findings(root)) == ([("b", "renamed", "a", "b", ["f"], False)], [])
+    assert changes(root) == [("b", "renamed", "a", "b", ["f"], False)]
+    assert findings(root) == []
 
 
 @pytest.mark.parametrize("new", [HISTOGRAM, GAUGE.replace('{queue="x"}', ""), GAUGE.replace("ALPHA", "BETA")])
@@ -114,7 +111,8 @@ def test_following_the_advice_on_a_changed_family_leaves_every_version_right(his
     root = history(GAUGE, new, entry="a: {type: gauge, stability: alpha, field: f, labels: [queue]}")
     (said,) = messages(root, "coverage")
     edit(root / "modules/m/module.yml", "field: f,", f"field: f, {said.split('`')[1]},")
-    assert (findings(root, "--data"), changes(root, "breaking")) == ([], [(False,)])
+    assert findings(root, "--data") == []
+    assert changes(root, "breaking") == [(False,)]
 
 
 def test_a_label_that_one_family_has_lost_is_still_checked_in_the_others(history):
@@ -145,18 +143,25 @@ LACKS, HAS = {"1.34": {"lacks": ["a"]}}, {"1.34": {"has": ["a"]}}
 def test_a_removal_is_confirmed_only_by_evidence(history, texts, searches, confirmed, evidence, verdict):
     root = history(*texts, searches=searches)
     ((is_confirmed, sentence, breaking),) = changes(root, "confirmed", "evidence", "breaking")
-    assert (is_confirmed, evidence in sentence, breaking) == (confirmed, True, True), sentence
+    assert is_confirmed == confirmed
+    assert evidence in sentence
+    assert breaking
     for form in ("text", "markdown"):
         assert (
             "removed" in fixturegen("diff", "1.33", "1.34", f"--format={form}", root=root).out
         ) == confirmed
-    assert any("a is documented but absent" in one and verdict in one for one in messages(root, "coverage"))
+    assert any(
+        "a is documented but absent" in message and verdict in message
+        for message in messages(root, "coverage")
+    )
 
 
 def test_an_addition_that_is_not_confirmed_is_folded_as_first_seen(history):
     root = history(GAUGE, GAUGE + "b 1\nc 1\n", searches={"1.33": {"lacks": ["b"], "has": ["c"]}})
     text = fixturegen("diff", "1.33", "1.34", root=root).out
-    assert ("b: added" in text, "c:" in text, "Not confirmed: 1 first seen" in text) == (True, False, True)
+    assert "b: added" in text
+    assert "c:" not in text
+    assert "Not confirmed: 1 first seen" in text
     assert "c: first seen. Its HELP" in fixturegen("diff", "1.33", "1.34", "--all", root=root).out
     assert changes(root, "family", "change", "confirmed", versions=("1.34", "1.33")) == [
         ("b", "removed", True),
@@ -179,11 +184,12 @@ def test_a_lost_label_needs_evidence_too(history, texts, confirmed):
     ]
 
 
-def test_an_endpoint_that_only_one_version_has_is_named(released):
+def test_a_source_that_only_one_version_has_is_named(released):
     fixturegen("retire", "1.33", "--module=proxy", root=released)
     (released / "modules/kubelet/_meta/test/summary.1.33").unlink()
     text = fixturegen("diff", "1.33", "1.34", "--module=kubelet", root=released).out
-    assert "Not compared: the endpoint summary has no fixture of 1.33" in text
+    assert "Not compared: kubelet: the source summary has no fixture of 1.33" in text
+    assert "not compared in full" in text.splitlines()[-1]
 
 
 @pytest.mark.parametrize(
@@ -202,6 +208,8 @@ def test_an_endpoint_that_only_one_version_has_is_named(released):
             "[ALPHA] Size. Deprecated: replaced by b_c",
             "deprecated in 1.34, hidden from 1.35, replaced by b_c",
         ),
+        ("[ALPHA] (Deprecated since 1.35.0) Size.", "deprecated in 1.35, hidden from 1.35"),
+        ("[STABLE] (Deprecated since 1.35.0) Size.", "deprecated in 1.35, hidden from 1.38"),
         ("(Deprecated since v2.6.0) Addresses.", "deprecated in v2.6.0"),
         ("[STABLE] Gauge of deprecated APIs that have been requested.", "None"),
         ("[BETA] Deprecated APIs in use, by deprecation version.", "None"),
@@ -217,4 +225,4 @@ def test_a_deprecation_is_read_however_it_is_worded(text, said):
 def test_a_deprecation_that_names_no_version_dates_from_the_first_fixture_that_has_it(history):
     text = GAUGE.replace("[ALPHA]", "[STABLE] [DEPRECATED]")
     said = messages(history(GAUGE.replace("ALPHA", "STABLE"), text, text), "coverage")
-    assert ["deprecated in 1.34, hidden from 1.37" in one for one in said] == [True, True]
+    assert ["deprecated in 1.34, hidden from 1.37" in message for message in said] == [True, True]

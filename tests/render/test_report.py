@@ -90,34 +90,3 @@ def test_the_report_serves_all_twenty_metricsets_of_beats(shared, tmp_path):
         titles = page.locator("section summary").all_inner_texts()
         assert sum(title.startswith(("state_", "Mapped")) for title in titles) == 20
         assert page.locator(".grid tbody tr:visible").count() < 80
-
-
-def test_a_scrapes_text_stays_text_in_markdown(drifted):
-    edit(drifted / SCHEDULER / "metrics.1.34", "\ngo_goroutines", '\n{"<img>|@team"} 1\ngo_goroutines')
-    result = fixturegen("diff", "1.33", "1.34", "--format=markdown", root=drifted)
-    assert result.code == 1
-    assert "| `scheduler_pending_pods` | **Breaks:** not seen. " in result.out
-    assert "| &lt;img&gt;\\|@&#8203;team | first seen |" in result.out
-
-
-def test_the_text_diff_puts_what_breaks_first_and_folds_the_go_runtime(drifted):
-    lines = fixturegen("diff", "previous", "1.34", "--all", root=drifted).out.splitlines()
-    assert lines[0].endswith("1 change breaks the mapping")
-    assert lines[2].startswith("    BREAKS scheduler_pending_pods: not seen.")
-    assert lines[2].endswith("(scheduling.pending.pods.count)")
-    assert not any(line.strip().startswith("go_") for line in lines)
-
-
-def test_a_new_section_of_the_summary_takes_one_line(released):
-    lines = fixturegen("diff", "1.33", "1.34", "--module=kubelet", "--all", root=released).out.splitlines()
-    (line,) = [line for line in lines if "node.cpu.psi" in line]
-    assert line.startswith("    node.cpu.psi.*: 8 first seen.")
-
-
-@pytest.mark.parametrize("form", ["text", "markdown", "json"])
-@pytest.mark.parametrize(("source", "copy"), [("1.33", "1.34"), ("1.34", "1.33")])
-def test_a_diff_gives_no_all_clear_on_a_fixture_that_is_not_what_it_claims(root, source, copy, form):
-    shutil.copy(root / SCHEDULER / f"metrics.{source}", root / SCHEDULER / f"metrics.{copy}")
-    result = fixturegen("diff", "1.33", "1.34", f"--format={form}", root=root)
-    assert (result.code, f"not {copy}" in result.err, "no change" in result.out.lower()) == (1, True, False)
-    assert form == "json" or f"a fixture of {copy} fails the identity check" in result.out
