@@ -1,6 +1,7 @@
 """The one place that asks every kind of consumer what a pair of versions does to it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,15 +10,20 @@ from msgspec import structs
 from fixturegen.checks.soundness import identity_errors
 from fixturegen.collectors import judging as collectors
 from fixturegen.drift import judging as metricsets
+from fixturegen.drift.advice import Advice, Adviser
 from fixturegen.drift.changes import Comparison, InHand, compare, comparison_of, histories_of, step_between
+from fixturegen.drift.forecast import without_deprecated
 from fixturegen.drift.history import History
 from fixturegen.drift.judgement import Judgement
-from fixturegen.drift.served import Served
+from fixturegen.drift.served import Profile, Served
 from fixturegen.drift.verdict import Verdict
+from fixturegen.errors import Failure
 from fixturegen.findings import Finding
+from fixturegen.formats.parallel import size_of, spread
 from fixturegen.queries import judging as query_sets
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.root import Root
+from fixturegen.root.versions import fixture_for, fixtures_for
 from fixturegen.version import Version
 
 _JUDGES: list[Callable[[Root, Sequence[Comparison]], Iterable[Verdict]]] = [
@@ -34,6 +40,7 @@ class Judge:
     def __init__(self, root: Root, in_hand: InHand | None = None) -> None:
         self._root, self._in_hand = root, in_hand
         self._histories: dict[str, list[History]] = {}
+        self._advisers: dict[History, Adviser] = {}
         self._errors: dict[Path, list[Finding]] = {}
 
     def histories(self, module: Module) -> list[History]:
@@ -41,8 +48,29 @@ class Judge:
             self._histories[module.name] = histories_of(module, self._in_hand)
         return self._histories[module.name]
 
+    def read(self, fixtures: Iterable[Fixture]) -> None:
+        """Read them on every core. One that cannot be read raises later, when it is compared."""
+        unread = [
+            history.served(fixture.version)
+            for fixture in dict.fromkeys(fixtures)
+            for history in self.histories(fixture.module)
+            if fixture.version
+            and history.source.name == fixture.source.name
+            and fixture.path not in self._errors
+        ]
+        found = spread(_examine, [served.fixture for served in unread], lambda fixture: size_of(fixture.path))
+        for served, result in zip(unread, found, strict=True):
+            if result:
+                served.known, self._errors[served.fixture.path] = result
+
     def between(self, pairs: Mapping[Module, tuple[Version | None, Version]]) -> Judgement:
         """Each module has its own pair. None stands for an older version that it does not have."""
+        sides = [
+            [fixtures_for(module, old), fixtures_for(module, new)]
+            for module, (old, new) in pairs.items()
+            if old
+        ]
+        self.read(fixture for before, after in sides if before and after for fixture in (*before, *after))
         comparisons, lacking = [], []
         for module, (old, new) in pairs.items():
             comparison = compare(module, old, new, self.histories(module)) if old else None
@@ -71,6 +99,23 @@ class Judge:
                 comparisons.append(comparison_of(module, version, version, steps, []))
             return self._judgement(comparisons, [], list(replaced))
 
+    def forecast(self, newest: Mapping[Module, Version]) -> list[Verdict]:
+        """What each consumer will lose once the families that are deprecated in these versions are gone."""
+        with TemporaryDirectory(prefix="fixturegen-") as folder:
+            comparisons = []
+            for module, version in newest.items():
+                steps = [
+                    without_deprecated(history, history.served(fixture.version), Path(folder))
+                    for history in self.histories(module)
+                    if (fixture := fixture_for(module, history.source.name, version))
+                    and fixture.version
+                    and history.is_sound(fixture.version)
+                ]
+                comparisons += [comparison_of(module, version, version, steps, [])] if steps else []
+            if not any(comparison.changes for comparison in comparisons):
+                return []
+            return [verdict for judge in _JUDGES for verdict in judge(self._root, comparisons)]
+
     def _judgement(
         self, comparisons: list[Comparison], lacking: list[str], fixtures: list[Fixture]
     ) -> Judgement:
@@ -83,17 +128,33 @@ class Judge:
             for comparison in comparisons
             for sentence in comparison.one_sided
         ]
+        comparisons = [_with_breaking(comparison, verdicts) for comparison in comparisons]
+        doubted = {fixture.module.name for fixture in wrong}
+        sound = (comparison for comparison in comparisons if comparison.module not in doubted)
         return Judgement(
-            [_with_breaking(comparison, verdicts) for comparison in comparisons],
+            comparisons,
             sorted(verdicts, key=lambda verdict: _WORST_FIRST.index(verdict.answer)),
+            [advice for comparison in sound for advice in self._advice(comparison)],
             [*lacking, *one_sided],
             [error for errors in wrong.values() for error in errors],
         )
+
+    def _advice(self, comparison: Comparison) -> Iterator[Advice]:
+        for step in comparison.steps:
+            adviser = self._advisers.setdefault(step.history, Adviser(step.history))
+            own = (change for change in comparison.changes if change.endpoint == step.history.source.name)
+            yield from adviser.advise(step, [change for change in own if change.breaking])
 
     def _errors_of(self, fixture: Fixture) -> list[Finding]:
         if fixture.path not in self._errors:
             self._errors[fixture.path] = list(identity_errors([fixture]))
         return self._errors[fixture.path]
+
+
+def _examine(fixture: Fixture) -> tuple[Profile, list[Finding]] | None:
+    with suppress(Failure, OSError):
+        return Served(fixture).profile, list(identity_errors([fixture]))
+    return None
 
 
 def _unless_wrong(verdict: Verdict, wrong: Iterable[Fixture]) -> Verdict:

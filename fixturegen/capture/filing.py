@@ -75,7 +75,7 @@ def _replacing(fixture: Fixture, reading: Reading) -> tuple[bytes | None, list[D
             stored = read_bytes(fixture.path)
             before, after = Served(fixture, Reading(fixture.source, decode(stored))), Served(fixture, reading)
             drift = [found for found in all_differences(before, after) if found.kind != "zero"]
-            return stored, drift, not drift and before.all_fields == after.all_fields
+            return stored, drift, not drift and before.profile.fields == after.profile.fields
     return None, None, False
 
 

@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 @click.argument("old")
 @click.argument("new")
 @click.option(
-    "--all", "unfolded", is_flag=True, help="As text, also list the changes that are not confirmed."
+    "--all",
+    "unfolded",
+    is_flag=True,
+    help="As text, also list what is not confirmed, and how to map what is new.",
 )
 @module_option
 @format_option("markdown", "json")
@@ -109,15 +112,14 @@ def _echo_judgement(judgement: Judgement, form: str, **folding: bool) -> int:
 @module_option
 @root_option
 def report(output: Path, names: Sequence[str], folder: Path | None) -> None:
-    """Write one HTML page: what breaks, what is new, and every family."""
-    from fixturegen.checks.layout import skipped
-    from fixturegen.checks.suite import run_all
+    """Write one HTML page: the verdicts of any two versions, what will break next, and every family.
+
+    This runs the commands of the root's collectors.
+    """
+    from fixturegen.cli.overview import overview_of
     from fixturegen.render.report import report_page
 
-    root = options.open_root(folder)
-    modules = root.select(names)
-    findings = run_all(root, names, regenerate=False).findings
-    page = report_page(root, modules, findings, skipped(root, modules, whole_root=not names))
+    page = report_page(overview_of(options.open_root(folder), names))
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(page, encoding="utf-8")
     click.echo(f"wrote {output}")

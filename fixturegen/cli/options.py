@@ -61,7 +61,7 @@ def open_root(folder: Path | None) -> Root:
         return root
     raise Failure(
         f"There is no module in {folder or 'this folder or above it'}. "
-        "Name a root with --root, or start one: fixturegen capture 1.34"
+        "Name a root with --root, or start one: fixturegen init"
     )
 
 

@@ -13,7 +13,7 @@ from fixturegen.collectors.alteration import Alteration, Respelling, proven_by
 from fixturegen.collectors.blocks import Block, Labels, Line, blocks_of
 from fixturegen.drift.changes import Change
 from fixturegen.drift.shapes import ChangeKind
-from fixturegen.drift.values import _words, names_a_thing
+from fixturegen.drift.values import lasting_values, names_a_thing
 from fixturegen.formats.families import Shape
 
 _POINTS = ("le", "quantile")
@@ -210,7 +210,7 @@ class _FamilyPair:
             elif after and (change := self._change("values", label)):
                 yield from self._renamed(label, before - after, after - before, change)
             elif after and not names_a_thing(self._old.name, label):
-                yield from self._renamed(label, _words(before - after), set(), None)
+                yield from self._renamed(label, lasting_values(before - after), set(), None)
 
     def _renamed(
         self, label: str, lost: set[str], gained: set[str], change: Change | None

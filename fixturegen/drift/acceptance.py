@@ -58,8 +58,8 @@ def entry_edit(module: Module, metricset: Metricset, name: str, spec: FamilySpec
     """An entry of shared.yml serves other modules too, so this module gets its own, which overrides it."""
     is_there = name in metricset.families and name not in metricset.shared
     owner = metricset.name if metricset.named else metricset.source
-    place = f"in place of {owner}'s entry {name}" if is_there else f"under the `families` of {owner}"
-    return Edit(module.relative(module.definition_path), entry_line(name, _as_written(spec)), place)
+    place = f"in place of the entry `{name}` of {owner}" if is_there else f"under the `families` of {owner}"
+    return Edit(module.relative(module.definition_path), entry_line(name, as_written(spec)), place)
 
 
 def with_change(spec: FamilySpec, version: Version, **keys: Any) -> FamilySpec:
@@ -67,18 +67,18 @@ def with_change(spec: FamilySpec, version: Version, **keys: Any) -> FamilySpec:
     return structs.replace(spec, changes=spec.changes | {version: change})
 
 
-def _as_written(value: Any) -> Any:
+def as_written(value: Any) -> Any:
     """Without the keys that have their default."""
     if isinstance(value, Struct):
         keys = sorted(structs.fields(value), key=lambda key: key.name in ("since", "until"))
         return {
-            key.name: _as_written(getattr(value, key.name))
+            key.name: as_written(getattr(value, key.name))
             for key in keys
             if getattr(value, key.name)
             != (key.default if key.default_factory is msgspec.NODEFAULT else key.default_factory())
         }
     if isinstance(value, dict):
-        return {_as_written(key): _as_written(inner) for key, inner in value.items()}
+        return {as_written(key): as_written(inner) for key, inner in value.items()}
     if isinstance(value, Version):
         return str(value)
     if isinstance(value, float) and value.is_integer():

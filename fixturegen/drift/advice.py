@@ -1,105 +1,118 @@
-"""What a maintainer should do about the changes of a source, with the lines to put in the mapping."""
+"""What a maintainer can do about a comparison, beyond accepting its losses."""
 
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from fixturegen.drift.changes import Change, endings_in
+from fixturegen.drift.acceptance import entry_edit
+from fixturegen.drift.changes import Change, Step, endings_in
 from fixturegen.drift.deprecation import is_deprecated
 from fixturegen.drift.history import History
-from fixturegen.drift.shapes import RUNTIME_PREFIX
-from fixturegen.drift.wording import change_line, describe, entry_place
-from fixturegen.mapping.draft import entry_line, family_entry, own_prefix
+from fixturegen.drift.shapes import RUNTIME_PREFIX, lost_and_gained
+from fixturegen.drift.snippets import label_edits, mapping_edits, nearest_metricset, with_labels
+from fixturegen.drift.verdict import Edit, some
+from fixturegen.mapping.metricset import Metricset
 from fixturegen.version import Version, parse_version
 
-Urgency = Literal["breaks", "will break", "new"]
+Urgency = Literal["mend", "will break", "new"]
 
 
 class Advice(Struct, frozen=True):
     urgency: Urgency
     module: str
+    endpoint: str  # The source's name.
     family: str
-    version: str
     what: str
-    fields: list[str]
-    where: str
-    lines: str
+    edits: list[Edit]  # They belong together.
 
 
-def advise(
-    history: History, steps: Mapping[tuple[Version, Version], list[Change]], newest: Version
-) -> Iterator[Advice]:
-    """`steps` has the changes from each version to the next. Only the last says what is new."""
-    for (old, new), changes in steps.items():
-        yield from (_on_break(history, old, new, change) for change in changes if change.breaking)
-    wanted = [
-        change.family
-        for (_, new), changes in steps.items()
-        for change in changes
-        if new == newest and _is_worth_mapping(history, new, change)
-    ]
-    mapped = {
-        name: spec
-        for one in history.module.definition.metricsets_of(history.source.name)
-        for name, spec in one.by_wire_name.items()
-    }
-    for ending in endings_in(history, newest):
-        hidden = ending.deprecation.hidden_from
-        last = max(Version(1, parse_version(hidden).minor - 1), newest) if hidden else newest
-        lines = "" if mapped[ending.family].until == last else f"until: {last}"
-        what = str(ending.deprecation)
-        yield _advice("will break", history, ending.family, hidden or "", what, ending.fields, lines)
-        wanted += filter(None, [ending.deprecation.replacement])
-    shapes = history.shapes(newest)
-    for name in dict.fromkeys(name for name in wanted if name in shapes and name not in mapped):
-        entry = family_entry(shapes[name], own_prefix(shapes))
-        first = min(one for one in history.fixtures if one == newest or history.shape(one, name))
-        lines = entry_line(name, entry | {"since": str(first)})
-        if history.module.is_beats:
-            scale = f", p.OpMultiplyBuckets({entry['scale']})" if "scale" in entry else ""
-            lines = f"{json.dumps(name)}: p.Metric({json.dumps(entry['field'])}{scale}),"
-        what = f"{shapes[name].stability or 'new'} {shapes[name].type}: {shapes[name].description}"
-        yield _advice("new", history, name, str(newest), what, [str(entry["field"])], lines)
+class Adviser:
+    """The advice on one source. What a family needs is worked out once, for all pairs of versions."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._metricsets = history.module.definition.metricsets_of(history.source.name)
+        self._mapped = {name for metricset in self._metricsets for name in metricset.by_wire_name}
+        self._edits: dict[str, list[Edit]] = {}
+
+    def advise(self, step: Step, breaking: list[Change]) -> Iterator[Advice]:
+        if step.before.version >= step.after.version:
+            return
+        mends = [advice for change in breaking for advice in self._mend(step, change)]
+        yield from mends
+        wanted = [change.family for change in step.changes if _is_worth_mapping(step, change)]
+        for ending in endings_in(self._history, step.after.version):
+            edits = list(self._until(ending.family, ending.deprecation.hidden_from, step.after.version))
+            what = f"it is {ending.deprecation}, and gives {some(ending.fields)}"
+            yield self._advice("will break", ending.family, what, edits)
+            wanted += filter(None, [ending.deprecation.replacement])
+        told = self._mapped | {advice.family for advice in mends}
+        for name in dict.fromkeys(wanted):
+            if name not in told and (shape := step.after.shapes.get(name)):
+                what = f"{shape.stability or 'new'} {shape.type}: {shape.description}"
+                yield self._advice("new", name, what, self._mapping(name))
+
+    def _mend(self, step: Step, change: Change) -> Iterator[Advice]:
+        """How to keep what would be lost: map the family or the label that has taken its place."""
+        for metricset in self._metricsets:
+            if not (spec := metricset.by_wire_name.get(change.family)):
+                continue
+            if change.change == "removed" and (heir := self._heir(step, change.family)):
+                is_alone = not any(
+                    self._history.shape(version, heir) and self._history.shape(version, change.family)
+                    for version in self._history.fixtures
+                )
+                edits = mapping_edits(self._history, metricset, heir, spec.field if is_alone else None)
+                yield self._advice("mend", heir, f"it takes the place of {change.family}", edits)
+            elif change.change == "labels":
+                yield from self._new_labels(metricset, change)
+
+    def _new_labels(self, metricset: Metricset, change: Change) -> Iterator[Advice]:
+        if gained := set(lost_and_gained(change.old, change.new)[1]) - metricset.labels.keys():
+            edits = label_edits(self._history.module, metricset, with_labels(metricset, gained))
+            what = f"its series are now told apart by {some(sorted(gained))}"
+            yield self._advice("mend", change.family, what, edits)
+
+    def _heir(self, step: Step, family: str) -> str | None:
+        """The family that its deprecation names, or a new one with the same type and the same text."""
+        old = step.before.shapes[family]
+        ending = self._history.deprecation(step.before.version, old)
+        twins = (
+            name
+            for name, shape in step.after.shapes.items()
+            if name not in step.before.shapes
+            and (shape.type, shape.description) == (old.type, old.description)
+        )
+        heir = (ending and ending.replacement) or (old.description and next(twins, None))
+        return heir if heir and heir in step.after.shapes and heir not in self._mapped else None
+
+    def _until(self, family: str, hidden_from: str | None, serving: Version) -> Iterator[Edit]:
+        if not self._history.module.layout.expects_changes:
+            return
+        having = [version for version in self._history.fixtures if self._history.shape(version, family)]
+        last = max([serving, *having])
+        if hidden_from:
+            last = max(last, Version(1, parse_version(hidden_from).minor - 1))
+        for metricset in self._metricsets:
+            if (spec := metricset.families.get(family)) and spec.until is None:
+                yield entry_edit(self._history.module, metricset, family, structs.replace(spec, until=last))
+
+    def _mapping(self, family: str) -> list[Edit]:
+        if family not in self._edits:
+            metricset = nearest_metricset(self._history, family)
+            self._edits[family] = mapping_edits(self._history, metricset, family) if metricset else []
+        return self._edits[family]
+
+    def _advice(self, urgency: Urgency, family: str, what: str, edits: list[Edit]) -> Advice:
+        return Advice(urgency, self._history.module.name, self._history.source.name, family, what, edits)
 
 
-def _on_break(history: History, old: Version, new: Version, change: Change) -> Advice:
-    if change.change == "removed":
-        lines = f"until: {old}" if change.confirmed else "optional: true  # if a new capture lacks it too"
-    else:
-        labels = {
-            one
-            for metricset in history.module.definition.metricsets_of(history.source.name)
-            for one in metricset.labels
-        }
-        value = [one for one in change.new if one in labels] if isinstance(change.new, list) else change.new
-        lines = change_line(new, change.change, value)
-    what = f"{describe(change)}. {change.evidence}" if change.change != "type" else describe(change)
-    return _advice("breaks", history, change.family, str(new), what, change.fields, lines)
-
-
-def _is_worth_mapping(history: History, version: Version, change: Change) -> bool:
+def _is_worth_mapping(step: Step, change: Change) -> bool:
     """A family that surely is new, or one that has just become beta or stable."""
-    if (
-        change.mapped
-        or change.family.startswith(RUNTIME_PREFIX)
-        or change.change not in ("added", "stability")
-    ):
+    if change.family.startswith(RUNTIME_PREFIX) or change.change not in ("added", "stability"):
         return False
-    shape = history.shapes(version)[change.family]
+    shape = step.after.shapes[change.family]
     if shape.type == "untyped" or shape.stability == "internal" or is_deprecated(shape):
         return False
     return change.confirmed and (change.change == "added" or shape.stability in ("beta", "stable"))
-
-
-def _advice(
-    urgency: Urgency, history: History, family: str, version: str, what: str, fields: list[str], lines: str
-) -> Advice:
-    module = history.module
-    where = entry_place(module, history.source.name, family)
-    if not lines and not module.is_beats:
-        where = f"Nothing: {where} expects it already."
-    if urgency != "new":
-        lines = f"{family}:\n  {lines}" if lines and not module.is_beats else ""
-    return Advice(urgency, module.name, family, version, what, fields, where, lines)

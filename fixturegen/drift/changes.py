@@ -134,10 +134,6 @@ def endings_in(history: History, version: Version) -> Iterator[Ending]:
             yield Ending(history.module.name, history.source.name, name, _fields(uses, []), deprecation)
 
 
-def changes_between(history: History, old: Version, new: Version) -> list[Change]:
-    return step_between(history, history.served(old), history.served(new)).changes
-
-
 def step_between(history: History, before: Served, after: Served) -> Step:
     step = Step(history, before, after, [])
     uses = _uses(history)
@@ -198,7 +194,7 @@ def _uses(history: History) -> dict[str, list[_Use]]:
 
 def _renames(history: History, before: Served, after: Served) -> dict[str, str]:
     """From each name that is served now to the one that it replaces, in either direction of time."""
-    old, new = before.reading.families, after.reading.families
+    old, new = before.shapes, after.shapes
     pairs: list[tuple[str, str]] = []
     for metricset in history.module.definition.metricsets_of(history.source.name):
         for name, spec in metricset.families.items():

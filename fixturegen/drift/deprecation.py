@@ -45,6 +45,8 @@ class Deprecation(Struct, frozen=True):
 
 
 def is_deprecated(shape: Shape) -> bool:
+    if "deprecated" not in (text := shape.help.lower()) and "removed in" not in text:
+        return False  # The patterns are slow, and few texts come near them.
     return bool(
         _SINCE.search(shape.help) or _SAYS_SO.search(shape.description) or "(Deprecated since" in shape.help
     )

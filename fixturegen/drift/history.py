@@ -14,6 +14,7 @@ from fixturegen.drift.deprecation import Deprecation, deprecation_of, is_depreca
 from fixturegen.drift.served import Served
 from fixturegen.errors import Failure
 from fixturegen.formats.families import Shape, Shapes
+from fixturegen.formats.text import naming
 from fixturegen.mapping.reading import Reading
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.provenance import Search, record_of
@@ -47,21 +48,19 @@ class History:
         return self.served(version).reading
 
     def shapes(self, version: Version) -> Shapes:
-        return self.served(version).shapes
+        served = self.served(version)
+        with naming(served.fixture.path):
+            return served.known.shapes if served.known else served.reading.shapes
 
     def shape(self, version: Version, name: str) -> Shape | None:
         """None also if the fixture cannot be read, or is not what its name says."""
         with suppress(Failure, OSError):
             if self.is_sound(version):
-                return self.reading(version).shape(name)
+                return self.served(version).shape(name)
         return None
 
     def is_sound(self, version: Version) -> bool:
-        with suppress(Failure, OSError):
-            reading = self.reading(version)
-            has_signature = not self.source.signature or self.source.has_signature(reading.families)
-            return has_signature and reading.version in (None, version)
-        return False
+        return self.served(version).is_sound
 
     def deprecation(self, version: Version | None, shape: Shape) -> Deprecation | None:
         first = version

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from fixturegen.drift.advice import Advice
 from fixturegen.drift.changes import Comparison
 from fixturegen.drift.verdict import Verdict, all_hold
 from fixturegen.findings import Finding
@@ -10,6 +11,7 @@ from fixturegen.findings import Finding
 class Judgement(Struct, frozen=True):
     comparisons: list[Comparison]
     verdicts: list[Verdict]  # Those that break come first, and those that hold come last.
+    advice: list[Advice]
     not_compared: list[str]
     wrong: list[Finding]  # About the fixtures that are not what their names say.
 
@@ -23,6 +25,7 @@ class Judgement(Struct, frozen=True):
             "changes": [change for comparison in self.comparisons for change in comparison.changes],
             "deprecations": [ending for comparison in self.comparisons for ending in comparison.endings],
             "collectors": [row for verdict in self.verdicts for row in _collector_rows(verdict)],
+            "advice": self.advice,
             "not_compared": self.not_compared,
         }
 

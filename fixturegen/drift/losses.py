@@ -11,7 +11,7 @@ from fixturegen.drift.served import Served
 from fixturegen.drift.shapes import ChangeKind
 from fixturegen.drift.verdict import Loss, Proof, some
 from fixturegen.drift.wording import describe
-from fixturegen.formats.families import Family, Series, Shape
+from fixturegen.formats.families import Series, Shape
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.schema import FamilySpec
 
@@ -64,7 +64,7 @@ class _FamilyLosses:
         self._losses: list[tuple[Loss, bool]] = []  # With whether the edited entry accepts it.
 
     def find(self) -> Iterator[Loss]:
-        old, new = self._family(self._step.before), self._family(self._step.after)
+        old, new = self._shape(self._step.before), self._shape(self._step.after)
         if old and not new:
             self._absent(old)
         elif old and new:
@@ -75,11 +75,11 @@ class _FamilyLosses:
             edit = entry_edit(self._module, self._metricset, self._name, self._entry) if is_edited else None
             yield structs.replace(loss, accept=edit)
 
-    def _family(self, served: Served) -> Family | None:
+    def _shape(self, served: Served) -> Shape | None:
         wire_name = served.fields(self._metricset).wire_names.get(self._name)
-        return served.reading.families[wire_name] if wire_name else None
+        return served.shapes[wire_name] if wire_name else None
 
-    def _absent(self, old: Family) -> None:
+    def _absent(self, old: Shape) -> None:
         change = self._step.change(old.name, "removed")
         why = f"{describe(change)}. {change.evidence}" if change else f"{self._spec.name} is not served"
         gone = self._given - self._after.of_events
@@ -102,7 +102,7 @@ class _FamilyLosses:
         )
         return bool(self._given) and any(fields >= self._given for fields in newcomers)
 
-    def _ended(self, old: Family) -> FamilySpec | None:
+    def _ended(self, old: Shape) -> FamilySpec | None:
         history = self._step.history
         serving = [version for version in history.fixtures if history.shape(version, old.name)]
         if self._old < self._new:
@@ -111,7 +111,7 @@ class _FamilyLosses:
             return structs.replace(self._entry, since=min([self._old, *filter(self._new.__lt__, serving)]))
         return None
 
-    def _changed(self, old: Family, new: Family) -> None:
+    def _changed(self, old: Shape, new: Shape) -> None:
         if old.type != new.type:
             self._type(old, new)
         if new.empty and not old.empty:
@@ -125,7 +125,7 @@ class _FamilyLosses:
             fields = self._untraced.intersection(self._spec.fields) | (self._untraced - self._after.of_events)
             self._add(new, None, fields, "no series has a number that is finite", "unproven")
 
-    def _emptied(self, new: Family) -> None:
+    def _emptied(self, new: Shape) -> None:
         why = "it is declared, and has no sample"
         if not (gone := self._given - self._after.of_events):
             fields = self._given.intersection(self._spec.fields)
@@ -135,7 +135,7 @@ class _FamilyLosses:
         else:
             self._add(new, "empty", gone, why, "unproven", structs.replace(self._entry, optional=True))
 
-    def _type(self, old: Family, new: Family) -> None:
+    def _type(self, old: Shape, new: Shape) -> None:
         is_declared = self._expects and bool(self._entry.changes) and self._spec.wire_type == new.type
         entry = None
         if new.type in _WRITABLE_TYPES and old.type == self._old_spec.wire_type:
@@ -144,11 +144,11 @@ class _FamilyLosses:
         why = f"it was a {old.type}, and is now a {new.type}"
         self._add(new, "type", fields, why, "accepted" if is_declared else "confirmed", entry)
 
-    def _labels(self, old: Family, new: Family) -> None:
-        filled, still_filled = _filled_labels(old), _filled_labels(new)
+    def _labels(self, old: Shape, new: Shape) -> None:
+        filled, still_filled = _filled_labels(self._step.before, old), _filled_labels(self._step.after, new)
         change = self._step.change(new.name, "labels")
         for label in sorted((old.label_names - new.label_names) | (filled - still_filled)):
-            fields = self._untraced & self._needing(label, old)
+            fields = self._untraced & self._needing(label, old) if self._untraced else set()
             if label in new.label_names:
                 self._add(new, None, fields, f"the label {label} is empty on every series", "unproven")
                 continue
@@ -170,16 +170,17 @@ class _FamilyLosses:
                 why = f"the label {label} is not seen. {change.evidence if change else ''}"
                 self._add(new, "labels", fields, why, "unproven", entry)
 
-    def _needing(self, label: str, old: Family) -> set[str]:
+    def _needing(self, label: str, old: Shape) -> set[str]:
         """The fields that the old family would not give without that label."""
+        family = self._step.before.reading.families[old.name]
         series = [
             structs.replace(series, labels={key: text for key, text in series.labels.items() if key != label})
-            for series in old.series
+            for series in family.series
         ]
         metricset = self._metricset.at(self._old)
-        return self._given - fields_of_entry(metricset, self._name, structs.replace(old, series=series))
+        return self._given - fields_of_entry(metricset, self._name, structs.replace(family, series=series))
 
-    def _choices(self, new: Family) -> None:
+    def _choices(self, new: Shape) -> None:
         if not (by := self._spec.by):
             return
         change = self._step.change(new.name, "values", by.label)
@@ -196,7 +197,7 @@ class _FamilyLosses:
             else:
                 self._add(new, None, {field}, why, "accepted" if self._spec.optional else "unproven")
 
-    def _parts(self, new: Family) -> None:
+    def _parts(self, new: Shape) -> None:
         """A part that is still served has no finite number, which `_changed` tells."""
         has_part: dict[str, Callable[[Series], bool]] = {
             "bucket": lambda series: len(series.points or ()) > 1,
@@ -205,13 +206,13 @@ class _FamilyLosses:
             "count": lambda series: series.count is not None,
         }
         for part, has in has_part.items():
-            if not any(map(has, new.series)):
+            if self._untraced and not any(map(has, self._step.after.reading.families[new.name].series)):
                 fields = self._untraced.intersection(f"{field}.{part}" for field in self._spec.fields)
                 what = {"bucket": "bucket but +Inf", "percentile": "quantile"}.get(part, part)
                 kind: ChangeKind | None = "buckets" if what != part else None
                 self._add(new, kind, fields, f"it has no {what}", "confirmed")
 
-    def _collisions(self, old: Family | None, new: Family) -> None:
+    def _collisions(self, old: Shape | None, new: Shape) -> None:
         """One that the old version had is no loss, unless a new label makes it worse."""
         had = {collision.field for collision in self._before.collisions}
         for field in self._spec.fields:
@@ -221,7 +222,7 @@ class _FamilyLosses:
                 if collision.field == field and new.name == collision.families[-1]
             ]
             differing = {label for collision in found for label in collision.labels}
-            added = differing - _filled_labels(old) if old else set()
+            added = differing - _filled_labels(self._step.before, old) if old else set()
             is_whole = all(collision.families == (new.name,) for collision in found)
             proof: Proof = "confirmed" if added and is_whole else "unproven"
             if found and field in self._before.of_events and (proof == "confirmed" or field not in had):
@@ -231,7 +232,7 @@ class _FamilyLosses:
                 entry = structs.replace(self._entry, last_wins=True) if is_whole else None
                 self._add(new, "labels", {field}, why, "accepted" if self._spec.last_wins else proof, entry)
 
-    def _changing(self, new: Family, is_so: Callable[[Shape], bool], **keys: object) -> FamilySpec | None:
+    def _changing(self, new: Shape, is_so: Callable[[Shape], bool], **keys: object) -> FamilySpec | None:
         """The entry with a change, from the first version that shows it."""
         history = self._step.history
         for version in history.fixtures:
@@ -250,7 +251,7 @@ class _FamilyLosses:
 
     def _add(
         self,
-        family: Family,
+        family: Shape,
         kind: ChangeKind | None,
         fields: set[str],
         why: str,
@@ -272,8 +273,8 @@ class _FamilyLosses:
         self._losses.append((loss, is_edited))
 
 
-def _filled_labels(family: Family) -> set[str]:
-    return {label for series in family.series for label in series.labels}
+def _filled_labels(served: Served, family: Shape) -> set[str]:
+    return set(served.values.by_family.get(family.name, ()))
 
 
 def _lies_in(field: str, fields: set[str]) -> bool:

@@ -4,28 +4,72 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 
+from msgspec import Struct
+
 from fixturegen.drift.fields import Fields, fields_given
 from fixturegen.drift.shapes import Difference, differences
 from fixturegen.drift.values import LabelValues, label_values, renamed_labels
-from fixturegen.formats.families import Families, Family, Series, Shapes
+from fixturegen.errors import Failure
+from fixturegen.formats.families import Families, Family, Shape, Shapes
 from fixturegen.formats.text import FormatError, naming, read_text
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
 from fixturegen.root.module import Fixture
 
 
+class Profile(Struct, frozen=True):
+    """All that a comparison needs of a fixture. It holds no series, so another core can make it."""
+
+    is_sound: bool
+    shapes: dict[str, Shape]
+    values: LabelValues
+    above_zero: dict[str, int]  # How many series of each family are.
+    all_zero: set[str]
+    fields: dict[str, Fields]  # By metricset. One that cannot map the fixture is left out.
+
+
 class Served:
     def __init__(self, fixture: Fixture, reading: Reading | None = None) -> None:
         assert fixture.version, "only the fixture of a version is compared"
         self.fixture, self.version = fixture, fixture.version
-        with naming(fixture.path):
-            self.reading = reading or Reading(fixture.source, read_text(fixture.path))
-        self._fields: dict[str, Fields] = {}
+        self._reading = reading
+        self.known: Profile | None = None
+
+    @property
+    def reading(self) -> Reading:
+        if self._reading is None:
+            with naming(self.fixture.path):
+                self._reading = Reading(self.fixture.source, read_text(self.fixture.path))
+        return self._reading
+
+    @property
+    def profile(self) -> Profile:
+        """This reads every line."""
+        self.known = self.known or self._profile()
+        return self.known
 
     @property
     def shapes(self) -> Shapes:
-        with naming(self.fixture.path):
-            return self.reading.shapes
+        return self.profile.shapes
+
+    @property
+    def values(self) -> LabelValues:
+        return self.profile.values
+
+    def shape(self, name: str) -> Shape | None:
+        """This reads no other family."""
+        return self.known.shapes.get(name) if self.known else self.reading.shape(name)
+
+    @cached_property
+    def is_sound(self) -> bool:
+        """Whether it can be read, and is what its name says."""
+        if self.known:
+            return self.known.is_sound
+        with suppress(Failure, OSError):
+            source = self.fixture.source
+            has_signature = not source.signature or source.has_signature(self.reading.families)
+            return has_signature and self.reading.version in (None, self.version)
+        return False
 
     @cached_property
     def families(self) -> Families:
@@ -36,40 +80,46 @@ class Served:
                 found[name] = self.reading.families[name]
         return found
 
-    @cached_property
-    def values(self) -> LabelValues:
-        return label_values(self.families)
-
-    @property
-    def all_fields(self) -> list[dict[str, set[str]]]:
-        metricsets = self.fixture.module.definition.metricsets_of(self.fixture.source.name)
-        return [self.fields(metricset).by_entry for metricset in metricsets]
-
     def fields(self, metricset: Metricset) -> Fields:
-        if metricset.name not in self._fields:
-            with naming(self.fixture.path):
-                self._fields[metricset.name] = fields_given(metricset.at(self.version), self.reading.families)
-        return self._fields[metricset.name]
+        return self.profile.fields.get(metricset.name) or self._fields(metricset)
+
+    def _fields(self, metricset: Metricset) -> Fields:
+        with naming(self.fixture.path):
+            return fields_given(metricset.at(self.version), self.reading.families)
+
+    def _profile(self) -> Profile:
+        amounts = {
+            name: [series.count if series.value is None else series.value for series in family.series]
+            for name, family in self.families.items()
+        }
+        fields = {}
+        for metricset in self.fixture.module.definition.metricsets_of(self.fixture.source.name):
+            with suppress(Failure):
+                fields[metricset.name] = self._fields(metricset)
+        with naming(self.fixture.path):
+            shapes = self.reading.shapes
+        return Profile(
+            self.is_sound,
+            shapes,
+            label_values(self.families),
+            {name: sum((amount or 0) > 0 for amount in found) for name, found in amounts.items()},
+            {name for name, found in amounts.items() if set(found) == {0}},
+            fields,
+        )
 
 
 def all_differences(before: Served, after: Served, renames: Mapping[str, str] = {}) -> list[Difference]:
     """Those of shape, and those that only the samples show. `renames` leads from new names to old."""
-    # The series come first, because a family that was parsed for them is not parsed again for its shape.
-    found = [*_in_samples(before, after, renames), *differences(before.shapes, after.shapes, renames)]
-    return sorted(found, key=lambda difference: (difference.family, difference.kind in ("values", "zero")))
+    found = differences(before.shapes, after.shapes, renames)
+    in_samples = _in_samples(before.profile, after.profile, renames)
+    return sorted([*found, *in_samples], key=lambda difference: difference.family)
 
 
-def _in_samples(before: Served, after: Served, renames: Mapping[str, str]) -> Iterator[Difference]:
-    for name, new in after.families.items():
-        if not (old := before.families.get(renames.get(name, name))):
-            continue
-        for label in renamed_labels(before.values, after.values, old.name, name):
-            old_values, new_values = before.values.of(old.name, label), after.values.of(name, label)
+def _in_samples(old: Profile, new: Profile, renames: Mapping[str, str]) -> Iterator[Difference]:
+    for name in new.shapes:
+        old_name = renames.get(name, name)
+        for label in renamed_labels(old.values, new.values, old_name, name):
+            old_values, new_values = old.values.of(old_name, label), new.values.of(name, label)
             yield Difference(name, "values", sorted(old_values), sorted(new_values), label)
-        is_zero = new.series and all(_amount(series) == 0 for series in new.series)
-        if is_zero and (above := sum((_amount(series) or 0) > 0 for series in old.series)) > 1:
+        if name in new.all_zero and (above := old.above_zero.get(old_name, 0)) > 1:
             yield Difference(name, "zero", f"{above} series above 0", "all are 0")
-
-
-def _amount(series: Series) -> float | None:
-    return series.count if series.value is None else series.value

@@ -13,6 +13,9 @@ _NAMES_A_THING = re.compile(
     r"|device|interface|mountpoint|volume|persistentvolume|persistentvolumeclaim|hash|commit|revision)s?"
     r"|.+_name|(label|annotation)_.+|image_.+"
 )
+# kube-state-metrics describes the user's objects. Only these labels hold words that a release may change.
+_STATES = {"phase", "condition", "status", "reason", "type", "resource", "unit", "constraint", "access_mode"}
+_STATES |= {"effect", "owner_kind", "created_by_kind", "reclaim_policy", "volume_binding_mode", "qos_class"}
 # A number or a version, a date, an address, an id, or a name with the suffix that Kubernetes generates.
 _INCIDENTAL = re.compile(
     r"\A(v|go)?[0-9]+(\.[0-9]+)+|\A-?[0-9]+\Z|\A[0-9]{4}-?[0-9]{2}-?[0-9]{2}|:[0-9]{2,5}\Z"
@@ -42,8 +45,9 @@ def label_values(families: Families) -> LabelValues:
 
 
 def names_a_thing(family: str, label: str) -> bool:
-    """kube-state-metrics puts an object's name in a label that is called after its kind."""
-    return bool(_NAMES_A_THING.fullmatch(label)) or family.startswith(f"kube_{label}_")
+    if family.startswith("kube_"):
+        return label not in _STATES or (family, label) == ("kube_resourcequota", "resource")
+    return bool(_NAMES_A_THING.fullmatch(label))
 
 
 def renamed_labels(old: LabelValues, new: LabelValues, old_name: str, name: str) -> Iterator[str]:
@@ -52,14 +56,15 @@ def renamed_labels(old: LabelValues, new: LabelValues, old_name: str, name: str)
         after = new.of(name, label)
         if before == after or names_a_thing(name, label):
             continue
-        lost, gained = _words(before - after), _words(after - before)
+        lost, gained = lasting_values(before - after), lasting_values(after - before)
         if gained and not lost and before.isdisjoint(after):
             yield label  # Numbers have become words, as when 200 becomes 2xx.
         elif lost and gained and not _is_chance(lost, gained, old.anywhere[label], new.anywhere[label]):
             yield label
 
 
-def _words(values: set[str]) -> set[str]:
+def lasting_values(values: set[str]) -> set[str]:
+    """Those that another run of the same program would spell the same."""
     return {value for value in values - _OUTCOMES if not _INCIDENTAL.search(value)}
 
 

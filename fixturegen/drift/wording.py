@@ -4,7 +4,6 @@ from fixturegen.drift.changes import Change
 from fixturegen.drift.shapes import Difference, lost_and_gained
 from fixturegen.drift.verdict import some
 from fixturegen.formats.text import printable
-from fixturegen.root.module import Module
 from fixturegen.version import Version
 
 
@@ -38,7 +37,7 @@ def describe_difference(difference: Difference, confirmed: bool) -> str:
         what = f"{label} values" if label else kind
         forms = ("lost {} {}", "gained {} {}") if confirmed else ("{} not seen: {}", "{} first seen: {}")
         sides = zip(forms, lost_and_gained(old, new), strict=True)
-        return "; ".join(form.format(what, some(items)) for form, items in sides if items)
+        return "; ".join(form.format(what, some(items, 3 if label else 5)) for form, items in sides if items)
     return f"{kind} {old or 'untagged'} to {new or 'untagged'}"
 
 
@@ -52,21 +51,6 @@ def describe_recapture(differences: list[Difference], *, was_kept: bool) -> str:
     ]
     more = [f"    and {len(lines) - 20} more"] if len(lines) > 20 else []
     return "\n".join(["differs in shape from the stored capture:", *lines[:20], *more])
-
-
-def entry_place(module: Module, prefix: str, family: str) -> str:
-    """The file that says how the family is mapped."""
-    for metricset in module.definition.metricsets_of(prefix):
-        if family in metricset.by_wire_name:
-            if module.is_beats:
-                return f"{metricset.name}/{metricset.name}.go"
-            if family in metricset.shared:
-                return module.relative(module.folder.parent / "shared.yml")
-    return (
-        f"the Go source of {module.name}"
-        if module.is_beats
-        else module.relative(module.folder / "module.yml")
-    )
 
 
 def change_line(version: Version, key: str, value: str | list[str] | None) -> str:

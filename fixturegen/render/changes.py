@@ -39,7 +39,9 @@ def render_judgement(judgement: Judgement, form: str, *, brief: bool = False, un
     """
     wrong = {finding.module: finding.file for finding in judgement.wrong}
     sections = [_section(comparison, wrong.get(comparison.module)) for comparison in judgement.comparisons]
-    changes = render(f"diff.{_ending(form)}", sections=sections, brief=brief, unfolded=unfolded)
+    changes = render(
+        f"diff.{_ending(form)}", sections=sections, advice=judgement.advice, brief=brief, unfolded=unfolded
+    )
     verdicts = render_verdicts(judgement, form)
     return verdicts + changes if form == "markdown" else changes + verdicts
 

@@ -83,13 +83,9 @@ def test_a_metricset_whose_go_is_skipped_is_unknown(beats):
 
 
 def test_the_text_ends_with_the_verdicts_and_folds_the_go_runtime(root):
-    raw = root / SCHEDULER / "metrics.1.34"
-    fixturegen(
-        "import",
-        "scheduler",
-        put(root / "scrape", without_family(raw.read_text(), "pending_pods")),
-        root=root,
-    )
+    text = without_family((root / SCHEDULER / "metrics.1.34").read_text(), "pending_pods")
+    fixturegen("retire", "1.34", root=root)
+    fixturegen("import", "scheduler", put(root / "scrape", text), root=root)
     changes, verdicts = fixturegen("diff", "previous", "1.34", "--all", root=root).out.split("Verdicts:\n")
     assert changes.splitlines()[2] == "    scheduler_pending_pods: not seen (scheduling.pending.pods.count)"
     assert " go_" not in changes

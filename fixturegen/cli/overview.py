@@ -1,0 +1,76 @@
+"""Gathering what the report shows."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import combinations
+
+from fixturegen.checks.layout import skipped
+from fixturegen.checks.suite import run_all
+from fixturegen.collectors.definition import collectors_in
+from fixturegen.drift.judgement import Judgement
+from fixturegen.drift.overview import Overview
+from fixturegen.drift.verdict import Verdict
+from fixturegen.errors import Failure, explain
+from fixturegen.queries.readers import readers
+from fixturegen.root.module import Module
+from fixturegen.root.root import Root
+from fixturegen.root.versions import all_kubernetes_versions
+from fixturegen.verdicts import Judge
+from fixturegen.version import Version
+
+
+def overview_of(root: Root, names: Sequence[str]) -> Overview:
+    modules = root.select(names)
+    findings = run_all(root, names, regenerate=False).findings
+    judge = Judge(root)
+    histories = [history for module in modules for history in judge.histories(module)]
+    judge.read(fixture for history in histories for fixture in history.fixtures.values())
+    series = _series(modules)
+
+    def judgement(old: Version, new: Version) -> Judgement | str:
+        try:
+            return judge.between(dict.fromkeys(modules, (old, new)))
+        except (Failure, OSError) as error:
+            return explain(error).replace(f"{root.path}/", "")
+
+    pairs = dict.fromkeys(pair for versions in series.values() for pair in combinations(versions, 2))
+    return Overview(
+        title=root.path.name,
+        modules=modules,
+        histories=histories,
+        series=series,
+        judgements={pair: judgement(*pair) for pair in pairs},
+        forecast=_forecast(judge, modules),
+        queries={
+            family: list(dict.fromkeys(f"{found.query.name} ({found.query.place})" for found in reading))
+            for family, reading in readers(root, histories).items()
+        },
+        collectors=_collectors(root),
+        findings=findings,
+        skipped=skipped(root, modules, whole_root=not names),
+    )
+
+
+def _series(modules: Sequence[Module]) -> dict[str, list[Version]]:
+    series = {
+        "Kubernetes": sorted({version for module in modules for version in all_kubernetes_versions(module)})
+    }
+    series |= {
+        module.name: [version for version in module.versions() if version.is_own] for module in modules
+    }
+    return {name: versions for name, versions in series.items() if len(versions) > 1}
+
+
+def _forecast(judge: Judge, modules: Sequence[Module]) -> list[Verdict]:
+    with suppress(Failure, OSError):  # It is among the findings.
+        return judge.forecast({module: versions[-1] for module in modules if (versions := module.versions())})
+    return []
+
+
+def _collectors(root: Root) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for collector in collectors_in(root):
+        with suppress(Failure, OSError):  # It is among the findings.
+            for name in collector.spec.module_names:
+                found.setdefault(name, []).append(collector.name)
+    return found

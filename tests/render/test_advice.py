@@ -1,0 +1,126 @@
+"""Each snippet of the report is pasted where it says that it belongs."""
+
+import shutil
+
+import pytest
+
+from fixturegen.checks.content import examine
+from fixturegen.checks.coverage import check_mapping
+from fixturegen.drift.history import History
+from fixturegen.root.root import Root
+from tests.render.conftest import data_in, report_of
+from tests.support import findings, fixturegen, frozen, put
+from tests.verdicts.edits import paste
+
+GO = """package scheduler
+
+import (
+	prom "github.com/elastic/beats/v7/metricbeat/helper/prometheus"
+)
+
+var mapping = &prom.MetricsMapping{
+	Metrics: map[string]prom.MetricMap{
+		"scheduler_scheduler_cache_size": prom.Metric("cache.size"),
+		"scheduler_goroutines": prom.Metric("goroutines"),
+		"process_open_fds": prom.Metric("process.fds"),
+	},
+	Labels: map[string]prom.LabelMap{
+		"type": prom.KeyLabel("type"),
+		"operation": prom.KeyLabel("operation"),
+	},
+}
+"""
+
+
+def snippets(report):
+    return [item for item in data_in(report)["pool"] if item["edits"]]
+
+
+def pasted(item, root, folder):
+    copy = shutil.copytree(root, folder, copy_function=shutil.copyfile)
+    for edit in item["edits"]:
+        paste(copy, **edit)
+    return copy
+
+
+def test_each_line_of_a_verdict_makes_it_hold(troubled, tmp_path):
+    root, report = troubled
+    data = data_in(report)
+    copy = shutil.copytree(root, tmp_path / "root")
+    text = fixturegen("diff", "1.33", "1.34", root=root).out
+    edits = [
+        edit for index in data["pairs"]["1.33 1.34"]["verdicts"] for edit in data["pool"][index]["edits"]
+    ]
+    assert len(edits) == 3
+    for edit in edits:
+        assert all(line in text for line in edit["lines"].splitlines())
+        paste(copy, **edit)
+    assert fixturegen("diff", "1.33", "1.34", root=copy).code == 0
+    (warning,) = findings(copy, "--data")
+    assert "is deprecated" in warning["message"]
+    (ending,) = [item for item in snippets(report) if item.get("urgency") == "will break"]
+    assert findings(pasted(ending, copy, tmp_path / "expecting"), "--data") == []
+
+
+def test_each_family_that_is_worth_mapping_can_be_pasted_into_module_yml(second_release, tmp_path):
+    root, report = second_release
+    root = shutil.copytree(root, tmp_path / "root")
+    advice = [item for item in snippets(report) if item.get("urgency") == "new"]
+    assert len(advice) > 20
+    for item in advice:
+        definition = root / f"modules/{item['module']}/module.yml"
+        before = definition.read_text()
+        for edit in item["edits"]:
+            paste(root, **edit)
+        history = History(Root(root).modules[item["module"]], item["endpoint"])
+        assert any(item["family"] in metricset.families for metricset in history.module.definition.metricsets)
+        versions = list(history.fixtures)
+        first = next(
+            index for index, version in enumerate(versions) if history.shape(version, item["family"])
+        )
+        for version in {versions[max(first - 1, 0)], versions[first], versions[-1]}:
+            fixture = history.fixtures[version]
+            examined = examine(fixture, fixture.path.read_bytes(), "", every_line=False)
+            problems = check_mapping(fixture, examined.reading.families, examined.mapped.values(), history)
+            assert [problem for problem in problems if "deprecated" not in problem.cause] == [], item
+        definition.write_text(before)
+
+
+@pytest.fixture
+def in_go(tmp_path):
+    root = tmp_path / "kubernetes"
+    put(root / "scheduler/mapping.go", GO)
+    for version in ("1.29", "1.32", "1.34"):
+        put(
+            root / f"scheduler/_meta/test/metrics.{version}",
+            frozen("scheduler", f"metrics.{version}").read_text(),
+        )
+    return root
+
+
+def test_each_go_snippet_is_read_with_no_skip_and_no_collision(in_go, tmp_path, shared):
+    shutil.copyfile(
+        shared / "corpus/beats/scheduler/_meta/test/metrics.1.36", in_go / "scheduler/_meta/test/metrics.1.36"
+    )
+    advice = [item for item in snippets(report_of(in_go, tmp_path / "report.html")) if "urgency" in item]
+    assert len(advice) > 5
+    for number, item in enumerate(advice):
+        assert {edit["file"] for edit in item["edits"]} == {"scheduler/mapping.go"}
+        copy = pasted(item, in_go, tmp_path / str(number))
+        result = fixturegen("verify", "--data", "--format=json", root=copy).json
+        assert result["skipped"] == []
+        assert [finding for finding in result["findings"] if finding["check"] == "collision"] == [], item
+
+
+def test_on_beats_a_break_comes_with_the_family_that_takes_its_place(in_go, tmp_path):
+    raw = in_go / "scheduler/_meta/test/metrics.1.34"
+    raw.write_text(raw.read_text().replace("scheduler_goroutines", "scheduler_workers"))
+    result = fixturegen("diff", "1.32", "1.34", "--format=json", root=in_go).json
+    assert "goroutines" in result["verdicts"][0]["fields"]
+    (mend,) = [item for item in result["advice"] if item["family"] == "scheduler_workers"]
+    assert mend["edits"][-1]["lines"] == '"scheduler_workers": prom.Metric("goroutines"),'
+    assert mend["edits"][-1]["lines"] in fixturegen("diff", "1.32", "1.34", root=in_go).out
+    after = fixturegen(
+        "diff", "1.32", "1.34", "--format=json", root=pasted(mend, in_go, tmp_path / "mended")
+    ).json
+    assert "goroutines" not in after["verdicts"][0]["fields"]
