@@ -33,17 +33,18 @@ def test_an_import_is_filed_by_its_own_version_with_plain_line_ends(root, tmp_pa
 def test_a_wrong_import_stores_nothing(root, module, source, options, cause):
     before = files_in(root)
     result = fixturegen("import", module, source, *options, root=root)
-    assert (result.code, cause in result.err) == (2, True)
+    assert result.code == 2
+    assert cause in result.err
     assert files_in(root) == before
 
 
-@pytest.mark.parametrize("prefix", ["resource", "summary"])
-def test_a_reply_that_names_no_version_needs_one_and_keeps_the_others_records(root, prefix):
-    source = frozen("kubelet", f"{prefix}.1.34")
+@pytest.mark.parametrize("name", ["resource", "summary"])
+def test_a_reply_that_names_no_version_needs_one_and_keeps_the_others_records(root, name):
+    source = frozen("kubelet", f"{name}.1.34")
     assert "--version" in fixturegen("import", "kubelet", source, root=root).err
     assert fixturegen("import", "kubelet", source, "--version=v1.34.3", root=root).code == 0
     records = json.loads((root / "_meta/captures/1.34.json").read_text())["files"]
-    assert list(records) == [f"kubelet/{prefix}.1.34", "scheduler/metrics.1.34"]
+    assert list(records) == [f"kubelet/{name}.1.34", "scheduler/metrics.1.34"]
 
 
 @pytest.mark.parametrize("module", ["scheduler", "kubelet", "proxy", "controllermanager"])
@@ -77,11 +78,9 @@ def test_another_versions_bytes_are_refused(released):
     result = fixturegen(
         "import", "kubelet", frozen("kubelet", "resource.1.25"), "--version=1.35", root=released
     )
-    assert (result.code, "a copy of kubelet/resource.1.25" in result.err, files_in(released)) == (
-        2,
-        True,
-        before,
-    )
+    assert result.code == 2
+    assert "a copy of kubelet/resource.1.25" in result.err
+    assert files_in(released) == before
 
 
 @pytest.mark.parametrize(
@@ -91,7 +90,9 @@ def test_a_scrape_that_is_cut_off_replaces_nothing(root, tmp_path, cut_at):
     text, before = frozen("scheduler", "metrics.1.34").read_text(), files_in(root)
     cut = put(tmp_path / "cut", text[: text.rindex("\n", 0, text.rindex(cut_at))])
     result = fixturegen("import", "scheduler", cut, root=root)
-    assert (result.code, "cut short?" in result.err, files_in(root)) == (2, True, before)
+    assert result.code == 2
+    assert "cut short?" in result.err
+    assert files_in(root) == before
 
 
 def test_a_refused_import_lays_nothing_out(tmp_path):
@@ -102,11 +103,9 @@ def test_a_refused_import_lays_nothing_out(tmp_path):
         "--version=v2.19.1",
         root=tmp_path,
     )
-    assert (result.code, "a scrape of kube-apiserver" in result.err, list(tmp_path.iterdir())) == (
-        2,
-        True,
-        [],
-    )
+    assert result.code == 2
+    assert "a scrape of kube-apiserver" in result.err
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_control_character_in_help_leaves_fields_yml_valid(tmp_path):
@@ -125,10 +124,8 @@ def test_a_program_is_filed_under_its_own_version_and_never_under_kubernetes(tmp
         fixturegen("new", "x", f"--from={scrape}", "--version=1.34", "--path=/stats", root=tmp_path).code == 0
     )
     record = json.loads((tmp_path / "_meta/captures/v3.4.16.json").read_text())["files"]["x/metrics.v3.4.16"]
-    assert (
-        record["kubernetes_version"],
-        "path: /stats" in (tmp_path / "modules/x/module.yml").read_text(),
-    ) == ("1.34", True)
+    assert record["kubernetes_version"] == "1.34"
+    assert "path: /stats" in (tmp_path / "modules/x/module.yml").read_text()
     assert (
         "from x 3.4.16, not v3.5.0"
         in fixturegen("import", "x", scrape, "--version=v3.5.0", root=tmp_path).err
