@@ -41,7 +41,6 @@ class BeatsModule(Module):
     """One metricset of the control plane."""
 
     layout = BEATS
-    is_beats = True
 
     def __init__(self, root: Path, name: str) -> None:
         super().__init__(root, root / name, name)

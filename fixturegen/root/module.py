@@ -52,10 +52,6 @@ class Fixture(Struct, frozen=True):
         return f"{self.module.name}/{self.path.name}"
 
     @property
-    def prefix(self) -> str:  # Deprecated: source.name.
-        return self.source_name
-
-    @property
     def source(self) -> Source:
         return self.module.definition.sources[self.source_name]
 
@@ -77,7 +73,6 @@ class Fixture(Struct, frozen=True):
 
 class Module(ABC):
     layout: Layout
-    is_beats = False  # Deprecated: ask the layout.
 
     def __init__(self, root: Path, folder: Path, name: str) -> None:
         self.root, self.folder, self.name = root, folder, name

@@ -22,7 +22,6 @@ class Root:
         self.path = path
         own = [OwnModule(path, folder) for folder in _module_folders(path) if _has_our_definition(folder)]
         self.layout = BEATS if _is_beats(path, has_own_modules=bool(own)) else OWN
-        self.is_beats = self.layout is BEATS  # Deprecated: ask the layout.
         found: list[Module] = [*(_beats_modules(path) if self.layout is BEATS else ()), *own]
         self.modules = {module.name: module for module in found}
 
