@@ -62,7 +62,7 @@ class Component:
         self.api: Api | None = None  # Only the API server has one.
         self.fault: Fault | None = None
         self.requests: list[Request] = []
-        self.served: Counter[str] = Counter()  # How often the reply of each path has been sent whole.
+        self.fetched: Counter[str] = Counter()  # How often the reply of each path has been sent whole.
         self._manners, self._access = manners, access
         self._lock = threading.Lock()
 
@@ -128,7 +128,7 @@ class Component:
 
     def _count(self, path: str) -> None:
         with self._lock:
-            self.served[path] += 1
+            self.fetched[path] += 1
 
     def _take_fault(self) -> Fault | None:
         if (fault := self.fault) is None or fault.times == 0:

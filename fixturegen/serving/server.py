@@ -52,7 +52,7 @@ class Served(Struct, frozen=True, kw_only=True):
     def fetches(self, module: str) -> int:
         """How often the module was sent whole: the lowest count among those of its sources that ever were."""
         counts = (
-            listener.component.served[_path(fixture)]
+            listener.component.fetched[_path(fixture)]
             for fixture, listener in self.places.items()
             if fixture.module.name == module
         )

@@ -34,6 +34,12 @@ def test_only_the_control_plane_takes_a_request_with_no_token_for_an_anonymous_o
         assert fetch(served.kubelet.url, "/pods").status == 401
 
 
+@pytest.mark.parametrize("path", ["/livez", "/readyz"])
+def test_anyone_may_learn_that_the_controller_manager_lacks_a_health_path(recorded, path):
+    with replaying(recorded, "controllermanager", token="secret", anonymous=403) as served:
+        assert fetch(served.listeners["controllermanager"].url, path).status == 404
+
+
 def test_the_api_servers_own_listener_guards_the_objects_too(recorded):
     with replaying(recorded, "apiserver", token="secret") as served:
         url = served.listeners["apiserver"].url
@@ -68,5 +74,5 @@ def test_a_module_is_fetched_as_often_as_the_least_fetched_source_that_was_asked
     with replaying(recorded, "kubelet") as served:
         for path in ("/metrics", "/metrics", "/metrics/resource"):
             fetch(served.kubelet.url, path)
-        until(lambda: served.kubelet.component.served.total() == 3, "the fetches to count")
+        until(lambda: served.kubelet.component.fetched.total() == 3, "the fetches to count")
         assert served.fetches("kubelet") == 1
