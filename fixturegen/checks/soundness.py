@@ -18,14 +18,16 @@ def identity_errors(fixtures: Iterable[Fixture]) -> Iterator[Finding]:
     for fixture in fixtures:
         with naming(fixture.path):
             data = read_bytes(fixture.path)
-            reading = Reading(fixture.source, decode(data))
-            problems = [
-                *check_identity(fixture, reading, capture_again(fixture)),
-                *check_record(fixture, data, reading),
-            ]
-        for problem in problems:
-            if problem.severity == "error":
-                yield problem.at(fixture.module.name, fixture.module.relative(fixture.path))
+            yield from identity_errors_in(fixture, data, Reading(fixture.source, decode(data)))
+
+
+def identity_errors_in(fixture: Fixture, data: bytes, reading: Reading) -> list[Finding]:
+    problems = [
+        *check_identity(fixture, reading, capture_again(fixture)),
+        *check_record(fixture, data, reading),
+    ]
+    place = fixture.module.name, fixture.module.relative(fixture.path)
+    return [problem.at(*place) for problem in problems if problem.severity == "error"]
 
 
 def sound_fixtures(module: Module, version: Version) -> list[Fixture]:

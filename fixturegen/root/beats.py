@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -123,17 +123,17 @@ class BeatsModule(Module):
     def _find_fixtures(self) -> Iterator[Fixture]:
         return iter(self._raw_files(self.definition.metricsets).values())
 
-    def _raw_files(self, metricsets: Iterable[Metricset | SkippedMetricset]) -> dict[Path, Fixture]:
+    def _raw_files(self, metricsets: Sequence[Metricset | SkippedMetricset]) -> dict[Path, Fixture]:
         found: dict[Path, str] = {}
-        for metricset in metricsets:
-            source_name = metricset.source
+        for source_name in dict.fromkeys(metricset.source for metricset in metricsets):
             scrapes = files_in(self.raw_path(source_name, None).parent, "*")
             found |= {
                 path: source_name
                 for path in scrapes
                 if self._is_scrape(source_name, path) and path.suffix != EXPECTED
             }
-            if inputs := self._inputs.get(metricset.name):
+            readers = (metricset.name for metricset in metricsets if metricset.source == source_name)
+            for inputs in dict.fromkeys(filter(None, map(self._inputs.get, readers))):
                 paths = files_in(inputs.folder, f"*{glob.escape(inputs.suffix)}")
                 found |= {path: source_name for path in paths if not path.name.endswith(_DOCUMENTS_END)}
         return {path: self._fixture_at(source_name, path) for path, source_name in found.items()}
@@ -151,7 +151,7 @@ class BeatsModule(Module):
     def stored_goldens(self) -> dict[Path, Fixture]:
         return self._goldens(self.definition.metricsets)
 
-    def _goldens(self, metricsets: Iterable[Metricset | SkippedMetricset]) -> dict[Path, Fixture]:
+    def _goldens(self, metricsets: Sequence[Metricset | SkippedMetricset]) -> dict[Path, Fixture]:
         found = {}
         for metricset in metricsets:
             folder, source_name = self.root / metricset.name, metricset.source
