@@ -55,6 +55,8 @@ def admit_scrape(module: Module, origin: Origin, typed: str | None, *, need_vers
     del reading  # A large file is then in memory only twice while it is checked.
     fixture = _lying_in_place(module, origin, source_name, version) or module.fixture(source_name, version)
     (arrival,) = admit({fixture: (data, record)}, f"Check where {origin.name} came from.", need_proof=False)
+    if version and not fixture.stands_for_version:  # It is only recorded, and replaces nothing.
+        return structs.replace(arrival, replaced=None, drift=None)
     _refuse_a_cut_scrape(arrival, origin)
     return arrival
 

@@ -179,7 +179,9 @@ def test_a_scrape_that_lies_beside_the_ordinary_one_is_recorded_in_place(root):
     ordinary = (root / SCHEDULER / "metrics.1.34").read_bytes()
     gated = root / SCHEDULER / "metrics.gated.1.34"
     gated.write_bytes(frozen("scheduler", "metrics.1.34", "8947a73").read_bytes())
-    assert fixturegen("import", "scheduler", gated, root=root).code == 0
+    result = fixturegen("import", "scheduler", gated, root=root)
+    assert result.code == 0
+    assert "replaced" not in result.out
     assert (root / SCHEDULER / "metrics.1.34").read_bytes() == ordinary
     assert findings(root) == []
 
