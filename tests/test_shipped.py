@@ -7,9 +7,12 @@ from itertools import pairwise
 import pytest
 
 from fixturegen.capture.scraper import undocumented_lacks
+from fixturegen.checks.manifests import check_manifests
 from fixturegen.formats.exposition import Scrape
 from fixturegen.mapping.reading import Reading
+from fixturegen.root.provenance import record_of
 from fixturegen.root.root import Root
+from fixturegen.root.versions import all_kubernetes_versions
 from tests.support import REPOSITORY, VERSIONS, fixturegen, shipped
 
 
@@ -55,6 +58,39 @@ def test_every_fixture_has_the_families_that_a_capture_waits_for():
             assert undocumented_lacks(reading, fixture.version) == [], fixture.id
 
 
+@pytest.mark.parametrize(
+    "name", ["apiserver", "cadvisor", "controllermanager", "coredns", "etcd", "kubelet", "proxy", "scheduler"]
+)
+def test_a_module_has_every_version(name):
+    assert list(map(str, all_kubernetes_versions(Root(REPOSITORY).modules[name]))) == VERSIONS
+
+
+def test_no_fixture_predates_a_manifest():
+    root = Root(REPOSITORY)
+    assert [
+        fixture.id
+        for module in root.select()
+        for fixture in module.fixtures()
+        if not record_of(fixture).manifests
+    ] == []
+    assert list(check_manifests(root, root.select())) == []
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_kubelet_serves_what_alerts_on_volumes_certificates_and_probes_read(version):
+    families = Scrape(shipped("kubelet", f"metrics.{version}").read_text())
+    volume = ("available_bytes", "capacity_bytes", "used_bytes", "inodes", "inodes_free", "inodes_used")
+    certificate = ("client_ttl_seconds", "server_ttl_seconds", "client_expiration_renew_errors")
+    for name in (
+        *(f"volume_stats_{end}" for end in volume),
+        *(f"certificate_manager_{end}" for end in certificate),
+    ):
+        assert families[f"kubelet_{name}"].series, name
+    probes = Scrape(shipped("kubelet", f"probes.{version}").read_text())["prober_probe_total"].series
+    assert {series.labels["probe_type"] for series in probes} == {"Liveness", "Readiness", "Startup"}
+    assert {series.labels["result"] for series in probes} >= {"successful", "failed"}
+
+
 def test_no_key_in_a_golden_has_a_dot_that_elasticsearch_would_nest():
     for golden in REPOSITORY.glob("modules/*/_meta/test/*.expected"):
         assert not re.findall(r'"[^"\n]*\.[^"\n]*":', golden.read_text()), golden
@@ -66,7 +102,7 @@ def test_no_confirmed_removal_is_of_a_family_that_a_later_fixture_serves(module)
         changes = fixturegen("diff", old, new, f"--module={module}", "--format=json", root=REPOSITORY).json[
             "changes"
         ]
-        for change in (one for one in changes if one["change"] == "removed" and one["confirmed"]):
+        for change in (found for found in changes if found["change"] == "removed" and found["confirmed"]):
             later = [
                 shipped(module, f"{change['endpoint']}.{version}")
                 for version in VERSIONS[VERSIONS.index(new) :]

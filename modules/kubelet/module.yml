@@ -159,7 +159,7 @@ endpoints:
       probe_type: {field: probe.type}
       result: {field: probe.result}
     families:
-      prober_probe_total: {type: counter, stability: alpha, optional: true, changes: {1.33: {stability: beta}},
+      prober_probe_total: {type: counter, stability: alpha, optional: true, changes: {1.34: {stability: beta}},
         labels: [namespace, pod, container, probe_type, result], field: probe.count, description: Probes by their result}
       prober_probe_duration_seconds: {type: histogram, stability: alpha, since: 1.25, optional: true, scale: 1e6,
         labels: [namespace, pod, container, probe_type], field: probe.duration.us, description: Time taken by a probe}
