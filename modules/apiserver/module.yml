@@ -8,7 +8,7 @@ endpoints:
     signature: [apiserver_request_total, apiserver_current_inflight_requests, etcd_request_duration_seconds]
     wait_for:
       etcd_bookmark_counts: {until: 1.35}
-      watch_cache_capacity_increase_total: {since: 1.29}
+      watch_cache_capacity_increase_total: {since: 1.29}  # The same work does not make 1.25 serve it.
       apiserver_request_terminations_total:
       aggregator_unavailable_apiservice_total:
     labels:
