@@ -35,7 +35,7 @@ class Kubelet:
 
     def reply(self):
         self.time += 1
-        attempt, started = len(self.notes), max(one for one in self.starts if one <= self.time)
+        attempt, started = len(self.notes), max(start for start in self.starts if start <= self.time)
         self.spun += self.rates[attempt]
         age = self.time - started
         is_second_life = started == self.starts[-1]
@@ -50,7 +50,7 @@ class Kubelet:
         self.starts[-1] = 10**6 if len(self.notes) < self.misses else self.time + 2
 
     def renew_restarter(self):
-        self.starts = [one for one in self.starts if one <= self.time]
+        self.starts = [start for start in self.starts if start <= self.time]
         self.starts += [self.time + 4, self.time + 4 + RESTARTER_LIFE]
 
     def sample(self):
@@ -88,7 +88,10 @@ def lives(series):
 def test_the_restarter_is_told_to_exit_once_it_has_been_seen_and_other_work_waits_for_that():
     kubelet = Kubelet([0.2])
     first, second = lives(kubelet.sample())
-    assert (second - first, kubelet.time, kubelet.notes, kubelet.idle[0]) == (2, 7, [], 2)
+    assert second - first == 2
+    assert kubelet.time == 7
+    assert kubelet.notes == []
+    assert kubelet.idle[0] == 2
 
 
 def test_a_repeated_series_has_a_restart_of_the_new_restarter_and_nothing_of_the_old():
@@ -127,7 +130,8 @@ def test_a_series_that_would_warn_in_every_verify_is_sampled_again():
 
 def test_a_warning_that_comes_every_time_does_not_cost_the_capture():
     series, notes = sample([0.2] * ATTEMPTS, spikes=ATTEMPTS)
-    assert (len(notes), str(SPIKE).encode() in series) == (ATTEMPTS - 1, True)
+    assert len(notes) == ATTEMPTS - 1
+    assert str(SPIKE).encode() in series
 
 
 def test_a_restart_that_came_before_the_first_sample_is_not_waited_for():
