@@ -37,10 +37,14 @@ def test_three_cores_print_and_write_what_one_does(released, tmp_path, monkeypat
     (released / SCHEDULER / "metrics.1.25").write_text("Unauthorized\n")
     copy = shutil.copytree(released, tmp_path / "copy")
     use_cores(monkeypatch, 1)
-    alone = fixturegen("verify", *flags, root=released)
+    monkeypatch.chdir(released)  # Some remedies have a path from here.
+    alone = fixturegen("verify", *flags)
     assert alone.code == 1
     use_cores(monkeypatch, 3)
-    assert fixturegen("verify", *flags, root=copy) == alone
+    monkeypatch.chdir(copy)
+    together = fixturegen("verify", *flags)
+    assert together.out.splitlines() == alone.out.splitlines()
+    assert together.code == alone.code
     assert len(forks) == 2
     assert files_in(copy) == files_in(released)
 
