@@ -81,7 +81,7 @@ def test_each_family_that_is_worth_mapping_can_be_pasted_into_module_yml(second_
         for version in {versions[max(first - 1, 0)], versions[first], versions[-1]}:
             fixture = history.fixtures[version]
             examined = examine(fixture, fixture.path.read_bytes(), "", every_line=False)
-            problems = check_mapping(fixture, examined.reading.families, examined.mapped.values(), history)
+            problems = check_mapping(fixture, examined.reading, examined.mapped.values(), history)
             assert [problem for problem in problems if "deprecated" not in problem.cause] == [], item
         definition.write_text(before)
 
@@ -93,7 +93,7 @@ def in_go(tmp_path):
     for version in ("1.29", "1.32", "1.34"):
         put(
             root / f"scheduler/_meta/test/metrics.{version}",
-            frozen("scheduler", f"metrics.{version}").read_text(),
+            frozen("scheduler", f"metrics.{version}", "8947a73").read_text(),
         )
     return root
 

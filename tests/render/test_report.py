@@ -106,7 +106,8 @@ def test_no_view_is_wider_than_the_window_and_a_strangers_text_stays_text(page):
 
 def test_what_will_break_next_covers_each_kind_of_consumer(page):
     page.get_by_role("link", name="Will break", exact=True).click()
-    until_heading(page, "Deprecated families: 1")
+    until_heading(page, "What will break next")
+    assert "scheduler_preemption_attempts_total scheduler: deprecated in 1.34" in page.inner_text("main")
     assert page.locator(".forecast b").all_inner_texts() == ["scheduler", "mine", "alerts"]
     assert "hidden from 1.37" in page.locator(".forecast").first.inner_text()
     assert "until: '1.36'" in " ".join(page.inner_text(".advice pre").split())

@@ -41,7 +41,7 @@ def test_two_captures_of_one_version_differ_in_no_values(releases):
         and (other := frozen(module.name, fixture.path.name, releases[0])).exists()
     }
     judgement = Judge(root).replacing(replaced)
-    assert len(judgement.verdicts) == 5
+    assert len(judgement.comparisons) == 5
     assert [change for change in judgement.as_json()["changes"] if change.change == "values"] == []
     if releases[1] == SECOND:  # The earlier release's workload did less.
         assert [verdict.reason for verdict in judgement.verdicts if verdict.answer != "holds"] == []

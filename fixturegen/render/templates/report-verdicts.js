@@ -51,15 +51,18 @@ function counts(pair) {
 
 function versionChoice(from, to) {
   function select(id, title, chosen) {
-    const groups = Object.entries(data.series).map(([name, versions]) =>
-      el("optgroup", {label: name}, versions.map(version => el("option", {selected: version === chosen}, version))));
+    const groups = Object.entries(data.series).map(([name, versions]) => el("optgroup", {label: name},
+      (id === "from" ? versions.slice(0, -1) : versions.slice(1)).map(version => el("option", {selected: version === chosen}, version))));
     return el("label", null, `${title} `, el("select", {id, onchange: choose}, groups));
   }
+  /** The other version moves only if it must. */
   function choose({target}) {
     const chosen = {from, to, [target.id]: target.value};
-    const versions = Object.values(data.series).find(versions => versions.includes(target.value));
-    if (!versions.includes(chosen.from)) chosen.from = versions.find(version => version !== chosen.to);
-    if (!versions.includes(chosen.to)) chosen.to = versions.findLast(version => version !== chosen.from);
+    const versions = data.series[target.selectedOptions[0].parentElement.label];
+    const index = versions.indexOf(target.value);
+    if (!data.pairs[`${chosen.from} ${chosen.to}`]) {
+      Object.assign(chosen, target.id === "from" ? {to: versions[index + 1]} : {from: versions[index - 1]});
+    }
     location.hash = address("verdicts", chosen);
   }
   return el("form", null, select("from", "From", from), select("to", "to", to));
