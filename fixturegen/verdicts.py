@@ -107,22 +107,21 @@ class Judge:
                 steps = [
                     without_deprecated(history, history.served(fixture.version), Path(folder))
                     for history in self.histories(module)
-                    if (fixture := fixture_for(module, history.source.name, version))
-                    and fixture.version
-                    and history.is_sound(fixture.version)
+                    if (fixture := fixture_for(module, history.source.name, version)) and fixture.version
                 ]
-                comparisons += [comparison_of(module, version, version, steps, [])] if steps else []
-            if not any(comparison.changes for comparison in comparisons):
-                return []
-            return [verdict for judge in _JUDGES for verdict in judge(self._root, comparisons)]
+                comparisons.append(comparison_of(module, version, version, steps, []))
+            fixtures = [before for comparison in comparisons for before, _ in comparison.pairs]
+            return self._verdicts(comparisons, list(filter(self._errors_of, fixtures)))
+
+    def _verdicts(self, comparisons: list[Comparison], wrong: Sequence[Fixture]) -> list[Verdict]:
+        found = (verdict for judge in _JUDGES for verdict in judge(self._root, comparisons))
+        return [_unless_wrong(verdict, wrong) for verdict in found]
 
     def _judgement(
         self, comparisons: list[Comparison], lacking: list[str], fixtures: list[Fixture]
     ) -> Judgement:
         wrong = {fixture: errors for fixture in fixtures if (errors := self._errors_of(fixture))}
-        verdicts = [
-            _unless_wrong(verdict, wrong) for judge in _JUDGES for verdict in judge(self._root, comparisons)
-        ]
+        verdicts = self._verdicts(comparisons, list(wrong))
         one_sided = [
             f"{comparison.module}: {sentence}"
             for comparison in comparisons

@@ -70,8 +70,8 @@ def put(path, text):
 
 def messages(root, check, *arguments):
     """Each finding of that check, on one line."""
-    found = (one for one in findings(root, *arguments) if one["check"] == check)
-    return [f"{one['severity']} {one['file']} {one['message']}" for one in found]
+    found = (finding for finding in findings(root, *arguments) if finding["check"] == check)
+    return ["{severity} {file} {message}".format(**finding) for finding in found]
 
 
 def run_pytest(folder, *arguments):

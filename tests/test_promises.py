@@ -1,39 +1,74 @@
 """The two promises: what a release stored still verifies, and what it accepted and printed is still there."""
 
 import json
+import shutil
+from functools import reduce
 
 import pytest
 
 from fixturegen.cli import main
-from tests.support import REPOSITORY, files_in, findings, fixturegen, frozen, put, reply, run_pytest, usage
+from tests.support import (
+    REPOSITORY,
+    files_in,
+    findings,
+    fixturegen,
+    frozen,
+    frozen_root,
+    put,
+    reply,
+    run_pytest,
+    usage,
+)
 
-FLAGS = json.loads((REPOSITORY / "tests/data/interface-8a03306.json").read_text())
+RELEASES = {"8a03306": 17, "8947a73": 38}  # With the number of fixtures in the root that each wrote.
+FLAGS = [
+    (command, flags)
+    for release in RELEASES
+    for command, flags in json.loads(
+        (REPOSITORY / f"tests/data/interface-{release}.json").read_text()
+    ).items()
+]
 
 
-def test_a_root_of_the_first_release_verifies_untouched_and_regenerating_changes_no_byte(released):
-    before = files_in(released)
-    assert [one for one in findings(released) if one["severity"] == "error"] == []
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_released_root_verifies_untouched_and_regenerating_changes_no_byte(release, tmp_path):
+    root = shutil.copytree(frozen_root(release), tmp_path / "root")
+    before = files_in(root)
+    assert [finding for finding in findings(root) if finding["severity"] == "error"] == []
     for arguments in ([], ["--data"]):
-        code, output = run_pytest(released, *arguments)
-        assert (code, "17 fixtures checked: 0 errors" in output) == (0, True), output
-    assert files_in(released) == before
+        code, output = run_pytest(root, "-p", "fixturegen.plugin", *arguments)
+        assert code == 0, output
+        assert f"{RELEASES[release]} fixtures checked: 0 errors" in output
+    assert files_in(root) == before
 
 
-def test_its_goldens_and_docs_are_written_again_byte_for_byte(released):
-    before = files_in(released)
-    for path in (*released.glob("modules/*/_meta/test/*.expected"), *released.glob("modules/*/_meta/*.*")):
+@pytest.mark.parametrize("release", RELEASES)
+def test_its_goldens_and_docs_are_written_again_byte_for_byte(release, tmp_path):
+    root = shutil.copytree(frozen_root(release), tmp_path / "root")
+    before = files_in(root)
+    for path in (*root.rglob("*.expected"), *root.glob("modules/*/_meta/*.*")):
         path.unlink()
-    assert fixturegen("verify", "--data", root=released).code == 0
-    assert files_in(released) == before
+    assert fixturegen("verify", "--data", root=root).code == 0
+    assert files_in(root) == before
 
 
-@pytest.mark.parametrize("name", FLAGS)
-def test_every_flag_and_choice_is_still_there(name):
-    options = {
-        flag: option for option in (main.commands[name] if name else main).params for flag in option.opts
-    }
-    for flag, choices in FLAGS[name].items():
+@pytest.mark.parametrize(("name", "flags"), FLAGS)
+def test_every_flag_and_choice_is_still_there(name, flags):
+    command = reduce(lambda group, word: group.commands[word], name.split(), main)
+    options = {flag: option for option in command.params for flag in option.opts}
+    for flag, choices in flags.items():
         assert set(choices) <= set(getattr(options[flag].type, "choices", ()))
+
+
+def test_the_json_of_diff_still_has_what_a_collector_loses():
+    arguments = ["diff", "1.33", "1.34", "--module=scheduler", "--format=json"]
+    printed = fixturegen(*arguments, root=frozen_root("8947a73")).json
+    assert printed.keys() >= {"changes", "deprecations", "collectors", "not_compared"}
+    (lost,) = [row for row in printed["collectors"] if row["change"] == "removed"]
+    assert lost.keys() == {"collector", "field", "change", "old", "new", "family", "why", "confirmed"}
+    assert lost["field"] == "scheduler.scheduler_cache_size"
+    assert lost["family"] == "scheduler_scheduler_cache_size"
+    assert lost["confirmed"]
 
 
 def test_every_json_key_is_still_there(released, tmp_path):

@@ -1,15 +1,15 @@
 """Gathering what the report shows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import combinations
+from typing import TypeVar
 
 from fixturegen.checks.layout import skipped
 from fixturegen.checks.suite import run_all
 from fixturegen.collectors.definition import collectors_in
-from fixturegen.drift.judgement import Judgement
 from fixturegen.drift.overview import Overview
-from fixturegen.drift.verdict import Verdict
 from fixturegen.errors import Failure, explain
 from fixturegen.queries.readers import readers
 from fixturegen.root.module import Module
@@ -17,6 +17,8 @@ from fixturegen.root.root import Root
 from fixturegen.root.versions import all_kubernetes_versions
 from fixturegen.verdicts import Judge
 from fixturegen.version import Version
+
+Result = TypeVar("Result")
 
 
 def overview_of(root: Root, names: Sequence[str]) -> Overview:
@@ -26,21 +28,17 @@ def overview_of(root: Root, names: Sequence[str]) -> Overview:
     histories = [history for module in modules for history in judge.histories(module)]
     judge.read(fixture for history in histories for fixture in history.fixtures.values())
     series = _series(modules)
-
-    def judgement(old: Version, new: Version) -> Judgement | str:
-        try:
-            return judge.between(dict.fromkeys(modules, (old, new)))
-        except (Failure, OSError) as error:
-            return explain(error).replace(f"{root.path}/", "")
-
+    newest = {module: versions[-1] for module in modules if (versions := module.versions())}
     pairs = dict.fromkeys(pair for versions in series.values() for pair in combinations(versions, 2))
     return Overview(
         title=root.path.name,
         modules=modules,
         histories=histories,
         series=series,
-        judgements={pair: judgement(*pair) for pair in pairs},
-        forecast=_forecast(judge, modules),
+        judgements={
+            pair: _or_why_not(root, partial(judge.between, dict.fromkeys(modules, pair))) for pair in pairs
+        },
+        forecast=_or_why_not(root, partial(judge.forecast, newest)),
         queries={
             family: list(dict.fromkeys(f"{found.query.name} ({found.query.place})" for found in reading))
             for family, reading in readers(root, histories).items()
@@ -61,10 +59,11 @@ def _series(modules: Sequence[Module]) -> dict[str, list[Version]]:
     return {name: versions for name, versions in series.items() if len(versions) > 1}
 
 
-def _forecast(judge: Judge, modules: Sequence[Module]) -> list[Verdict]:
-    with suppress(Failure, OSError):  # It is among the findings.
-        return judge.forecast({module: versions[-1] for module in modules if (versions := module.versions())})
-    return []
+def _or_why_not(root: Root, work: Callable[[], Result]) -> Result | str:
+    try:
+        return work()
+    except (Failure, OSError) as error:
+        return explain(error).replace(f"{root.path}/", "")
 
 
 def _collectors(root: Root) -> dict[str, list[str]]:

@@ -18,7 +18,7 @@ class Overview(Struct, frozen=True, kw_only=True):
         str, list[Version]
     ]  # The versions that can be compared: Kubernetes', and each program's own.
     judgements: dict[tuple[Version, Version], Judgement | str]  # A text says why `diff` gives up.
-    forecast: list[Verdict]
+    forecast: list[Verdict] | str
     queries: dict[tuple[str, str, str], list[str]]  # Those that read a module's source's family.
     collectors: dict[str, list[str]]  # Those that each module is replayed to.
     findings: list[Finding]

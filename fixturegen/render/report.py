@@ -73,7 +73,10 @@ def _verdict(verdict: Verdict) -> dict[str, object]:
     }
 
 
-def _forecast(verdicts: Sequence[Verdict]) -> Iterator[dict[str, object]]:
+def _forecast(verdicts: list[Verdict] | str) -> Iterator[dict[str, object]]:
+    if isinstance(verdicts, str):
+        yield {"consumer": "Every consumer", "kind": "", "losses": [], "obstacle": verdicts}
+        return
     for verdict in verdicts:
         if verdict.losses or verdict.obstacle:
             losses = [{"family": loss.family, "fields": loss.fields} for loss in verdict.losses]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.render.conftest import HOSTILE, data_in, report_of
-from tests.support import REPOSITORY, fixturegen
+from tests.support import REPOSITORY, SCHEDULER, fixturegen
 
 FAMILY = "#family?module=scheduler&source=metrics&name="
 
@@ -196,3 +196,12 @@ def test_a_wrong_fixture_gives_no_fact(shared, tmp_path):
 
 def test_the_report_of_all_shipped_fixtures_is_under_two_megabytes(tmp_path):
     assert report_of(REPOSITORY, tmp_path / "report.html").stat().st_size < 2_000_000
+
+
+def test_a_fixture_that_cannot_be_read_gives_no_all_clear_on_any_view(browser, root, tmp_path):
+    (root / SCHEDULER / "metrics.1.34").write_text("Forbidden\n")
+    with opened(browser, report_of(root, tmp_path / "report.html")) as page:
+        assert "? unknown modules/scheduler/_meta/test/metrics.1.34" in page.inner_text("main")
+        page.get_by_role("link", name="Will break", exact=True).click()
+        until_heading(page, "What will break next")
+        assert "? unknown Every consumer" in page.inner_text("main")

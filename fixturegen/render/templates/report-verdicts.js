@@ -28,7 +28,7 @@ function pairParts(pair, from, to) {
   const [mends, fresh] = [adviceOf(pair, "mend"), adviceOf(pair, "new")];
   const coming = data.forecast.filter(item => item.losses.length);
   return [
-    el("p", {id: "counts"}, el("b", null, `${counts(pair)}.`), " ", muted("As ", code(`fixturegen diff ${from} ${to}`), " says.")),
+    el("p", {id: "counts"}, el("b", null, `${counts(pair)}.`), pair.notCompared.length > 0 && ` Not compared: ${pair.notCompared.length}.`, " ", muted("As ", code(`fixturegen diff ${from} ${to}`), " says.")),
     coming.length > 0 && el("p", null, el("a", {href: "#next"}, "Will break next"), ": ", joined(coming.map(item => item.consumer))),
     verdictsOf(pair).map(verdictCard),
     pair.notCompared.length > 0 && [el("h3", null, "Not compared"), bullets(pair.notCompared)],
@@ -75,8 +75,9 @@ function stepStrip(from, to) {
   return steps.length > 1 && el("ul", {class: "strip", "aria-label": "From each version to the next"}, steps.map(([old, next]) => {
     const pair = data.pairs[`${old} ${next}`];
     const worst = pair.failure ? "unknown" : verdictsOf(pair)[0]?.verdict;
+    const inPart = worst === "holds" && pair.notCompared.length ? ", as far as compared" : "";
     const link = {href: address("verdicts", {from: old, to: next}), class: worst, "aria-current": old === from && next === to && "true"};
-    return el("li", null, el("a", link, `${old} to ${next}`, el("br"), worst ? `${SIGNS[worst]} ${worst}` : "not compared"));
+    return el("li", null, el("a", link, `${old} to ${next}`, el("br"), worst ? `${SIGNS[worst]} ${worst}${inPart}` : "not compared"));
   }));
 }
 
