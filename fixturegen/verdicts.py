@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
-from fixturegen.checks.soundness import identity_errors
+from fixturegen.checks.soundness import identity_errors, identity_errors_in
 from fixturegen.collectors import judging as collectors
 from fixturegen.drift import judging as metricsets
 from fixturegen.drift.advice import Advice, Adviser
@@ -20,10 +20,11 @@ from fixturegen.drift.verdict import Verdict
 from fixturegen.errors import Failure
 from fixturegen.findings import Finding
 from fixturegen.formats.parallel import size_of, spread
+from fixturegen.formats.text import decode, read_bytes
+from fixturegen.mapping.reading import Reading
 from fixturegen.queries import judging as query_sets
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.root import Root
-from fixturegen.root.versions import fixture_for, fixtures_for
 from fixturegen.version import Version
 
 _JUDGES: list[Callable[[Root, Sequence[Comparison]], Iterable[Verdict]]] = [
@@ -66,7 +67,7 @@ class Judge:
     def between(self, pairs: Mapping[Module, tuple[Version | None, Version]]) -> Judgement:
         """Each module has its own pair. None stands for an older version that it does not have."""
         sides = [
-            [fixtures_for(module, old), fixtures_for(module, new)]
+            [self._fixtures_for(module, old), self._fixtures_for(module, new)]
             for module, (old, new) in pairs.items()
             if old
         ]
@@ -77,7 +78,8 @@ class Judge:
             if comparison and comparison.pairs:
                 comparisons.append(comparison)
             else:
-                lacking.append(f"{module.name} has {', '.join(map(str, module.versions())) or 'no version'}")
+                had = sorted({version for history in self.histories(module) for version in history.fixtures})
+                lacking.append(f"{module.name} has {', '.join(map(str, had)) or 'no version'}")
         fixtures = [fixture for comparison in comparisons for pair in comparison.pairs for fixture in pair]
         return self._judgement(comparisons, lacking, fixtures)
 
@@ -107,7 +109,7 @@ class Judge:
                 steps = [
                     without_deprecated(history, history.served(fixture.version), Path(folder))
                     for history in self.histories(module)
-                    if (fixture := fixture_for(module, history.source.name, version)) and fixture.version
+                    if (fixture := history.fixture_for(version)) and fixture.version
                 ]
                 comparisons.append(comparison_of(module, version, version, steps, []))
             fixtures = [before for comparison in comparisons for before, _ in comparison.pairs]
@@ -116,6 +118,9 @@ class Judge:
     def _verdicts(self, comparisons: list[Comparison], wrong: Sequence[Fixture]) -> list[Verdict]:
         found = (verdict for judge in _JUDGES for verdict in judge(self._root, comparisons))
         return [_unless_wrong(verdict, wrong) for verdict in found]
+
+    def _fixtures_for(self, module: Module, version: Version) -> list[Fixture]:
+        return [fixture for history in self.histories(module) if (fixture := history.fixture_for(version))]
 
     def _judgement(
         self, comparisons: list[Comparison], lacking: list[str], fixtures: list[Fixture]
@@ -152,7 +157,9 @@ class Judge:
 
 def _examine(fixture: Fixture) -> tuple[Profile, list[Finding]] | None:
     with suppress(Failure, OSError):
-        return Served(fixture).profile, list(identity_errors([fixture]))
+        data = read_bytes(fixture.path)
+        reading = Reading(fixture.source, decode(data))
+        return Served(fixture, reading).profile, identity_errors_in(fixture, data, reading)
     return None
 
 

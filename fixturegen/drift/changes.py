@@ -102,7 +102,7 @@ def _searches_of(module: Module, source_name: str, in_hand: InHand) -> dict[str,
 def compare(module: Module, old: Version, new: Version, histories: list[History] | None = None) -> Comparison:
     steps, one_sided = [], []
     for history in histories or histories_of(module):
-        before, after = (fixture_for(module, history.source.name, version) for version in (old, new))
+        before, after = history.fixture_for(old), history.fixture_for(new)
         if before and after and before.version and after.version:
             steps.append(step_between(history, history.served(before.version), history.served(after.version)))
         elif before or after:

@@ -6,7 +6,7 @@ when there is evidence that a family or a label really came or went.
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec import Struct
 
@@ -18,6 +18,7 @@ from fixturegen.formats.text import naming
 from fixturegen.mapping.reading import Reading
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.provenance import Search, record_of
+from fixturegen.root.versions import kubernetes_versions, standing_for
 from fixturegen.version import Version, parse_version
 
 
@@ -33,11 +34,15 @@ class History:
         self.module = module
         self.source = module.definition.sources[source_name]
         self._in_hand = in_hand
+        self._ran_on = cache(kubernetes_versions)  # With no provenance, that reads the file.
         self._served: dict[Version, Served] = {}
 
     @cached_property
     def fixtures(self) -> dict[Version, Fixture]:
         return self.module.history(self.source.name)
+
+    def fixture_for(self, version: Version) -> Fixture | None:
+        return standing_for(version, self.fixtures, self._ran_on)
 
     def served(self, version: Version) -> Served:
         if version not in self._served:

@@ -37,6 +37,8 @@ def differences(old: Shapes, new: Shapes, renames: Mapping[str, str] = {}) -> It
     """`renames` leads from a new name to the one that it replaces."""
     for name in sorted((old.keys() - renames.values()) | new.keys()):
         before, after = old.get(renames.get(name, name)), new.get(name)
+        if before == after:
+            continue
         if before and after:
             yield from (
                 Difference(name, *aspect) for aspect in _aspects(before, after) if aspect[1] != aspect[2]

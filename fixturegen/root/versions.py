@@ -1,6 +1,6 @@
 """Which fixtures a version that the user typed stands for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from fixturegen.errors import Failure
@@ -33,13 +33,16 @@ def kubernetes_versions(fixture: Fixture) -> list[Version]:
 
 
 def fixture_for(module: Module, source_name: str, version: Version) -> Fixture | None:
+    return standing_for(version, module.history(source_name), kubernetes_versions)
+
+
+def standing_for(
+    version: Version, history: dict[Version, Fixture], ran_on: Callable[[Fixture], list[Version]]
+) -> Fixture | None:
     """Of several versions of a program that ran on one Kubernetes version, the newest."""
-    history = module.history(source_name)
     if version in history or version.is_own:
         return history.get(version)
-    return next(
-        (found for found in reversed(history.values()) if version in kubernetes_versions(found)), None
-    )
+    return next((found for found in reversed(history.values()) if version in ran_on(found)), None)
 
 
 def fixtures_for(module: Module, version: Version) -> list[Fixture]:
