@@ -53,7 +53,8 @@ def test_a_signal_that_lands_on_a_worker_thread_ends_the_capture(tmp_path, monke
 
     monkeypatch.setattr("fixturegen.capture.steps.capture", capture)
     result = fixturegen("capture", "1.34", root=tmp_path)
-    assert (result.code, outlasted) == (128 + signal.SIGTERM, [])
+    assert result.code == 128 + signal.SIGTERM
+    assert outlasted == []
 
 
 @pytest.mark.parametrize("command", [["capture", "1.34"], ["verify"]])
@@ -61,7 +62,8 @@ def test_a_fault_of_our_own_exits_with_neither_0_nor_1(root, monkeypatch, comman
     for name in ("capture.steps.capture", "checks.suite.run_all"):
         monkeypatch.setattr(f"fixturegen.{name}", lambda *_, **__: 1 / 0)
     result = CliRunner().invoke(main, [*command, f"--root={root}"])
-    assert (result.exit_code, "ZeroDivisionError" in result.stderr) == (2, True)
+    assert result.exit_code == 2
+    assert "ZeroDivisionError" in result.stderr
 
 
 def test_doctor_says_what_auto_picks():
@@ -77,7 +79,8 @@ def test_root_may_stand_before_the_command(root):
 
 def test_a_diff_with_a_version_that_is_not_there_lists_those_that_are(root):
     result = fixturegen("diff", "1.20", "1.34", root=root)
-    assert (result.code, "scheduler has 1.33, 1.34" in result.err) == (2, True)
+    assert result.code == 2
+    assert "scheduler has 1.33, 1.34" in result.err
 
 
 @pytest.mark.parametrize(
@@ -95,7 +98,8 @@ def test_a_diff_with_a_version_that_is_not_there_lists_those_that_are(root):
 )
 def test_bad_arguments_are_explained(arguments, message):
     result = fixturegen(*arguments)
-    assert (result.code, message in result.err) == (2, True)
+    assert result.code == 2
+    assert message in result.err
 
 
 def test_resource_replies_give_rates_in_any_order_and_a_new_start_breaks_the_run(tmp_path):
@@ -127,7 +131,9 @@ def test_the_plot_has_a_line_for_each_window_and_the_target(tmp_path):
 def test_latency_reads_a_real_kubelet(version):
     path = frozen("kubelet", f"metrics.{version}")
     slow = fixturegen("latency", path, "--threshold=1ms")
-    assert (slow.code, "run_podsandbox" in slow.out, "interval" in slow.out) == (1, True, False)
+    assert slow.code == 1
+    assert "run_podsandbox" in slow.out
+    assert "interval" not in slow.out
     assert fixturegen("latency", path, "--threshold=1h").code == 0
 
 
@@ -144,4 +150,6 @@ def test_a_refusal_is_clear_under_a_memory_cap(tmp_path, size, message):
         capture_output=True,
         text=True,
     )
-    assert (result.returncode, message in result.stderr, "Traceback" in result.stderr) == (2, True, False)
+    assert result.returncode == 2
+    assert message in result.stderr
+    assert "Traceback" not in result.stderr
