@@ -132,24 +132,35 @@ class Labels:
         return bool(is_open_set or matcher.matches("") or _FAILURE.search(matcher.value))
 
     def _renamed(self, matcher: Matcher) -> tuple[Scraped, Evidence, list[str]] | None:
-        """The nearest fixture that has such a value, if the label has gained others in its place."""
-        label, family, here = matcher.label, self._family, self._scraped
-        for other, sampled in self._others():
-            if wanted := set(filter(matcher.matches, sampled.values_of(label) - {""})):
-                gained = sorted(self._here.values_of(label) - sampled.values_of(label) - {""})
-                if not gained or label not in renamed_labels(
-                    other.served.values, here.served.values, family, family
-                ):
-                    return None
-                history = self._source.history
-                evidence = history.value_absence(family, label, wanted, other.version, here.version)
-                is_outcome = _OUTCOME.fullmatch(label) or all(map(_FAILURE.search, wanted))
-                # Where every value is new, more than chance is at work.
-                is_renaming = len(gained) == len(self._here.values_of(label) - {""})
-                if evidence.confirmed and is_outcome and not is_renaming:
-                    evidence = Evidence(False, "It may only not have happened.")
-                return None if evidence.is_there else (other, evidence, gained)
-        return None
+        """The nearest fixture that has such a value, if the next one has gained others in its place."""
+        label, family = matcher.label, self._family
+        values = {other: sampled.values_of(label) - {""} for other, sampled in self._others()}
+        having = [other for other in values if any(map(matcher.matches, values[other]))]
+        if not having:
+            return None
+        last = having[0]
+        values[self._scraped] = self._here.values_of(label) - {""}
+        in_order = sorted(values, key=lambda other: (other.version, other is self._scraped))
+        if in_order.index(last) > in_order.index(self._scraped):
+            in_order.reverse()
+        position = in_order.index(last)
+        lacking = in_order[position + 1]
+        if position - min(map(in_order.index, having)) >= len(having):
+            return None  # It has come and gone before, as what is only sampled does.
+        gained = sorted(values[lacking] - values[last])
+        if not gained or label not in renamed_labels(
+            last.served.values, lacking.served.values, family, family
+        ):
+            return None
+        wanted = set(filter(matcher.matches, values[last]))
+        evidence = self._source.history.value_absence(
+            family, label, wanted, last.version, self._scraped.version
+        )
+        is_outcome = _OUTCOME.fullmatch(label) or all(map(_FAILURE.search, wanted))
+        # Where every value is new, more than chance is at work.
+        if evidence.confirmed and is_outcome and len(gained) < len(values[lacking]):
+            evidence = Evidence(False, "It may only not have happened.")
+        return None if evidence.is_there else (last, evidence, gained)
 
     def _partly_renamed(self, matcher: Matcher) -> Iterator[Gap]:
         """A list of values holds while one is left, as it may have both the old name and the new."""

@@ -5,7 +5,7 @@ import yaml
 
 from fixturegen.queries.bounds import spellings_of
 from tests.queries.support import GONE, KEPT, UNSEEN, found_in, judged, on, released, rule_file
-from tests.support import SCHEDULER, edit, fixturegen, put
+from tests.support import SCHEDULER, edit, fixturegen, frozen, put
 
 EVENTS = "scheduler_queue_incoming_pods_total"  # Its event PodAdd is UnschedulablePodAdd from 1.32.
 BUCKETS = "scheduler_scheduling_attempt_duration_seconds_bucket"
@@ -264,6 +264,17 @@ def test_a_change_that_no_release_has_made_yet(root, old, new, expr, state):
     path.write_text(text)
     (found,) = judged(found_in(rule_file(expr)), root)
     assert found["versions"]["1.33"]["state"] == "holds"
+    assert found["versions"]["1.34"]["state"] == state
+
+
+@pytest.mark.parametrize(("lacking", "state"), [([34], "breaks"), ([33, 34], "holds"), ([32, 34], "holds")])
+def test_a_value_is_renamed_only_where_another_comes_as_it_first_goes(root, lacking, state):
+    for minor in (31, 32, 33, 34):
+        text = frozen("scheduler", f"metrics.1.{minor}").read_text()
+        new = f'{KEPT}{{queue="held"}} 0\n' if minor == 34 else ""
+        text = re.sub(f'{KEPT}{{queue="gated"}} .*\n', new, text) if minor in lacking else text
+        put(root / SCHEDULER / f"metrics.1.{minor}", text)
+    (found,) = judged(found_in(rule_file(f'{KEPT}{{queue="gated"}}')), root)
     assert found["versions"]["1.34"]["state"] == state
 
 
