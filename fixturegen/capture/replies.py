@@ -83,7 +83,7 @@ class Gatherer:
         with run.progress.step(f"Scraping {planned}"):
             scraper = self._scraper(planned)
             if planned.deployment and any(metricset.named for metricset in metricsets):
-                wait_until_settled(run, cluster.kubectl, planned.deployment.objects)
+                wait_until_settled(run, cluster, planned.deployment.objects)
             body, reading = scraper.complete_reply(
                 lacking, seconds, lambda: component.nudge(self._workload) if component.nudge else None
             )

@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable, Iterator
 
 from fixturegen.capture.objects import describe
-from fixturegen.cluster.kubectl import Kubectl, Object, as_list, holds
+from fixturegen.cluster.kubectl import Object, as_list, holds
+from fixturegen.cluster.provider import Cluster
 from fixturegen.errors import Failure
 from fixturegen.formats.families import Families
 from fixturegen.mapping.events import to_events
@@ -20,8 +21,17 @@ def _has_replicas(thing: Object) -> bool:
     return bool(thing["status"].get("readyReplicas", 0) == thing["spec"]["replicas"])
 
 
-# For each kind, what it has not done until the test passes. A bare pod may be stuck on purpose.
+def _is_past_creation(pod: Object) -> bool:
+    """A pod may be stuck on purpose, or fit on no node. It only has to be past the first steps."""
+    states = [container["state"] for container in pod["status"].get("containerStatuses", [])]
+    if not states:
+        return "nodeName" not in pod["spec"] or pod["status"].get("phase") == "Failed"
+    return all(state.get("waiting", {}).get("reason") != "ContainerCreating" for state in states)
+
+
+# For each kind, what it has not done until the test passes.
 _GOALS: dict[str, tuple[str, Callable[[Object], object]]] = {
+    "Pod": ("is being created", _is_past_creation),
     "Deployment": ("is not ready", _has_replicas),
     "StatefulSet": ("is not ready", _has_replicas),
     "DaemonSet": ("is not ready", lambda thing: thing["status"].get("numberReady")),
@@ -34,14 +44,16 @@ _GOALS: dict[str, tuple[str, Callable[[Object], object]]] = {
 }
 
 
-def wait_until_settled(run: Run, kubectl: Kubectl, objects: list[Object]) -> None:
-    """Until the controllers have done their work on each object. One that never settles only gets a note."""
+def wait_until_settled(run: Run, cluster: Cluster, objects: list[Object]) -> None:
+    """Wait for these objects and, in a cluster of our own, for every pod. If one is late, say so."""
     awaited = [thing for thing in objects if thing["kind"] in _GOALS]
     pending: list[str] = []
 
     def probe() -> None:
-        listing = json.loads(kubectl("get", "--output=json", "--filename=-", stdin=as_list(awaited)))
-        pending[:] = unsettled(listing.get("items", [listing]))
+        listing = json.loads(cluster.kubectl("get", "--output=json", "--filename=-", stdin=as_list(awaited)))
+        listed = cluster.kubectl.items("/api/v1/pods") if cluster.disposable else []
+        pods = [pod | {"kind": "Pod"} for pod in listed]  # The API's own lists leave the kind out.
+        pending[:] = dict.fromkeys(unsettled([*listing.get("items", [listing]), *pods]))
         if pending:
             raise NotYet(pending[0])
 

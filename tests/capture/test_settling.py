@@ -74,17 +74,26 @@ def test_a_field_with_no_value_is_awaited(pattern, replacement, field):
     assert blank_in(next(iter(MODULE.fixtures())), pattern, replacement) == [field]
 
 
+def waiting(reason):
+    return {"containerStatuses": [{"state": {"waiting": {"reason": reason}}}]}
+
+
 @pytest.mark.parametrize(
     ("kind", "early", "settled"),
     [
         ("Deployment", {"readyReplicas": 1}, {"readyReplicas": 2}),
         ("Job", {"active": 1}, {"conditions": [{"type": "Failed", "status": "True"}]}),
+        ("Pod", waiting("ContainerCreating"), waiting("CreateContainerError")),
         ("CronJob", {}, {"lastScheduleTime": "2030-01-01T00:00:00Z"}),
         ("PersistentVolumeClaim", {"phase": "Pending"}, {"phase": "Bound"}),
     ],
 )
 def test_an_object_is_named_until_its_controller_has_done_its_work(kind, early, settled):
-    thing = {"kind": kind, "metadata": {"namespace": "demo", "name": "web"}, "spec": {"replicas": 2}}
+    thing = {
+        "kind": kind,
+        "metadata": {"namespace": "demo", "name": "web"},
+        "spec": {"replicas": 2, "nodeName": "a"},
+    }
     said = list(unsettled([thing, thing | {"status": early}, thing | {"status": settled}]))
     assert len(said) == 2
     assert said[0].startswith(f"{kind} demo/web ")
