@@ -138,15 +138,14 @@ class Labels:
         having = [other for other in values if any(map(matcher.matches, values[other]))]
         if not having:
             return None
-        last = having[0]
         values[self._scraped] = self._here.values_of(label) - {""}
         in_order = sorted(values, key=lambda other: (other.version, other is self._scraped))
-        if in_order.index(last) > in_order.index(self._scraped):
+        if having[0].version > self._scraped.version:
             in_order.reverse()
-        position = in_order.index(last)
-        lacking = in_order[position + 1]
-        if position - min(map(in_order.index, having)) >= len(having):
+        places = [place for place in range(in_order.index(self._scraped)) if in_order[place] in having]
+        if places[-1] - places[0] >= len(places):
             return None  # It has come and gone before, as what is only sampled does.
+        last, lacking = in_order[places[-1]], in_order[places[-1] + 1]
         gained = sorted(values[lacking] - values[last])
         if not gained or label not in renamed_labels(
             last.served.values, lacking.served.values, family, family

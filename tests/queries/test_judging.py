@@ -39,6 +39,17 @@ def test_a_set_breaks_with_a_line_that_accepts_it(root):
     assert "accepted: a:b, Cache" in verdict(root)["reason"]
 
 
+@pytest.mark.parametrize(
+    ("value", "old", "new"), [("PodAdd", "1.31", "1.32"), ("UnschedulablePodAdd", "1.32", "1.31")]
+)
+def test_a_renamed_value_breaks_a_set_on_the_way_up_or_down(root, value, old, new):
+    for version in (old, new):
+        scrape = frozen("scheduler", f"metrics.{version}", "8947a73")
+        assert fixturegen("import", "scheduler", scrape, root=root).code == 0
+    with_alerts(root, f'scheduler_queue_incoming_pods_total{{event="{value}"}}')
+    assert verdict(root, old, new)["verdict"] == "breaks"
+
+
 def test_an_accepted_query_hides_no_other(root):
     path = with_alerts(root, ("Old", GONE), ("New", GONE))
     path.write_text(f"{path.read_text()}accept: [Old]\n")

@@ -270,7 +270,7 @@ def test_a_change_that_no_release_has_made_yet(root, old, new, expr, state):
 @pytest.mark.parametrize(("lacking", "state"), [([34], "breaks"), ([33, 34], "holds"), ([32, 34], "holds")])
 def test_a_value_is_renamed_only_where_another_comes_as_it_first_goes(root, lacking, state):
     for minor in (31, 32, 33, 34):
-        text = frozen("scheduler", f"metrics.1.{minor}").read_text()
+        text = frozen("scheduler", f"metrics.1.{minor}", "8947a73").read_text()
         new = f'{KEPT}{{queue="held"}} 0\n' if minor == 34 else ""
         text = re.sub(f'{KEPT}{{queue="gated"}} .*\n', new, text) if minor in lacking else text
         put(root / SCHEDULER / f"metrics.1.{minor}", text)
