@@ -33,6 +33,7 @@ class Alteration(Struct, frozen=True, kw_only=True, eq=False):
     evidence: str = ""
     successor: str | None = None  # The family that surely takes this one's place.
     respellings: Sequence[Respelling] = ()
+    label: str | None = None  # The one that it takes away, or takes a value from.
     new_labels: Mapping[str, frozenset[str]] = {}  # With the values that it gives them.
 
     @property
@@ -45,14 +46,14 @@ class Alterable(Protocol):
 
     alterations: list[Alteration]
 
-    def reply(self, made: Sequence[Alteration], *, zeros_raised: bool) -> bytes:
-        """With `zeros_raised`, what the new version takes away is 1 where it was 0.
+    def reply(
+        self, made: Sequence[Alteration], *, zeros_raised: bool, strangers: Sequence[str] = ()
+    ) -> bytes:
+        """With `zeros_raised`, what the new version takes away is 1 where it was 0. A collector that prints 0
+        for what it cannot find would otherwise print the same with it and without.
 
-        A collector that prints 0 for what it cannot find would otherwise print the same with it and without.
+        `strangers` are the names of gauges to add, each with the value 0, if the format has room for any.
         """
-
-    def reply_with_copies(self, names: Mapping[str, str]) -> bytes:
-        """The old reply, in which each of these families is also served under another name."""
 
 
 def proven_by(change: Change | None) -> dict[str, Any]:

@@ -5,6 +5,7 @@ such runs differ, a run halfway between them tells which half is the cause, or t
 needs two alterations together is found too, and is laid to the later. The least serious come first.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -13,12 +14,14 @@ from msgspec import Struct
 from fixturegen.collectors.alteration import Alteration
 from fixturegen.collectors.matching import Matcher
 from fixturegen.collectors.records import LENGTH, NONZERO, Record, Vocabulary, mentions
-from fixturegen.collectors.trials import Trials
+from fixturegen.collectors.trials import REAL_NEW, REAL_OLD, START, Input, Trial, Trials
 from fixturegen.drift.verdict import Proof
 
 MAX_RUNS = 20
 
 _LEAST_SERIOUS_FIRST: list[Proof] = ["not seen", "accepted", "unproven", "confirmed"]
+_CUTS_AT_ONCE = 4
+_RUNS_TO_FIND_A_LOSS = 5
 _EFFECTS = ["gain", "loss", "version"]
 
 _Made = Sequence[Alteration]
@@ -40,15 +43,24 @@ class Experiment:
         self.obstacle = ""
         self.matcher = Matcher(Vocabulary())
         self.gained: list[Record] = []
-        trials.run_first(self._order)
+        # A number that strangers move only measures the size of the scrape, and so counts as noise.
+        strangers = {
+            _stranger(alteration.family) for alteration in alterations if alteration.effect == "loss"
+        }
+        self._start_again = Input(strangers=tuple(sorted(strangers)), is_repeat=True)
+        trials.run(
+            [START, REAL_NEW, self._first(len(alterations)), *([self._start_again] if trials.overlap else [])]
+        )
+        if not trials.of(START).records:
+            trials.keep_zeros()
 
     def causes(self) -> list[Cause]:
         causes = []
-        while self._trials.of(self._order).failure:
+        while self._trials.of(self._first(len(self._order))).failure:
             causes.append(cause := self._cause_of_failure())
             self._order = [each for each in self._order if each not in cause.alterations]
-            if self._runs_left < 1:
-                self.obstacle = f"after {MAX_RUNS} runs, the other changes are still untried"
+            if self._runs_left < _RUNS_TO_FIND_A_LOSS:
+                self.obstacle = f"after {self._trials.count} runs, the other changes are still untried"
                 return causes
         first, last = self._records(0), self._records(len(self._order))
         self.matcher = Matcher(self._vocabulary(first, last))
@@ -59,19 +71,32 @@ class Experiment:
 
     @property
     def _runs_left(self) -> int:
-        return MAX_RUNS - self._trials.count - 1  # The last is for the old fixture as it is.
+        return MAX_RUNS - self._trials.count
+
+    def _first(self, count: int) -> Input:
+        return Input(tuple(self._order[:count]))
+
+    def _repeat_of_start(self) -> Trial:
+        """A collector that refuses families which it does not know gets a run without them."""
+        trial = self._trials.of(self._start_again)
+        return self._trials.of(Input(is_repeat=True)) if trial.failure else trial
+
+    def _repeat_of_end(self) -> Trial:
+        repeat = Input(tuple(self._order), is_repeat=True)
+        self._trials.run([repeat, REAL_OLD])  # The words for a loss quote the real output.
+        return self._trials.of(repeat)
 
     def _records(self, count: int) -> list[Record]:
-        return self._trials.of(self._order[:count]).records
+        return self._trials.of(self._first(count)).records
 
     def _cause_of_failure(self) -> Cause:
         works, fails = 0, len(self._order)
         while fails - works > 1 and self._runs_left > 0:
-            middle = self._middle(works, fails)
+            (middle,) = self._cuts(works, fails, 1)
             works, fails = (
-                (works, middle) if self._trials.of(self._order[:middle]).failure else (middle, fails)
+                (works, middle) if self._trials.of(self._first(middle)).failure else (middle, fails)
             )
-        return Cause(self._order[works:fails], failure=self._trials.of(self._order[:fails]).failure)
+        return Cause(self._order[works:fails], failure=self._trials.of(self._first(fails)).failure)
 
     def _vocabulary(self, first: list[Record], last: list[Record]) -> Vocabulary:
         """A collector that asks for both names of a family was written for the rename, and loses nothing.
@@ -83,11 +108,15 @@ class Experiment:
             for each in self._order
             if each.successor and mentions(first, each.family) and mentions(last, each.successor)
         }
-        passed_on = self._trials.passes_on_names_like(list(successors)) if successors else []
+        at_stake = {each.label for each in self._order}  # One family may gain what another loses.
         return Vocabulary(
             [respelling for each in self._order for respelling in each.respellings],
-            {family: successor for family, successor in successors.items() if family not in passed_on},
-            [label for each in self._order for label in each.new_labels.items()],
+            {
+                family: successor
+                for family, successor in successors.items()
+                if not mentions(self._repeat_of_start().records, _stranger(family))
+            },
+            [gain for each in self._order for gain in each.new_labels.items() if gain[0] not in at_stake],
         )
 
     def _loses_output(self) -> bool:
@@ -95,7 +124,7 @@ class Experiment:
         for count in (0, len(self._order)):
             if not self._lost(0, len(self._order)):
                 return False
-            again = self._trials.again(self._order[:count])
+            again = self._repeat_of_end() if count else self._repeat_of_start()
             if again.failure:
                 self.obstacle = f"it fails in only some runs on the same input: {again.failure}"
                 return False
@@ -121,16 +150,21 @@ class Experiment:
         while spans:
             wide = [span for span in spans if span[1] - span[0] > 1]
             wide.sort(key=lambda span: (not self._is_mixed(*span), -span[0]))
-            middles = {span: self._middle(*span) for span in wide[: max(0, self._runs_left)]}
-            self._trials.run_each([self._order[:middle] for middle in middles.values()])
-            halves = []
+            cuts: dict[tuple[int, int], list[int]] = {}
+            for span in wide:
+                room = self._runs_left - sum(map(len, cuts.values()))
+                cuts[span] = self._cuts(*span, min(room, _CUTS_AT_ONCE if self._trials.overlap else 1))
+            self._trials.run([self._first(cut) for inside in cuts.values() for cut in inside])
+            parts = []
             for start, end in spans:
-                middle = middles.get((start, end))
-                if middle is None or self._trials.of(self._order[:middle]).failure:
-                    yield self._cause(start, end)
+                inside = [
+                    cut for cut in cuts.get((start, end), ()) if not self._trials.of(self._first(cut)).failure
+                ]
+                if inside:
+                    parts += [part for part in pairwise((start, *inside, end)) if self._lost(*part)]
                 else:
-                    halves += [half for half in pairwise((start, middle, end)) if self._lost(*half)]
-            spans = halves
+                    yield self._cause(start, end)
+            spans = parts
 
     def _cause(self, start: int, end: int) -> Cause:
         lost = self._lost(start, end)
@@ -140,11 +174,16 @@ class Experiment:
     def _is_mixed(self, start: int, end: int) -> bool:
         return _rank(self._order[start]) != _rank(self._order[end - 1])
 
-    def _middle(self, start: int, end: int) -> int:
+    def _cuts(self, start: int, end: int, most: int) -> list[int]:
         """Alterations of different ranks are parted first, as the verdict depends on that alone."""
         inside = range(start + 1, end)
-        borders = [index for index in inside if self._is_mixed(index - 1, index + 1)] or inside
-        return borders[len(borders) // 2]
+        places = [index for index in inside if self._is_mixed(index - 1, index + 1)] or inside
+        return sorted({places[len(places) * step // (most + 1)] for step in range(1, most + 1)})
+
+
+def _stranger(family: str) -> str:
+    """A name that only begins as the family's does."""
+    return re.split(r"[\W_]", family)[0] + "_unheard_of"
 
 
 def _rank(alteration: Alteration) -> tuple[int, int]:

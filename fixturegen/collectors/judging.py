@@ -13,7 +13,7 @@ from fixturegen.collectors.placeholders import uses
 from fixturegen.collectors.running import Replayed
 from fixturegen.collectors.scrapes import AlterableScrape
 from fixturegen.collectors.summaries import AlterableSummary
-from fixturegen.collectors.trials import Trials
+from fixturegen.collectors.trials import REAL_NEW, START, Trials
 from fixturegen.drift.changes import Comparison, Step, compare
 from fixturegen.drift.verdict import Verdict
 from fixturegen.errors import Failure, explain
@@ -124,14 +124,14 @@ def _told_version(old: Version, new: Version) -> Alteration:
 
 
 def _obstacle(trials: Trials, old: Version, new: Version, unpaired: list[list[Fixture]]) -> str:
-    start = trials.of([])
+    start = trials.of(START)
     for fixtures, lacking in zip(unpaired, (new, old), strict=True):
         for fixture in fixtures:
             if fixture.source.path in start.paths:
                 return f"it reads {fixture.source.path}, which has no fixture of {lacking}"
     if start.records:
         return ""
-    versions = old if trials.real_new.records or old == new else f"both {old} and {new}"
+    versions = old if trials.of(REAL_NEW).records or old == new else f"both {old} and {new}"
     return f"it fails on {versions}: {start.failure or 'the command printed nothing to compare.'}"
 
 

@@ -12,12 +12,13 @@ from fixturegen.collectors.experiment import Cause
 from fixturegen.collectors.matching import Matcher
 from fixturegen.collectors.output import item_name
 from fixturegen.collectors.records import Leaf, Record, mentions
-from fixturegen.collectors.trials import Trials
+from fixturegen.collectors.trials import REAL_NEW, REAL_OLD, START, Trials
 from fixturegen.drift.verdict import Edit, Loss, Proof, some
 from fixturegen.formats.text import printable
 from fixturegen.version import Version
 
 _SHOWN = 160  # Characters of one record.
+_EXAMPLES = 20  # Of so many lost records, one that had no zero raised is shown.
 _WHOLE = 8  # A record with more values than this is shown only in those that are lost.
 
 
@@ -31,7 +32,7 @@ class Wording:
             for cause in causes
             for part in _parted(cause)
         ]
-        real = self._trials.real_new
+        real = self._trials.of(REAL_NEW)
         is_explained = (
             any(cause.failure for cause in causes) if real.failure else bool(causes or real.records)
         )
@@ -45,7 +46,7 @@ class Wording:
         return [structs.replace(loss, accept=accept) if loss.is_open else loss for loss, _ in found]
 
     def gains(self, records: Sequence[Record]) -> list[str]:
-        had = {field for record in self._trials.of([]).records for field in _fields(record, record.leaves)}
+        had = {field for record in self._trials.of(START).records for field in _fields(record, record.leaves)}
         fields = (field for record in records for field in _fields(record, record.leaves))
         return [field for field in dict.fromkeys(fields) if field not in had]
 
@@ -60,14 +61,16 @@ class Wording:
         proof = _proof(cause.alterations)
         if cause.failure:
             fields, shown = ["all output"], f"Then {_said(cause.failure)}"
-            if proof != "accepted" and self._trials.real_new.failure:
+            if proof != "accepted" and self._trials.of(REAL_NEW).failure:
                 proof = "confirmed"
             elif proof == "confirmed":
                 proof, shown = "unproven", f"{shown} It does run on the real fixture of {self._new}."
         else:
             pairs = list(zip(self._as_recorded(cause.lost), cause.in_their_place, strict=True))
             fields = [field for record, now in pairs for field in _fields(record, self._gone(record, now))]
-            shown = self._example(*max(pairs, key=lambda pair: pair[0] != pair[1]))
+            shown = self._example(
+                *max(pairs, key=lambda pair: (pair[0] != pair[1], pair[0] in cause.lost[:_EXAMPLES]))
+            )
         is_one_family = all(each.family == first.family for each in others)
         return Loss(
             fields=list(dict.fromkeys(fields)),
@@ -79,16 +82,19 @@ class Wording:
 
     def _as_recorded(self, records: list[Record]) -> list[Record]:
         """What the old fixture really gives in their place, which differs where zeros were raised."""
-        real = self._trials.real_old.records
+        real = self._trials.of(REAL_OLD).records
         raised = list(set(records) - set(real))
-        found = self._matcher.counterparts(raised, self._trials.of([]).records, real)
+        found = self._matcher.counterparts(raised, self._trials.of(START).records, real)
         recorded = dict(zip(raised, found, strict=True))
         return [recorded.get(record) or record for record in records]
 
     def _example(self, record: Record, now: Record | None) -> str:
         if record == now:
             return f"It now prints {self._quote(record, None)}, whatever the real value is."
-        instead = f", and now prints {self._quote(now, record)}" if now else ""
+        has_only_shrunk = (
+            now is not None and len(now.leaves) > _WHOLE and set(now.leaves) <= set(record.leaves)
+        )
+        instead = f", and now prints {self._quote(now, record)}" if now and not has_only_shrunk else ""
         return f"It printed {self._quote(record, now)}{instead}."
 
     def _gone(self, record: Record, other: Record | None) -> Sequence[Leaf]:

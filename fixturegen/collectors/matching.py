@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from fixturegen.collectors.records import SUCCEEDED, Atom, Atoms, Record, Vocabulary, is_wording
+from fixturegen.collectors.records import NONZERO, SUCCEEDED, Atom, Atoms, Record, Vocabulary, is_wording
 
-_MOST_CANDIDATES = 200  # For the record that is most like another.
+_MOST_CANDIDATES = 60  # For the record that is most like another.
 
 
 class _Pool:
@@ -64,8 +64,8 @@ class Matcher:
     def wanted(self, record: Record) -> Atoms:
         """Its atoms, less those that are noise."""
         atoms = self.vocabulary.atoms(record)
-        if atoms in self._steady_of:
-            return self._steady_of[atoms]
+        if atoms in self._steady_of or not self._steady:
+            return self._steady_of.get(atoms, atoms)
         parts = (part for atom in atoms for part in self._steady.get((len(atoms), atom), ()) if part <= atoms)
         return max(parts, key=len, default=atoms)
 
@@ -96,8 +96,14 @@ class Matcher:
         if len(lost) == len(fresh) == 1:
             return [fresh[0]]
         pool = _Pool(map(self.vocabulary.atoms, fresh))
-        found = [pool.nearest(self.wanted(record)) for record in lost]
-        return [None if index is None else fresh[index] for index in found]
+
+        def counterpart(record: Record) -> Record | None:
+            if (index := pool.nearest(atoms := self.wanted(record))) is None:
+                return None
+            ours, theirs = _names(atoms), _names(self.wanted(fresh[index]))
+            return fresh[index] if ours <= theirs or theirs <= ours else None
+
+        return list(map(counterpart, lost))
 
     def _has_successor(self, record: Record) -> bool:
         return any(SUCCEEDED in path + word for path, word, _ in self.vocabulary.atoms(record))
@@ -113,5 +119,11 @@ class Matcher:
         return [records[position] for position in sorted(left)]
 
 
+def _names(atoms: Atoms) -> set[Atom]:
+    return {atom for atom in atoms if is_wording(atom) and atom[1] != NONZERO}
+
+
 def _surplus(records: Sequence[Record], others: Sequence[Record]) -> list[Record]:
-    return list((Counter(records) - Counter(others)).elements())
+    counts = Counter(records)
+    counts.subtract(others)
+    return list(counts.elements())

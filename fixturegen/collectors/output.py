@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import Any
 
 from fixturegen.formats.text import FormatError, json_spans
@@ -34,6 +35,7 @@ def parse_output(text: str) -> list[Any]:
 def without_ignored(items: list[Any], ignore: Sequence[str]) -> list[Any]:
     """A pattern matches a whole field, or its last parts."""
 
+    @cache
     def is_ignored(field: str | None) -> bool:
         return bool(field) and any(fnmatchcase(f".{field}", f"*.{pattern}") for pattern in ignore)
 
@@ -69,5 +71,6 @@ def item_name(item: Any) -> str | None:
     if isinstance(item, list):
         return item[0] if item and isinstance(item[0], str) else None
     if isinstance(item, dict) and any(key in item for key in _VALUE_KEYS):
+        item = item["metric"] if isinstance(item.get("metric"), dict) else item  # As Prometheus' API has it.
         return next((item[key] for key in _NAME_KEYS if isinstance(item.get(key), str)), None)
     return None

@@ -33,7 +33,7 @@ _PART = re.compile(r"[^\W_]+")
 _EDGE_BEFORE, _EDGE_AFTER = r"(?<![^\W_])", r"(?![^\W_])"
 
 
-class Record(Struct, frozen=True):
+class Record(Struct, frozen=True, cache_hash=True):
     leaves: tuple[Leaf, ...]
     name: str | None = None  # The metric that it is about, if it says.
 

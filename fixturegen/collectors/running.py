@@ -26,7 +26,8 @@ from fixturegen.root.module import Fixture
 from fixturegen.serving.server import HOST, Served, serving
 from fixturegen.version import Version
 
-_SERVICES_AT_ONCE = 4
+_SERVICES_AT_ONCE = 8
+_OF_ONE_SCRAPE = ("scrape_duration_seconds", "scrape_series_added")  # Prometheus and its kin add these.
 _SECONDS_OF_ROUNDING = 60  # A collector may round the time down to its interval.
 _SECONDS_OF_LIVE_SAMPLES = 3600  # The oldest sample of a scrape may be this far behind the newest.
 
@@ -101,7 +102,8 @@ class _Run:
             items = parse_output(self._text(abandoned))
         except FormatError as error:
             raise CollectorFailed(f"the command's output cannot be read: {error}") from None
-        items = self._steadier().steady(without_ignored(items, self._spec.ignore))
+        ignore = (*self._spec.ignore, *(_OF_ONE_SCRAPE if self._spec.is_service else ()))
+        items = self._steadier().steady(without_ignored(items, ignore))
         if self._spec.is_service:  # How often it scraped before it stopped is a matter of chance.
             items = list({json.dumps(item, sort_keys=True): item for item in items}.values())
         return items

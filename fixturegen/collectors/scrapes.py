@@ -5,14 +5,14 @@ collector can depend on what is too slight to list, such as how a bound is spell
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher, get_close_matches
 from typing import Any
 
 from fixturegen.collectors.alteration import Alteration, Respelling, proven_by
 from fixturegen.collectors.blocks import Block, Labels, Line, blocks_of
 from fixturegen.drift.changes import Change
-from fixturegen.drift.shapes import ChangeKind
+from fixturegen.drift.shapes import RUNTIME_PREFIX, ChangeKind
 from fixturegen.drift.values import lasting_values, names_a_thing
 from fixturegen.formats.families import Shape
 
@@ -45,18 +45,14 @@ class AlterableScrape:
             if name not in {*self._old, *self._claimed}
         )
 
-    def reply(self, made: Sequence[Alteration], *, zeros_raised: bool) -> bytes:
+    def reply(
+        self, made: Sequence[Alteration], *, zeros_raised: bool, strangers: Sequence[str] = ()
+    ) -> bytes:
         blocks = self._old | self._raised if zeros_raised else dict(self._old)
         for alteration in made:
             alteration.apply(blocks)
-        return self._written(blocks.values())
-
-    def reply_with_copies(self, names: Mapping[str, str]) -> bytes:
-        copies = [self._old[name].changed(name=other) for name, other in names.items() if name in self._old]
-        return self._written([*self._old.values(), *copies])
-
-    def _written(self, blocks: Iterable[Block]) -> bytes:
-        return ("".join(block.text() for block in blocks) + self._end).encode()
+        added = (Block(name).changed([Line("", {}, "0")], TYPE="gauge") for name in strangers)
+        return ("".join(block.text() for block in (*blocks.values(), *added)) + self._end).encode()
 
     def change(self, family: str, kind: ChangeKind, label: str | None = None) -> Change | None:
         return self._changes.get((family, kind, label))
@@ -109,7 +105,7 @@ class AlterableScrape:
         if declared := next(renamed, None):
             return self._new[declared], True
         removal = self.change(old.name, "removed")
-        if not old.lines or (removal and removal.is_there):
+        if not old.lines or old.name.startswith(RUNTIME_PREFIX) or (removal and removal.is_there):
             return None, False
         free = [new for new in self._new.values() if new.name not in self._claimed and new.type == old.type]
         is_ending = "deprecated" in old.headers.get("HELP", "").lower()
@@ -251,7 +247,7 @@ class _FamilyPair:
                     yield line.with_labels(line.labels | {label: successor})
 
         words = [Respelling(label, text, successor)] if successor else []
-        return self._edit(f"{{{label}={text}}}", what, relabel, respellings=words, **proof)
+        return self._edit(f"{{{label}={text}}}", what, relabel, label=label, respellings=words, **proof)
 
     def _labels(self) -> Iterator[Alteration]:
         before, after = (
@@ -276,7 +272,7 @@ class _FamilyPair:
             return merged.values()
 
         what = f"the label {label} is {'empty on every series' if is_empty else 'gone'}"
-        return self._edit(f"{{{label}}}", what, drop, **proven_by(self._change("labels")))
+        return self._edit(f"{{{label}}}", what, drop, label=label, **proven_by(self._change("labels")))
 
     def _gain_labels(self, gained: list[str], lost: list[str]) -> Alteration:
         """Where the new labels split a series, its first part has the whole value and the second has 0."""

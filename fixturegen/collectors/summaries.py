@@ -1,7 +1,7 @@
 """How a new series of Summaries differs in shape from an old one, as alterations of the old one."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from fixturegen.collectors.alteration import Alteration, Respelling, proven_by
@@ -28,16 +28,15 @@ class AlterableSummary:
             *(each for path in self._old if path in self._new for each in self._change_values(path)),
         ]
 
-    def reply(self, made: Sequence[Alteration], *, zeros_raised: bool) -> bytes:
+    def reply(
+        self, made: Sequence[Alteration], *, zeros_raised: bool, strangers: Sequence[str] = ()
+    ) -> bytes:
         replies = _replies(self._text)
         for path in self._removed if zeros_raised else ():
             _mapping(path, lambda value: 1 if value == 0 and value is not False else value)(replies)
         for alteration in made:
             alteration.apply(replies)
         return "".join(json.dumps(reply, indent=1) + "\n" for reply in replies).encode()
-
-    def reply_with_copies(self, names: Mapping[str, str]) -> bytes:
-        return self._text.encode()  # No key of a Summary is known to take another's place.
 
     def _proof_of_removal(self, path: _Path) -> dict[str, Any]:
         """A time or a name is no family, so it has the evidence of the numbers that went with it."""

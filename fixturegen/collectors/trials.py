@@ -3,23 +3,35 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
 from fixturegen.collectors.alteration import Alterable, Alteration
 from fixturegen.collectors.definition import Collector
+from fixturegen.collectors.output import without_ignored
 from fixturegen.collectors.placeholders import uses
-from fixturegen.collectors.records import Record, mentions, records_of
+from fixturegen.collectors.records import Record, records_of
 from fixturegen.collectors.running import Replayed, collect_each
 from fixturegen.formats.text import read_bytes
 
-_Made = Sequence[Alteration]
+# What Prometheus and its kin say of a scrape's size. Any change to the scrape moves these.
+_SIZES = ("scrape_samples_*", "scrape_series_*", "scrape_*_size_bytes")
 
 
 class Trial(Struct, frozen=True):
     records: list[Record]
     failure: str
     paths: frozenset[str]  # Those that it asked for.
+
+
+class Input(Struct, frozen=True):
+    """The old fixtures with these alterations made, or the real fixtures of one version."""
+
+    made: tuple[Alteration, ...] = ()
+    real: Literal["old", "new"] | None = None
+    strangers: tuple[str, ...] = ()  # The names of families to add, which no collector can know.
+    is_repeat: bool = False  # It is run even if the same replies have been.
 
 
 class Trials:
@@ -29,64 +41,49 @@ class Trials:
         """`sources` are by the path of the old fixture."""
         self._collector, self._old, self._new, self._sources = collector, old, new, sources
         self._zeros_raised = True
+        self._keys: dict[Input, object] = {}
         self._done: dict[object, Trial] = {}
-        self._altered: dict[tuple[Alteration, ...], Trial] = {}
         self._is_told_version = uses(collector, "version")
-        self.count = 0
+        self.overlap = collector.spec.is_service  # Then several runs take no longer than one.
 
     @property
-    def real_old(self) -> Trial:
-        return self._run([self._old])[0]
+    def count(self) -> int:
+        return len(self._done)
 
-    @property
-    def real_new(self) -> Trial:
-        return self._run([self._new])[0]
+    def of(self, given: Input) -> Trial:
+        self.run([given])
+        return self._done[self._keys[given]]
 
-    def run_first(self, alterations: _Made) -> None:
-        """The runs that every verdict takes."""
-        start = self._run([self._replayed([]), self._new, self._replayed(alterations)])[0]
-        self._zeros_raised = bool(start.records)
-
-    def of(self, made: _Made) -> Trial:
-        self.run_each([made])
-        return self._altered[tuple(made)]
-
-    def run_each(self, inputs: Sequence[_Made]) -> None:
-        fresh = [tuple(made) for made in inputs if tuple(made) not in self._altered]
-        self._altered.update(zip(fresh, self._run(list(map(self._replayed, fresh))), strict=True))
-
-    def again(self, made: _Made) -> Trial:
-        return self._run_afresh([self._replayed(made)])[0]
-
-    def passes_on_names_like(self, families: Sequence[str]) -> list[str]:
-        """Those beside which it also prints a family that it cannot know, and that only begins alike."""
-        strangers = {
-            family: f"{family.partition('_')[0]}_unheard_of{index}" for index, family in enumerate(families)
+    def run(self, inputs: Sequence[Input]) -> None:
+        replays = {given: self._replayed(given) for given in inputs if given not in self._keys}
+        self._keys |= {given: (given.is_repeat, _key(replayed)) for given, replayed in replays.items()}
+        fresh = {
+            self._keys[given]: replayed
+            for given, replayed in replays.items()
+            if self._keys[given] not in self._done
         }
-        replies = {path: source.reply_with_copies(strangers) for path, source in self._sources.items()}
-        (trial,) = self._run([Replayed(self._old.version, self._old.fixtures, replies)])
-        return [family for family, stranger in strangers.items() if mentions(trial.records, stranger)]
+        for key, result in zip(fresh, collect_each(self._collector, list(fresh.values())), strict=True):
+            records = records_of(without_ignored(result.items, _SIZES))
+            self._done[key] = Trial(records, result.failure, result.paths)
 
-    def _replayed(self, made: _Made) -> Replayed:
+    def keep_zeros(self) -> None:
+        """From now on no zero is raised."""
+        self._zeros_raised = False
+        self._keys.clear()
+
+    def _replayed(self, given: Input) -> Replayed:
+        if given.real:
+            return self._old if given.real == "old" else self._new
         replies = {}
         for path, source in self._sources.items():
             own = {alteration.apply for alteration in source.alterations}
-            replies[path] = source.reply(
-                [each for each in made if each.apply in own], zeros_raised=self._zeros_raised
-            )
-        is_new = self._is_told_version and any(each.effect == "version" for each in made)
+            made = [alteration for alteration in given.made if alteration.apply in own]
+            replies[path] = source.reply(made, zeros_raised=self._zeros_raised, strangers=given.strangers)
+        is_new = self._is_told_version and any(alteration.effect == "version" for alteration in given.made)
         return Replayed(self._new.version if is_new else self._old.version, self._old.fixtures, replies)
 
-    def _run(self, replays: Sequence[Replayed]) -> list[Trial]:
-        keys = list(map(_key, replays))
-        fresh = {key: replayed for key, replayed in zip(keys, replays, strict=True) if key not in self._done}
-        self._done.update(zip(fresh, self._run_afresh(list(fresh.values())), strict=True))
-        return [self._done[key] for key in keys]
 
-    def _run_afresh(self, replays: Sequence[Replayed]) -> list[Trial]:
-        self.count += len(replays)
-        results = collect_each(self._collector, replays)
-        return [Trial(records_of(result.items), result.failure, result.paths) for result in results]
+START, REAL_OLD, REAL_NEW = Input(), Input(real="old"), Input(real="new")
 
 
 def _key(replayed: Replayed) -> object:

@@ -48,7 +48,7 @@ def box(root, *scrapes):
     return root
 
 
-def verdict_of(root, old="v1.0.0", new="v2.0.0"):
-    verdicts = fixturegen("diff", old, new, "--format=json", root=root).json["verdicts"]
+def verdict_of(root, old="v1.0.0", new="v2.0.0", *options):
+    verdicts = fixturegen("diff", old, new, *options, "--format=json", root=root).json["verdicts"]
     (verdict,) = (verdict for verdict in verdicts if verdict["kind"] == "collector")
     return verdict

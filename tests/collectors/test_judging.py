@@ -65,6 +65,10 @@ ON_THE_SCHEDULER = {
     "it reads what stays": ("print(total('scheduler_pending_pods'))", "holds"),
     "it is noisy": (NOISE + "print(total('scheduler_pending_pods'), random.random(), time.ctime())", "holds"),
     "it prints both names": (f"print(*having('{CACHE}', 'scheduler_cache_size'), sep='\\n')", "holds"),
+    "it prints both names, and noise": (
+        NOISE + f"[print(line, random.random()) for line in having('{CACHE}', 'scheduler_cache_size')]",
+        "holds",
+    ),
     "it prints the name that it finds": (
         f"print((having('{CACHE}') or having('scheduler_cache_size'))[1])",
         "holds",
@@ -125,6 +129,22 @@ ON_A_BOX = {
     "a label is gained in a key": (JOBS, WITH_ZONE, AS_KEYS, "holds", ""),
     "a family is gained on one line": (JOBS, JOBS + WAIT, ON_ONE_LINE, "holds", ""),
     "a family is gained in a count": (JOBS, JOBS + WAIT, "print('lines', len(lines))", "holds", ""),
+    "a family is lost in a count": (JOBS + WAIT, JOBS, SUM + "; print('lines', len(lines))", "holds", ""),
+    "a count comes with a loss": (
+        JOBS + WAIT,
+        WAIT,
+        "print(len(lines), total('box_jobs'))",
+        "unknown",
+        "box_jobs",
+    ),
+    "a sum loses a part": (JOBS + WAIT, WAIT, "print(total('box_'))", "unknown", "box_jobs"),
+    "it refuses what it does not know": (
+        JOBS,
+        "",
+        "assert 'unheard' not in text; " + SUM,
+        "unknown",
+        "box_jobs",
+    ),
     "a gain comes with a loss on one line": (JOBS, WAIT, ON_ONE_LINE, "unknown", "box_jobs"),
     "a gained label spoils a match": (JOBS, WITH_ZONE, WAITING, "breaks", "gains the label zone"),
     "a split series is summed": (JOBS, SPLIT, SUM, "holds", ""),
@@ -148,6 +168,13 @@ ON_A_BOX = {
     ),
     "a value that is summed is lost alone": (JOBS, JOBS.rpartition("box_jobs{")[0], SUM, "holds", ""),
     "a label is lost": (WITH_ZONE, JOBS, ALL, "unknown", "the label zone is gone"),
+    "one family gains the label that another loses": (
+        WITH_ZONE + JOBS.replace("jobs", "tasks"),
+        JOBS + WITH_ZONE.replace("jobs", "tasks"),
+        ALL,
+        "unknown",
+        "the label zone is gone",
+    ),
     "a label that is summed over is lost": (SPLIT, JOBS, SUM, "holds", ""),
     "a label goes empty": (WITH_ZONE, WITH_ZONE.replace("north", ""), AS_JSON, "unknown", "zone is empty"),
     "a bound that passes through moves": (WAIT, MOVED, ALL, "holds", ""),
@@ -310,6 +337,14 @@ def test_a_key_that_a_summary_loses_is_a_cause(tmp_path, key, answer):
     verdict = verdict_of(root, "1.33", "1.34")
     assert verdict["verdict"] == answer, verdict["reason"]
     assert ("node.memory.rssBytes" in verdict["reason"]) == (answer != "holds")
+
+
+def test_of_a_large_object_only_what_is_lost_is_named(tmp_path):
+    many = "".join(f"# TYPE box_{name} gauge\nbox_{name} 3\n" for name in "abcdefghijkl")
+    script(box(tmp_path, UP + many, UP + many.partition("# TYPE box_l")[0]), AS_KEYS)
+    verdict = verdict_of(tmp_path)
+    assert verdict["fields"] == ["BOX_L"]
+    assert "It printed `BOX_L=3.0`)" in verdict["reason"]
 
 
 def test_a_collector_that_is_not_run_is_unknown(scheduler):

@@ -1,0 +1,92 @@
+"""The examples, with real Prometheus and real vmagent."""
+
+import json
+import os
+import shutil
+from collections import Counter
+
+import pytest
+import yaml
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.collectors.support import verdict_of
+from tests.support import REPOSITORY, VERSIONS, edit, findings, frozen_root, peer, put
+
+CACHE = "scheduler_scheduler_cache_size"
+
+
+@pytest.fixture(autouse=True)
+def _programs(monkeypatch):
+    programs = (
+        "prometheus-2.34/bin/prometheus",
+        "prometheus/usr/bin/promtool",
+        "victoria-metrics/usr/bin/vmagent",
+    )
+    monkeypatch.setenv("PATH", ":".join([*(str(peer(path).parent) for path in programs), os.environ["PATH"]]))
+
+
+def samples_in(scrape):
+    """Each as its labels and its value, by the reference parser."""
+    lines = [line for line in scrape.splitlines() if not line.startswith("#")]
+    found = (
+        sample for family in text_string_to_metric_families("\n".join(lines)) for sample in family.samples
+    )
+    return Counter(
+        (
+            sample.name,
+            frozenset(
+                pair for pair in sample.labels.items() if pair[1] and pair[0] not in ("job", "instance")
+            ),
+            repr(float(sample.value)),
+        )
+        for sample in found
+    )
+
+
+@pytest.mark.parametrize("name", ["prometheus", "vmagent"])
+def test_it_finds_the_node_loses_no_sample_and_has_stable_goldens(tmp_path, name):
+    for part in ("_meta", "modules"):
+        shutil.copytree(REPOSITORY / part, tmp_path / part)
+    folder = shutil.copytree(REPOSITORY / "examples/services" / name, tmp_path / "collectors" / name)
+    assert findings(tmp_path, "--module=cadvisor", "--data") == []
+    assert findings(tmp_path, "--module=cadvisor") == []
+    assert len(list(folder.glob("*.expected"))) >= len(VERSIONS)
+    for golden in folder.glob("*.expected"):
+        stored = [line.removesuffix(" {time}") for line in json.loads(golden.read_text())]
+        for module in ("kubelet", "cadvisor"):
+            served = samples_in((tmp_path / f"modules/{module}/_meta/test/metrics.{golden.stem}").read_text())
+            of_job = "\n".join(as_scraped(line) for line in stored if f'job="{module}"' in line)
+            assert served - samples_in(of_job) == Counter()
+            assert f'up{{instance="node",job="{module}"}} 1' in of_job
+
+
+def as_scraped(line):
+    """promtool prints a series as {__name__="up", job="kubelet"}."""
+    if not line.startswith("{"):
+        return line
+    name, _, rest = line.removeprefix('{__name__="').partition('", ')
+    return name + "{" + rest.replace('", ', '",')
+
+
+@pytest.mark.parametrize(("kept", "answer"), [(CACHE, "breaks"), (f"{CACHE}|scheduler_cache_size", "holds")])
+def test_a_keep_list_of_prometheus_needs_the_new_name(tmp_path, kept, answer):
+    root = shutil.copytree(
+        frozen_root("8947a73"), tmp_path / "root", ignore=shutil.ignore_patterns("collectors")
+    )
+    folder = shutil.copytree(REPOSITORY / "examples/services/prometheus", root / "collectors/prometheus")
+    edit(folder / "collector.yml", "[kubelet, cadvisor]", "[scheduler]")
+    job = {
+        "job_name": "scheduler",
+        "scrape_interval": "1s",
+        "scheme": "https",
+        "tls_config": {"ca_file": "{ca_file}"},
+        "bearer_token": "{token}",
+        "static_configs": [{"targets": ["{address}"]}],
+        "metric_relabel_configs": [
+            {"source_labels": ["__name__"], "regex": f"scheduler_pending_pods|{kept}", "action": "keep"}
+        ],
+    }
+    put(folder / "prometheus.yml", yaml.safe_dump({"scrape_configs": [job]}))
+    verdict = verdict_of(root, "1.33", "1.34", "--module=scheduler")
+    assert verdict["verdict"] == answer, verdict["reason"]
+    assert verdict["fields"] == ([CACHE] if answer == "breaks" else [])
