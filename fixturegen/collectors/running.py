@@ -5,7 +5,7 @@ import os
 import shutil
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
@@ -19,6 +19,7 @@ from fixturegen.collectors import placeholders
 from fixturegen.collectors.command import CollectorFailed, Command, output_of
 from fixturegen.collectors.definition import Collector
 from fixturegen.collectors.output import parse_output, without_ignored
+from fixturegen.collectors.rhythm import Rhythm
 from fixturegen.collectors.steadying import Steadier
 from fixturegen.findings import plural
 from fixturegen.formats.text import FormatError, decode, printable, read_bytes
@@ -91,7 +92,7 @@ class _Run:
         self._collector, self._spec = collector, collector.spec
         self._replayed, self._served, self._work = replayed, served, work
         self._values = placeholders.values_for(collector, replayed.version, served, work)
-        self._started = time.time()
+        self._started, self._rhythm = time.time(), Rhythm()
 
     @property
     def paths(self) -> frozenset[str]:
@@ -117,8 +118,7 @@ class _Run:
                 store = stack.enter_context(receiving())
                 self._values["remote_write"] = store.url
             self._copy_files()
-            pending = (lambda: self._unfetched(spec.stop_after or 1)) if spec.is_service else None
-            command = self._command(abandoned, pending)
+            command = self._command(abandoned)
             printed = output_of(command)
         if fault := self._unfetched(1) or (store and store.fault):
             raise CollectorFailed(f"the command {fault}.")
@@ -127,7 +127,7 @@ class _Run:
             return decode(output_of(structs.replace(command, title="`output`", argv=argv, pending=None)))
         return "\n".join(store.lines) if store else decode(printed)
 
-    def _command(self, abandoned: threading.Event, pending: Callable[[], str] | None) -> Command:
+    def _command(self, abandoned: threading.Event) -> Command:
         env = dict(os.environ)
         env |= {name: ",".join(filter(None, (env.get(name), HOST))) for name in ("no_proxy", "NO_PROXY")}
         if self._spec.is_service:  # It may be killed, and then cannot clean up.
@@ -141,7 +141,7 @@ class _Run:
             work=self._work,
             timeout=self._spec.timeout,
             abandoned=abandoned,
-            pending=pending,
+            pending=self._pending if self._spec.is_service else None,
         )
 
     def _copy_files(self) -> None:
@@ -151,6 +151,15 @@ class _Run:
             text = placeholders.filled(placeholders.file_text(source), self._values)
             copy.write_bytes(text.encode(errors="surrogateescape"))
             shutil.copymode(source, copy)
+
+    def _pending(self) -> str:
+        scraped = {fixture.source.path.partition("?")[0] for fixture in self._replayed.fixtures}
+        paths = [request.path.partition("?")[0] for request in self._served.requests]
+        self._rhythm.note([path for path in paths if path.endswith(tuple(scraped))], now := time.monotonic())
+        unfetched = self._unfetched(self._spec.stop_after or 1)
+        return unfetched or (
+            "" if self._rhythm.is_time_to_stop(now) else "had only just been sent its last reply"
+        )
 
     def _unfetched(self, times: int) -> str:
         """Words for the first module that has not been fetched so often, if there is one."""

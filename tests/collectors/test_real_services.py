@@ -3,8 +3,11 @@
 import json
 import os
 import shutil
+import threading
 from collections import Counter
+from contextlib import suppress
 
+import psutil
 import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
@@ -15,7 +18,7 @@ from tests.support import REPOSITORY, VERSIONS, edit, findings, frozen_root, pee
 CACHE = "scheduler_scheduler_cache_size"
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def _programs(monkeypatch):
     programs = (
         "prometheus-2.34/bin/prometheus",
@@ -25,8 +28,27 @@ def _programs(monkeypatch):
     monkeypatch.setenv("PATH", ":".join([*(str(peer(path).parent) for path in programs), os.environ["PATH"]]))
 
 
+@pytest.fixture(autouse=True)
+def _only_loopback(_programs):
+    """Both ends of every socket that the programs hold, four times a second."""
+    hosts, done = set(), threading.Event()
+
+    def watch():
+        while not done.wait(0.25):
+            for process in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error):
+                    held = process.net_connections() if process.name() in ("prometheus", "vmagent") else []
+                    hosts.update(end.ip for socket in held for end in (socket.laddr, socket.raddr) if end)
+
+    (watcher := threading.Thread(target=watch)).start()
+    yield
+    done.set()
+    watcher.join()
+    assert hosts == {"127.0.0.1"}
+
+
 def samples_in(scrape):
-    """Each as its labels and its value, by the reference parser."""
+    """Each as its labels and its value, by the reference parser. vmagent's is off in the last digit."""
     lines = [line for line in scrape.splitlines() if not line.startswith("#")]
     found = (
         sample for family in text_string_to_metric_families("\n".join(lines)) for sample in family.samples
@@ -37,7 +59,7 @@ def samples_in(scrape):
             frozenset(
                 pair for pair in sample.labels.items() if pair[1] and pair[0] not in ("job", "instance")
             ),
-            repr(float(sample.value)),
+            f"{sample.value:.11g}",
         )
         for sample in found
     )
@@ -49,7 +71,7 @@ def test_it_finds_the_node_loses_no_sample_and_has_stable_goldens(tmp_path, name
         shutil.copytree(REPOSITORY / part, tmp_path / part)
     folder = shutil.copytree(REPOSITORY / "examples/services" / name, tmp_path / "collectors" / name)
     assert findings(tmp_path, "--module=cadvisor", "--data") == []
-    assert findings(tmp_path, "--module=cadvisor") == []
+    assert [finding["message"] for finding in findings(tmp_path, "--module=cadvisor")] == []
     assert len(list(folder.glob("*.expected"))) >= len(VERSIONS)
     for golden in folder.glob("*.expected"):
         stored = [line.removesuffix(" {time}") for line in json.loads(golden.read_text())]

@@ -9,6 +9,7 @@ import tempfile
 import pytest
 
 from fixturegen.collectors import command
+from fixturegen.collectors.rhythm import Rhythm
 from tests.collectors.support import is_running, verdict_of
 from tests.support import files_in, findings, frozen_root, messages, put, until
 
@@ -69,6 +70,20 @@ def test_a_source_with_its_own_version_joins_on_the_kubernetes_that_ran_it(tmp_p
     assert sorted(path.stem for path in root.glob("collectors/mine/*.expected")) == ["1.33", "1.34"]
     assert "{url.coredns}/metrics {url.scheduler}/metrics" in golden(root)
     assert verdict_of(root, "1.33", "1.34")["verdict"] == "holds"
+
+
+@pytest.mark.parametrize("offset", [0.0, 0.1, 0.35, 1.0, 1.7, 1.95])
+def test_it_is_stopped_well_away_from_any_scrape(offset):
+    scrapes = sorted(
+        (start + 2 * count, path) for start, path in ((0, "/a"), (offset, "/b")) for count in range(5)
+    )
+    rhythm = Rhythm()
+    for now in (tick / 20 for tick in range(200)):
+        rhythm.note([path for moment, path in scrapes if moment <= now], now)
+        if now >= offset + 2 and rhythm.is_time_to_stop(now):
+            break
+    assert now < offset + 4
+    assert min(abs(now - moment) for moment, _ in scrapes) > 0.25
 
 
 def test_the_versions_run_side_by_side(root):
