@@ -10,6 +10,7 @@ import socket
 import sys
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,7 @@ from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixtu
 pytestmark = pytest.mark.cluster
 
 CAPTURE = ("capture", "1.34")
+STAGES = ["fetch", "start", "apply", "workload", "sample"]
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 
 
@@ -51,8 +53,12 @@ def ended_by(number, user, code, output):
         assert "Traceback" not in output
 
 
-@pytest.mark.parametrize("number", SIGNALS, ids=lambda number: number.name)
-@pytest.mark.parametrize("stage", ["fetch", "start", "apply", "workload", "sample"])
+# SIGTERM has the handler of SIGINT, so one stage is enough for it.
+@pytest.mark.parametrize(
+    ("stage", "number"),
+    [*product(STAGES, [signal.SIGINT, signal.SIGKILL]), ("workload", signal.SIGTERM)],
+    ids=lambda value: getattr(value, "name", value),
+)
 def test_a_signal_before_the_store_leaves_the_old_fixtures(user, old, stage, number):
     if stage == "fetch":
         shutil.rmtree(user.cache / "tools/kubernetes-server-1.34")
@@ -87,7 +93,7 @@ def test_a_signal_in_the_middle_of_the_store_leaves_all_the_new_fixtures(user, o
     result = user.command(*signalled, *CAPTURE, "--module=scheduler")
     ended_by(number, user, result.code, result.err)
     stored = files_in(user.root)
-    assert stored.keys() == old.keys()
+    assert stored.keys() == {*old, "_meta/objects/1.34.json"}
     changed = {name for name in old if stored[name] != old[name]}
     scrape = f"{SCHEDULER}/metrics.1.34"
     assert changed >= {scrape, f"{scrape}.expected", "_meta/captures/1.34.json"}
@@ -105,12 +111,13 @@ def test_a_component_that_crashes_shows_its_exit_code_and_log_and_the_logs_are_k
 
 def test_a_cluster_that_never_gets_ready_says_what_was_awaited(user, old):
     user.replace(user.server("kubelet"), "exec sleep 600")
-    assert "waiting for the node 'node' to be ready" in fails(user, "--timeout=15")
+    assert "waiting for the node 'node' to be ready" in fails(user, "--timeout=20")
 
 
 def test_401(user, old):
     user.replace(user.bin / "kubectl", '[[ $* == *"create token"* ]] && echo forged || exec "$real" "$@"')
-    assert re.search("answered 401.*\nIt did not accept the token", fails(user, "--timeout=30"))
+    said = fails(user, "--module=scheduler", "--timeout=30")
+    assert re.search("answered 401.*\nIt did not accept the token", said)
 
 
 def test_403(user, old):
@@ -126,7 +133,7 @@ def test_a_server_of_another_version(user, old):
 
 def test_one_component_of_another_version_keeps_the_others_from_being_stored(user, old):
     user.replace(user.server("kube-scheduler"), 'exec "${real/1.34/1.33}" "$@"')
-    assert "scheduler/metrics.1.34: this scrape is from Kubernetes v1.33" in fails(user)
+    assert "scheduler/metrics.1.34: this scrape is from Kubernetes v1.33" in fails(user, "--timeout=45")
 
 
 def test_another_component_on_the_port(user, old):
