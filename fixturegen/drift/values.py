@@ -21,6 +21,8 @@ _INCIDENTAL = re.compile(
     r"\A(v|go)?[0-9]+(\.[0-9]+)+|\A-?[0-9]+\Z|\A[0-9]{4}-?[0-9]{2}-?[0-9]{2}|:[0-9]{2,5}\Z"
     r"|[0-9a-f]{12}|-(?=.{0,4}[0-9])[bcdfghjklmnpqrstvwxz24-9]{5}\Z"
 )
+# The scheduler times its plugins in one cycle of ten, so which of them it shows is chance.
+_SAMPLED = {"scheduler_plugin_execution_duration_seconds"}
 _OUTCOMES = {"<error>"}  # client-go writes this in place of a status code.
 
 
@@ -54,7 +56,7 @@ def renamed_labels(old: LabelValues, new: LabelValues, old_name: str, name: str)
     """The labels of a family that both lose and gain values, by more than chance."""
     for label, before in sorted(old.by_family.get(old_name, {}).items()):
         after = new.of(name, label)
-        if before == after or names_a_thing(name, label):
+        if before == after or name in _SAMPLED or names_a_thing(name, label):
             continue
         lost, gained = lasting_values(before - after), lasting_values(after - before)
         if gained and not lost and before.isdisjoint(after):

@@ -3,6 +3,7 @@
 import re
 import shutil
 from functools import cache
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -11,8 +12,17 @@ from hypothesis import strategies as st
 from fixturegen.checks.content import plain_events
 from fixturegen.root.root import Root
 from fixturegen.verdicts import Judge
-from fixturegen.version import Version
-from tests.support import SCHEDULER, fixturegen, frozen, frozen_root, put, without_family
+from fixturegen.version import Version, parse_version
+from tests.support import (
+    REPOSITORY,
+    SCHEDULER,
+    VERSIONS,
+    fixturegen,
+    frozen,
+    frozen_root,
+    put,
+    without_family,
+)
 
 SECOND = "8947a73"
 
@@ -196,3 +206,19 @@ def test_when_only_the_numbers_change_it_holds(answer_and_loss, factor, start):
         re.sub(sample, lambda line: f"{line[1]}{float(line[2]) * factor}", scheduler())
     )
     assert verdict.statements == ["loses nothing"]
+
+
+def test_a_plugin_that_the_scheduler_did_not_sample_is_no_renamed_value(root):
+    raw = root / SCHEDULER / "metrics.1.34"
+    family = "scheduler_plugin_execution_duration_seconds"
+    raw.write_text(re.sub(rf'(?m)^({family}.*plugin=")', r"\1Other", raw.read_text()))
+    assert 'plugin="OtherNode' in raw.read_text()
+    assert "plugin" not in {label for label, _ in values_changes(root, "1.33", "1.34", "scheduler")}
+
+
+def test_no_neighbouring_pair_of_shipped_versions_has_a_verdict_that_is_unknown():
+    judge, modules = Judge(root := Root(REPOSITORY)), root.select()
+    for pair in pairwise(map(parse_version, VERSIONS)):
+        judgement = judge.between(dict.fromkeys(modules, pair))
+        assert len(judgement.comparisons) == len(modules)
+        assert [verdict.reason for verdict in judgement.verdicts if verdict.answer == "unknown"] == []
