@@ -18,6 +18,9 @@ ATTEMPTS = 3
 
 _SECONDS = 7  # A Summary stamps whole seconds, so a rate over this long is off by a seventh at most.
 
+# Until cAdvisor reads a new container's limits again, the Summary may give it a figure that it later lacks.
+_SETTLING = 5
+
 _Tracks = dict[Subject, Track]
 
 
@@ -50,7 +53,7 @@ def _sample(
     run: Run, scraper: Scraper, workload: Workload | None, seconds: float, when_idle: Callable[[], object]
 ) -> tuple[bytes, list[Snapshot]]:
     """Replies one after another, until nothing is lacking or the time is up."""
-    was_told = False
+    was_told, extra_replies = False, 0
     replies: list[bytes] = []
     snapshots: list[Snapshot] = []
     start = time.monotonic()
@@ -64,6 +67,8 @@ def _sample(
             workload.tell_restarter_to_exit()
             was_told = True
         what = _awaited(workload, seconds, found)
+        if what is None and workload and extra_replies < _SETTLING:
+            what, extra_replies = _unsettled(snapshots[-1]), extra_replies + 1
         if what is None or elapsed > run.patience.for_series:
             return b"".join(replies), snapshots
         run.progress.detail(f"{what} (reply {len(replies)})")
@@ -93,6 +98,14 @@ def _awaited(workload: Workload | None, seconds: float, found: _Tracks) -> str |
     if len(lives) == 1 and (span := lives[0].span()) and span.seconds > 2 * RESTARTER_LIFE:
         return None
     return _lacking(workload, seconds, found)
+
+
+def _unsettled(newest: Snapshot) -> str | None:
+    """The families of a series are those of its last reply, so that one should not depend on chance."""
+    for subject, usage in newest.items():
+        if subject.container and usage.time and usage.started and usage.time - usage.started < _SETTLING:
+            return f"{subject} has only just started"
+    return None
 
 
 def _lacking(workload: Workload | None, seconds: float, found: _Tracks) -> str | None:

@@ -94,6 +94,13 @@ def test_the_restarter_is_told_to_exit_once_it_has_been_seen_and_other_work_wait
     assert kubelet.idle[0] == 2
 
 
+def test_a_series_does_not_end_on_a_container_that_has_only_just_started():
+    kubelet = Kubelet([0.2])
+    kubelet.starts[-1], kubelet.tell_restarter_to_exit = 4, lambda: None
+    kubelet.sample()
+    assert kubelet.time == 4 + 5
+
+
 def test_a_repeated_series_has_a_restart_of_the_new_restarter_and_nothing_of_the_old():
     series, _ = sample([0.1, 0.2])
     first, second = lives(series)
