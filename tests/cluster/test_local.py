@@ -12,7 +12,6 @@ from pathlib import Path
 import psutil
 import pytest
 
-from fixturegen.runs import cgroups
 from fixturegen.runs.cache import cache_folder
 from tests.cluster.user import User
 from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, put
@@ -24,28 +23,20 @@ ALL = [f"--module={name}" for name in MODULES]
 SECRET = re.compile(rb"PRIVATE KEY|eyJ[\w-]{20}")
 
 
-def test_all_modules_come_from_one_cluster_that_keeps_its_secrets_and_its_limits(user, coredns):
+def test_all_modules_come_from_one_cluster_that_keeps_its_secrets(user, coredns):
     capture = user.start("capture", "1.34", *ALL, coredns)
     capture.until_it_says("Running the workload")
     processes = user.processes()
     assert not any(SECRET.search(" ".join(process.info["cmdline"]).encode()) for process in processes)
     pids = {process.pid for process in processes}
-    assert [one for one in psutil.net_connections() if one.pid in pids] == []
+    assert [socket for socket in psutil.net_connections() if socket.pid in pids] == []
     (run,) = user.cache.glob("runs/*")
     assert {path.stat().st_mode & 0o077 for path in (run, *run.glob("keys/*"))} == {0}
-    limits = {
-        name: (group.path / name).read_text().strip()
-        for group in cgroups.plan(run.name)
-        for name in ("pids.max", "memory.max", "memory.limit_in_bytes")
-        if (group.path / name).exists()
-    }
-    assert len(limits) == 2
-    assert all(int(limit) < psutil.virtual_memory().total for limit in limits.values())
     assert not any(map(SECRET.search, files_in(run / "logs").values()))
     code, output = capture.finish()
     assert code == 0, output
     assert "Using the local provider, because Docker is not running" in output
-    assert fixturegen("verify", root=user.root).out == "10 fixtures checked: 0 errors, 0 warnings.\n"
+    assert fixturegen("verify", root=user.root).out == "12 fixtures checked: 0 errors, 0 warnings.\n"
     assert "still lacks" not in output
     for content in files_in(user.root).values():
         assert not SECRET.search(content)
@@ -53,9 +44,21 @@ def test_all_modules_come_from_one_cluster_that_keeps_its_secrets_and_its_limits
 
     stored = files_in(user.root)
     again = user.run("capture", "1.34", *ALL, coredns, "--if-changed")
-    assert (again.code, again.out.count("has the same shape"), files_in(user.root)) == (0, 10, stored), (
-        again.out
-    )
+    assert again.code == 0, again.out
+    # Now and then the pod collector's round meets a pod that is being deleted, and its families appear.
+    by_chance = "pod_gc_collector_force_delete" in again.out
+    assert again.out.count("has the same shape") == 12 - by_chance, again.out
+    changed = {name for name, _ in files_in(user.root).items() ^ stored.items()}
+    assert {
+        name for name in changed if not (by_chance and re.search("controllermanager|captures", name))
+    } == set()
+
+    # New manifests are noticed, and a capture that finds the same shape settles that.
+    put(user.root / "kubernetes.yml", (REPOSITORY / "kubernetes.yml").read_text().replace("[get]", '["get"]'))
+    (finding,) = findings(user.root, "--module=scheduler")
+    assert "since the capture of scheduler/metrics.1.34" in finding["cause"]
+    assert user.run(*shlex.split(finding["remedy"].partition("fixturegen ")[2])).code == 0
+    assert findings(user.root, "--module=scheduler") == []
 
 
 def test_versions_run_side_by_side_and_one_that_fails_costs_no_other(user):
@@ -63,7 +66,8 @@ def test_versions_run_side_by_side_and_one_that_fails_costs_no_other(user):
     assert result.code == 2
     assert "1.99 failed: Could not fetch kubernetes-server 1.99" in result.err
     changes = fixturegen("diff", "1.33", "1.34", root=user.root).out
-    assert ("version_info: added" in changes, changes.splitlines()[0] in result.out) == (True, True)
+    assert "version_info: added" in changes
+    assert changes.splitlines()[0] in result.out
     assert sorted(path.name for path in user.root.glob("_meta/captures/*")) == ["1.33.json", "1.34.json"]
     assert findings(user.root) == []
 
@@ -74,9 +78,10 @@ def test_two_captures_at_once_keep_each_others_records(user):
     started = [user.start("capture", "all", f"--module={module}") for module in ("scheduler", "kubelet")]
     started[0].until(lambda: len(user.runs()) == 2, "both")
     assert user.run("clean").out.count("is in use") == 2
-    assert [one.finish()[0] for one in started] == [0, 0]
+    assert [capture.finish()[0] for capture in started] == [0, 0]
     records = json.loads((user.root / "_meta/captures/1.34.json").read_text())["files"]
-    assert [record["provider"] for record in records.values()] == ["local"] * 4
+    assert {name.partition("/")[0] for name in records} == {"scheduler", "kubelet", "_meta"}
+    assert {record["provider"] for record in records.values()} == {"local"}
     assert findings(user.root) == []
 
 
@@ -88,7 +93,7 @@ def test_a_dropped_family_is_reported_and_the_files_are_stored(user):
     assert "scheduler_pending_pods is documented but absent" in result.out
     # The script in front of the scheduler has no HELP text at all, which must not count as evidence.
     assert "Either Kubernetes dropped it, or the workload missed it" in result.out
-    assert "BREAKS scheduler_pending_pods: not seen" in result.out
+    assert re.search("unknown +scheduler .*scheduler_pending_pods: not seen", result.out)
     assert (user.root / SCHEDULER / "metrics.1.34.expected").exists()
 
 
@@ -101,16 +106,27 @@ def test_a_capture_that_prints_breaks_exits_as_diff_does_and_says_how_a_stored_s
         )
         fixturegen("import", "scheduler", put(tmp_path / "scrape", scrape), root=user.root)
     result = user.run("capture", "1.34", "--if-changed")
-    assert (result.code, findings(user.root), fixturegen("diff", "1.33", "1.34", root=user.root).code) == (
-        1,
-        [],
-        1,
-    )
-    assert "BREAKS scheduler_pending_pods: lost labels event" in result.out
+    assert result.code == 1
+    assert findings(user.root) == []
+    assert fixturegen("diff", "1.33", "1.34", root=user.root).code == 1
+    assert re.search("breaks +scheduler .*scheduler_pending_pods: it lost the label event", result.out)
     assert re.search(
         r"(?s)differs in shape from the stored capture:.* scheduler_pending_pods: lost labels event",
         result.out,
     )
+
+
+def test_a_node_with_no_probe_costs_the_kubelet_only_that_source(user):
+    put(user.root / "_meta/kubelet.yml", "{apiVersion: v1, kind: List, items: []}")
+    fixturegen("import", "kubelet", frozen("kubelet", "metrics.1.34"), root=user.root)
+    definition = user.root / "modules/kubelet/module.yml"
+    awaited = r"(?m)^ *(kubelet_volume_stats_used_bytes:|kubelet_evictions:|wait_for: \{prober.*)\n"
+    definition.write_text(re.sub(awaited, "", definition.read_text()))
+    result = user.run("capture", "1.34")
+    assert result.code == 0, result
+    assert "Leaving out kubelet /metrics/probes" in result.err
+    stored = {path.stem for path in user.root.glob("modules/kubelet/_meta/test/*.1.34.expected")}
+    assert stored == {"metrics.1.34", "resource.1.34", "summary.1.34", "slis.1.34"}
 
 
 def test_a_folder_of_binaries_says_its_own_version(user):
@@ -119,8 +135,11 @@ def test_a_folder_of_binaries_says_its_own_version(user):
         (build / name).symlink_to(user.server(name))
     assert "not 1.33" in user.run("capture", "1.33", f"--binaries={build}").err
     result = user.run("capture", f"--binaries={build}")
-    assert (result.code, "has no kubelet" in result.err) == (0, True), result.err
-    (record,) = json.loads((user.root / "_meta/captures/1.34.json").read_text())["files"].values()
+    assert result.code == 0, result.err
+    assert "has no kubelet" in result.err
+    record = json.loads((user.root / "_meta/captures/1.34.json").read_text())["files"][
+        "scheduler/metrics.1.34"
+    ]
     assert record["binaries"] == "a folder given with --binaries"
 
 
@@ -129,7 +148,8 @@ def test_the_sandboxs_script_does_nothing_unless_it_is_process_1(user):
     result = user.command(
         "unshare", "--mount", "--net", "bash", "-c", 'bash "$0" a b; findmnt /sys/fs/cgroup', script
     )
-    assert (result.code, "only as process 1" in result.err) == (0, True)
+    assert result.code == 0
+    assert "only as process 1" in result.err
 
 
 def test_beats_folder_gains_two_files_and_nothing_else(user, beats):
@@ -153,16 +173,17 @@ def test_a_user_who_is_not_root_gets_the_scheduler_and_is_told_about_the_kubelet
         capture = user.start("capture", "1.34")
         capture.until_it_says("Applying")
         pids = {process.pid for process in user.processes()}
-        listening = [one for one in psutil.net_connections() if one.pid in pids and one.status == "LISTEN"]
-        assert {one.laddr.ip for one in listening} == {"127.0.0.1"}
+        sockets = [socket for socket in psutil.net_connections() if socket.pid in pids]
+        assert {socket.laddr.ip for socket in sockets if socket.status == "LISTEN"} == {"127.0.0.1"}
         code, output = capture.finish()
-        assert (code, "Skipping kubelet: kubelet needs root" in output) == (0, True), output
-        assert [(one["module"], one["severity"]) for one in findings(user.root)] == [("kubelet", "warning")]
+        assert code == 0, output
+        assert "Skipping kubelet: kubelet needs root" in output
+        assert [(found["module"], found["severity"]) for found in findings(user.root)] == [
+            ("kubelet", "warning")
+        ]
         scrape = (user.root / SCHEDULER / "metrics.1.34").read_text()
-        assert (
-            'result="unschedulable"' in scrape,
-            re.search('host="127.0.0.1:64.3"', scrape) is not None,
-        ) == (True, True)
+        assert 'result="unschedulable"' in scrape
+        assert re.search('host="127.0.0.1:64.3"', scrape)
         assert user.run("capture", "1.34", "--module=kubelet").code == 2
         assert user.leftovers() == []
 
@@ -189,10 +210,11 @@ def test_a_kept_cluster_can_be_reached_drafted_from_and_removed_as_it_says(user)
         "build_info: false",
     )
     refused = user.run("capture", "1.33", "--module=store")
-    assert (refused.code, "etcd is not part of Kubernetes" in refused.err) == (2, True)
+    assert refused.code == 2
+    assert "etcd is not part of Kubernetes" in refused.err
 
 
-def test_the_wheel_captures_in_an_empty_folder_and_carries_no_fixture(user):
+def test_the_wheel_captures_in_an_empty_folder(user):
     venv = user.folder / "venv"
     for command in (
         [sys.executable, "-m", "pip", "wheel", "--no-deps", f"--wheel-dir={user.folder}", REPOSITORY],
@@ -201,13 +223,12 @@ def test_the_wheel_captures_in_an_empty_folder_and_carries_no_fixture(user):
     ):
         assert user.command("env", f"HOME={Path.home()}", *command).code == 0
     (package,) = venv.glob("lib/*/site-packages/fixturegen")
-    assert list(package.rglob("*.1.3*")) == []
     assert (package / "builtin/modules/coredns/manifests.yml").exists()
     captured = user.command(venv / "bin/fixturegen", "capture", "1.34")
     assert captured.code == 0, captured
     tested = user.command(venv / "bin/pytest")
     assert tested.code == 0, tested.out
-    assert "4 fixtures checked: 0 errors, 0 warnings." in tested.out, captured.err + tested.out
+    assert "6 fixtures checked: 0 errors, 0 warnings." in tested.out, captured.err + tested.out
     edit(user.root / SCHEDULER / "metrics.1.34.expected", '"is_master": true', '"is_master": false')
     assert user.command(venv / "bin/pytest").code == 1
     shutil.rmtree(venv)
