@@ -47,8 +47,8 @@ def test_the_wheel_alone_gives_a_root_that_passes_and_answers_for_every_module(t
         assert files_in(installed / "fixturegen/builtin" / name) == files_in(REPOSITORY / name)
     assert "checked: 0 errors" in run("-m", "pytest")
     diff = json.loads(run("-m", "fixturegen", "diff", "1.29", "1.34", "--format=json"))
-    consumers = {verdict["consumer"] for verdict in diff["verdicts"]}
-    assert consumers >= {"scheduler", "kubelet"}
+    assert diff["not_compared"] == []
+    assert {verdict["consumer"] for verdict in diff["verdicts"]} >= {"apiserver", "etcd", "state_pod"}
 
 
 def test_only_the_named_modules_are_written_and_others_can_follow(tmp_path):
