@@ -9,7 +9,7 @@ from collect import collect
 @pytest.mark.replay("scheduler")
 def test_the_pod_that_fits_nowhere_is_pending(replay):
     readings = collect(replay.url + "/metrics")
-    assert sum(one["value"] for one in readings if one["name"] == "scheduler.pending_pods") >= 1
+    assert sum(reading["value"] for reading in readings if reading["name"] == "scheduler.pending_pods") >= 1
 
 
 @pytest.mark.replay("scheduler", since="1.34")

@@ -123,10 +123,12 @@ def _against_metricset(
     keys: dict[str, tuple[str, ...]] = {}
     for fixture in fixtures:
         metricsets = [
-            each for each in fixture.metricsets if collector.spec.metricset in (each.name, each.source)
+            metricset
+            for metricset in fixture.metricsets
+            if collector.spec.metricset in (metricset.name, metricset.source)
         ]
         expected += plain_events(fixture, metricsets)
-        fields = (field.lstrip(MODULE_MARK) for each in metricsets for field in each.key_fields)
+        fields = (field.lstrip(MODULE_MARK) for metricset in metricsets for field in metricset.key_fields)
         keys |= {field: tuple(field.split(".")) for field in fields}
     ignore = collector.spec.ignore
     found = differences(

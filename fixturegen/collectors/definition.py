@@ -88,8 +88,12 @@ class Collector:
             key = "module" if spec.module else "modules"
             yield key, f"the root has no module {unknown[0]}. It has {', '.join(known)}."
         elif spec.metricset:
-            metricsets = [each for name in spec.module_names for each in known[name].definition.metricsets]
-            names = dict.fromkeys(name for each in metricsets for name in (each.name, each.source))
+            metricsets = [
+                metricset for name in spec.module_names for metricset in known[name].definition.metricsets
+            ]
+            names = dict.fromkeys(
+                name for metricset in metricsets for name in (metricset.name, metricset.source)
+            )
             if spec.metricset not in names:
                 yield "metricset", f"{' with '.join(spec.module_names)} has only {', '.join(names)}."
 
@@ -102,7 +106,9 @@ class Collector:
         first, *others = self.modules
         found = first.versions()
         if others:
-            found = sorted(set.intersection(*(set(all_kubernetes_versions(each)) for each in self.modules)))
+            found = sorted(
+                set.intersection(*(set(all_kubernetes_versions(module)) for module in self.modules))
+            )
         return [version for version in found if self.spec.exists_in(version)]
 
     def golden(self, version: Version) -> Path:

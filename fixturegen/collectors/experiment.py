@@ -58,7 +58,7 @@ class Experiment:
         causes = []
         while self._trials.of(self._first(len(self._order))).failure:
             causes.append(cause := self._cause_of_failure())
-            self._order = [each for each in self._order if each not in cause.alterations]
+            self._order = [alteration for alteration in self._order if alteration not in cause.alterations]
             if self._runs_left < _RUNS_TO_FIND_A_LOSS:
                 self.obstacle = f"after {self._trials.count} runs, the other changes are still untried"
                 return causes
@@ -104,19 +104,26 @@ class Experiment:
         One that passes on whatever it is served hands the rename to its readers, and they lose the old name.
         """
         successors = {
-            each.family: each.successor
-            for each in self._order
-            if each.successor and mentions(first, each.family) and mentions(last, each.successor)
+            alteration.family: alteration.successor
+            for alteration in self._order
+            if alteration.successor
+            and mentions(first, alteration.family)
+            and mentions(last, alteration.successor)
         }
-        at_stake = {each.label for each in self._order}  # One family may gain what another loses.
+        at_stake = {alteration.label for alteration in self._order}  # One family may gain what another loses.
         return Vocabulary(
-            [respelling for each in self._order for respelling in each.respellings],
+            [respelling for alteration in self._order for respelling in alteration.respellings],
             {
                 family: successor
                 for family, successor in successors.items()
                 if not mentions(self._repeat_of_start().records, _stranger(family))
             },
-            [gain for each in self._order for gain in each.new_labels.items() if gain[0] not in at_stake],
+            [
+                gain
+                for alteration in self._order
+                for gain in alteration.new_labels.items()
+                if gain[0] not in at_stake
+            ],
         )
 
     def _loses_output(self) -> bool:
@@ -137,7 +144,7 @@ class Experiment:
 
     def _lost(self, start: int, end: int) -> list[Record]:
         """What a later alteration brings back is not lost."""
-        may_grow = all(each.effect != "loss" for each in self._order[start:end])
+        may_grow = all(alteration.effect != "loss" for alteration in self._order[start:end])
         before = self._records(start)
         lost = self.matcher.lost(before, self._records(end), may_grow=may_grow)
         if lost and end < len(self._order):

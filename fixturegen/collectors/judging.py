@@ -41,7 +41,9 @@ def judge(root: Root, comparisons: Sequence[Comparison]) -> Iterator[Verdict]:
                 yield _judge(collector, own, *versions)
         except (Failure, OSError) as error:
             obstacle = _one_line(explain(error).replace(f"{root.path}/", ""))
-            yield _verdict(collector.name, (own or comparisons)[0], [each.module for each in own], obstacle)
+            yield _verdict(
+                collector.name, (own or comparisons)[0], [comparison.module for comparison in own], obstacle
+            )
 
 
 def _verdict(name: str, comparison: Comparison, modules: list[str], obstacle: str = "") -> Verdict:
@@ -55,9 +57,9 @@ def _versions(collector: Collector, comparison: Comparison) -> tuple[Version, Ve
 
     def standing_for(version: Version) -> Version | None:
         ran_it = (
-            each
-            for each in reversed(known)
-            if version in (found.version for found in fixtures_for(module, each))
+            kubernetes
+            for kubernetes in reversed(known)
+            if version in (found.version for found in fixtures_for(module, kubernetes))
         )
         return version if version in known else next(ran_it, None)
 
@@ -82,7 +84,10 @@ def _judge(collector: Collector, given: list[Comparison], old: Version, new: Ver
     trials = Trials(collector, before, after, sources)
     experiment = Experiment(
         trials,
-        [structs.replace(each, proof="accepted") if each.name in accepted else each for each in alterations],
+        [
+            structs.replace(alteration, proof="accepted") if alteration.name in accepted else alteration
+            for alteration in alterations
+        ],
     )
     verdict = _verdict(collector.name, given[0], collector.spec.module_names)
     if obstacle := _obstacle(trials, old, new, unpaired):

@@ -28,7 +28,7 @@ class Wording:
 
     def losses(self, causes: Sequence[Cause]) -> list[Loss]:
         found = [
-            (self._loss(part), [each.name for each in part.alterations])
+            (self._loss(part), [alteration.name for alteration in part.alterations])
             for cause in causes
             for part in _parted(cause)
         ]
@@ -52,7 +52,7 @@ class Wording:
 
     def _loss(self, cause: Cause) -> Loss:
         first, *others = cause.alterations
-        names = [each.name for each in cause.alterations]
+        names = [alteration.name for alteration in cause.alterations]
         why = (
             f"some of these changes, which it took too many runs to tell apart: {some(names)}."
             if others
@@ -71,7 +71,7 @@ class Wording:
             shown = self._example(
                 *max(pairs, key=lambda pair: (pair[0] != pair[1], pair[0] in cause.lost[:_EXAMPLES]))
             )
-        is_one_family = all(each.family == first.family for each in others)
+        is_one_family = all(alteration.family == first.family for alteration in others)
         return Loss(
             fields=list(dict.fromkeys(fields)),
             why=printable(f"{why} {shown}"),
@@ -124,12 +124,14 @@ def _parted(cause: Cause) -> Iterator[Cause]:
         yield cause
         return
     left = dict(zip(cause.lost, cause.in_their_place, strict=True))
-    families = sorted({each.family for each in cause.alterations}, key=lambda name: (-len(name), name))
+    families = sorted(
+        {alteration.family for alteration in cause.alterations}, key=lambda name: (-len(name), name)
+    )
     for family in families:
         if mentions(left, family):
             named = {record: left.pop(record) for record in list(left) if mentions([record], family)}
             yield Cause(
-                [each for each in cause.alterations if each.family == family],
+                [alteration for alteration in cause.alterations if alteration.family == family],
                 list(named),
                 list(named.values()),
             )

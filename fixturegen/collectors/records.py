@@ -81,16 +81,16 @@ class Vocabulary:
         successors: Mapping[str, str] = {},
         new_labels: Iterable[tuple[str, frozenset[str]]] = (),
     ) -> None:
-        pairs = [each for each in respellings if each.old != each.new and _key(each.old) and _key(each.new)]
-        self._same = _classes([(each.old, each.new) for each in pairs], "§word")
+        pairs = [pair for pair in respellings if pair.old != pair.new and _key(pair.old) and _key(pair.new)]
+        self._same = _classes([(pair.old, pair.new) for pair in pairs], "§word")
         self._same |= _classes(list(successors.items()), SUCCEEDED)
-        texts = {text for each in pairs for text in (each.old, each.new)} | {
+        texts = {text for pair in pairs for text in (pair.old, pair.new)} | {
             *successors,
             *successors.values(),
         }
-        anywhere = {text for each in pairs if not each.label for text in (each.old, each.new)}
+        anywhere = {text for pair in pairs if not pair.label for text in (pair.old, pair.new)}
         self._words = _any_of(text for text in texts if text in anywhere or not _is_number(text))
-        labels = _any_of(each.label for each in pairs if _is_number(each.old) and each.label).pattern
+        labels = _any_of(pair.label for pair in pairs if _is_number(pair.old) and pair.label).pattern
         self._labelled_number = re.compile(rf'((?:"|{labels}\W{{1,2}}))({_NUMBER})(?![\w.])', re.IGNORECASE)
         given: dict[str, set[str]] = {}
         for label, values in new_labels:

@@ -167,10 +167,12 @@ class _Run:
             if 0 < (count := self._served.fetches(name)) < times:
                 return f"had fetched {name} only {plural(count, 'time')}, while `stop_after` is {times}"
             if count == 0:
-                paths = [each.source.path for each in self._replayed.fixtures if each.module.name == name]
+                paths = [
+                    fixture.source.path for fixture in self._replayed.fixtures if fixture.module.name == name
+                ]
                 of_module = f" of {name}" if len(self._spec.module_names) > 1 else ""
                 asked = dict.fromkeys(
-                    f"{each.method} {each.path} ({each.status})" for each in self._served.requests
+                    f"{request.method} {request.path} ({request.status})" for request in self._served.requests
                 )
                 instead = (
                     f"It asked for {printable(', '.join(asked))[:300]}"

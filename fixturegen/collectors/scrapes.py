@@ -29,7 +29,7 @@ class AlterableScrape:
         self, old_text: str, new_text: str, changes: Sequence[Change], version_family: str | None
     ) -> None:
         self.version_family = version_family
-        self._changes = {(each.family, each.change, each.label): each for each in changes}
+        self._changes = {(change.family, change.change, change.label): change for change in changes}
         self._end = "# EOF\n" if old_text.rstrip().endswith("\n# EOF") else ""
         self._old = blocks_of(old_text)
         # A forecast has one scrape on both sides, and only its changes say what is to go.
@@ -98,9 +98,9 @@ class AlterableScrape:
     def _successor(self, old: Block) -> tuple[Block | None, bool]:
         """The family that takes this one's place, and whether that is sure or only likely."""
         renamed = (
-            each.family
-            for each in self._changes.values()
-            if each.change == "renamed" and each.old == old.name
+            change.family
+            for change in self._changes.values()
+            if change.change == "renamed" and change.old == old.name
         )
         if declared := next(renamed, None):
             return self._new[declared], True
@@ -232,8 +232,8 @@ class _FamilyPair:
         for text in sorted(before - after, key=float):
             low = max([floor, *(point for point in kept if point < float(text))])
             high = min((point for point in kept if point > float(text)), default=math.inf)
-            free = [each for each in gained if low < float(each) < high or float(each) == float(text)]
-            moved = min(free, key=lambda each: abs(float(each) - float(text)), default=None)
+            free = [bound for bound in gained if low < float(bound) < high or float(bound) == float(text)]
+            moved = min(free, key=lambda bound: abs(float(bound) - float(text)), default=None)
             floor = float(moved) if moved else floor
             what = f'{label}="{text}" is now "{moved}"' if moved else f'{label}="{text}" is gone'
             yield self._relabel(label, text, moved, what, kind="buckets", evidence=_IN_BOTH)

@@ -18,14 +18,19 @@ _SYSTEM_NAMES = ("node", "systemContainers", "name")  # The only names that are 
 
 class AlterableSummary:
     def __init__(self, old_text: str, new_text: str, changes: Sequence[Change]) -> None:
-        self._text, self._changes = old_text, {(each.family, each.change): each for each in changes}
+        self._text, self._changes = old_text, {(found.family, found.change): found for found in changes}
         self._old, self._new = _values(_replies(old_text)), _values(_replies(new_text))
         self._sections = {path[:length] for path in self._new for length in range(len(path))}
         self._removed = [path for path in self._old if path not in self._new]
         self.alterations = [
             *map(self._remove, self._removed),
             *(self._add(path) for path in self._new if path not in self._old),
-            *(each for path in self._old if path in self._new for each in self._change_values(path)),
+            *(
+                alteration
+                for path in self._old
+                if path in self._new
+                for alteration in self._change_values(path)
+            ),
         ]
 
     def reply(
@@ -42,8 +47,8 @@ class AlterableSummary:
         """A time or a name is no family, so it has the evidence of the numbers that went with it."""
         section = _family(path[:-1]) + "."
         beside = (
-            each
-            for (name, kind), each in self._changes.items()
+            found
+            for (name, kind), found in self._changes.items()
             if kind == "removed" and name.startswith(section)
         )
         is_whole_section = path[:-1] not in self._sections
@@ -95,7 +100,7 @@ class AlterableSummary:
 
     def _rename(self, path: _Path, text: str) -> Alteration:
         successor = f"other-{text[::-1]}"
-        change = next((each for each in self._changes.values() if each.label == "system_container"), None)
+        change = next((found for found in self._changes.values() if found.label == "system_container"), None)
         return Alteration(
             name=f"node.systemContainers{{name={text}}}",
             family="node.systemContainers",

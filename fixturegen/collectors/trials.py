@@ -87,5 +87,7 @@ START, REAL_OLD, REAL_NEW = Input(), Input(real="old"), Input(real="new")
 
 
 def _key(replayed: Replayed) -> object:
-    replies = (replayed.replies.get(each.path) or read_bytes(each.path) for each in replayed.fixtures)
+    replies = (
+        replayed.replies.get(fixture.path) or read_bytes(fixture.path) for fixture in replayed.fixtures
+    )
     return replayed.version, *(hashlib.sha256(reply).digest() for reply in replies)

@@ -351,3 +351,12 @@ def test_a_collector_that_is_not_run_is_unknown(scheduler):
     put(scheduler / "collectors/mine.yml", "module: scheduler\ncommand: [./collect]")
     assert "collectors/mine.yml is not run" in verdict_of(scheduler, "1.33", "1.34")["reason"]
     assert "collectors/mine.yml" in [finding["file"] for finding in findings(scheduler)]
+
+
+def test_a_section_that_a_summary_loses_goes_whole(tmp_path):
+    root = shutil.copytree(frozen_root("8947a73"), tmp_path / "root")
+    shutil.rmtree(root / "collectors")
+    script(root, "print('swap' in json.loads(text)['node'])", "module: kubelet", path="/stats/summary")
+    verdict = verdict_of(root, "1.34", "1.25", "--module=kubelet")
+    assert verdict["verdict"] == "breaks"
+    assert "node.swap." in verdict["reason"]
