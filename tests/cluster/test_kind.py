@@ -32,7 +32,7 @@ def captured_modules(user):
         name.partition("/")[0]
         for files in records
         for name, record in files.items()
-        if record["provider"] in ("kind", "existing")
+        if record["provider"] in ("kind", "existing") and not name.startswith("_meta")
     }
 
 
