@@ -85,7 +85,9 @@ def test_a_module_for_debians_node_exporter_is_written_and_captured_as_the_docs_
         assert (result := user.run(*capture)).code == 0, result
     assert "Pulling" not in user.run(*capture).err  # The registry is gone, and the image is in the cache.
     (record,) = json.loads((user.root / "_meta/captures/v1.5.0.json").read_text())["files"].values()
-    assert (record["provider"], record["image"], record["kubernetes_version"]) == ("local", name, "1.34")
+    assert record["provider"] == "local"
+    assert record["image"] == name
+    assert record["kubernetes_version"] == "1.34"
     assert record["image_digest"].startswith("sha256:")
     assert findings(user.root) == []
 

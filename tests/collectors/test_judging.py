@@ -41,11 +41,9 @@ def test_the_example_is_told_its_family_its_output_and_the_line_that_accepts_the
     )
     assert 'It printed `name="scheduler.scheduler_cache_size", labels.type="' in result.out
     (row,) = fixturegen("diff", "1.33", "1.34", "--format=json", root=scheduler).json["collectors"]
-    assert (row["field"], row["change"], row["family"]) == (
-        "scheduler.scheduler_cache_size",
-        "removed",
-        CACHE,
-    )
+    assert row["field"] == "scheduler.scheduler_cache_size"
+    assert row["change"] == "removed"
+    assert row["family"] == CACHE
     with (folder / "collector.yml").open("a") as file:
         file.write(re.search(r"accept: .*", result.out)[0])
     result = fixturegen("diff", "1.33", "1.34", root=scheduler)

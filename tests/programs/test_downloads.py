@@ -91,12 +91,11 @@ def test_kind_and_etcd_come_from_their_own_releases_and_an_old_kind_is_named(sit
 
 def test_outdated_lists_the_newer_minors(site, root):
     result = fixturegen("outdated", "--format=json", root=root)
-    assert (result.code, result.json) == (1, {"latest": "1.37", "missing": ["1.35", "1.36", "1.37"]})
+    assert result.code == 1
+    assert result.json == {"latest": "1.37", "missing": ["1.35", "1.36", "1.37"]}
     assert fixturegen("ci", "plan", "1.30, missing", root=root).json == ["1.30", "1.35", "1.36", "1.37"]
     site["release/stable.txt"] = b"v1.34.9\n"
-    assert (fixturegen("outdated", root=root).code, fixturegen("ci", "plan", "missing", root=root).json) == (
-        0,
-        [],
-    )
+    assert fixturegen("outdated", root=root).code == 0
+    assert fixturegen("ci", "plan", "missing", root=root).json == []
     site.clear()
     assert fixturegen("outdated", root=root).code == 2

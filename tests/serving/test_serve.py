@@ -67,7 +67,8 @@ def test_one_connection_serves_head_gzip_and_plain_in_turn(urls):
     with connect(urls["scheduler"]) as connection:
         status, body, headers = ask(connection, "/metrics", "HEAD")
         kept = connection.sock
-        assert (status, body) == (200, b"")
+        assert status == 200
+        assert body == b""
         assert headers["Content-Length"] == str(len(SCRAPE))
         assert headers["Content-Type"] == "text/plain; version=0.0.4; charset=utf-8"
         _, body, headers = ask(connection, "/metrics", Accept_Encoding="deflate, gzip")
@@ -118,7 +119,8 @@ def test_with_tls_and_a_token_it_refuses_as_kubernetes_does():
         with suppress(OSError, http.client.HTTPException):
             get(scheduler, "/metrics")  # A client that speaks no TLS disturbs no other.
         status, body = get(scheduler, "/metrics", ca_file, Authorization="Bearer wrong")
-        assert (status, json.loads(body)["reason"]) == (401, "Unauthorized")
+        assert status == 401
+        assert json.loads(body)["reason"] == "Unauthorized"
         assert get(scheduler, "/metrics", ca_file, Authorization="Bearer secret") == (200, SCRAPE)
         assert get(scheduler, "/healthz", ca_file) == (200, b"ok")
         assert get(kubelet, "/healthz", ca_file) == (401, b"Unauthorized")

@@ -54,7 +54,8 @@ def test_only_error_counters_above_zero_are_mentioned():
         histogram(NAME, {1: 1, "+Inf": 1}) + f'{name}{{operation_type="a"}} 3\n{name}{{operation_type="b"}} 0'
     )
     (error,) = latencies(Scrape(text), 1).errors
-    assert (error.operation, error.count) == ("a", 3)
+    assert error.operation == "a"
+    assert error.count == 3
 
 
 @pytest.mark.parametrize(
@@ -73,7 +74,8 @@ def test_an_all_clear_needs_evidence(tmp_path, buckets, total, code, said):
     result = fixturegen(
         "latency", put(tmp_path / "scrape", histogram(NAME, buckets, total=total)), "--threshold=30s"
     )
-    assert (result.code, said in result.out) == (code, True), result.out
+    assert result.code == code, result.out
+    assert said in result.out
 
 
 def test_a_scrape_without_its_type_lines_is_refused(tmp_path):

@@ -179,7 +179,8 @@ def test_cadvisors_counters_give_the_rates_of_the_node_its_pods_and_their_contai
 def test_a_start_later_than_its_own_sample_is_an_error_and_no_restart(tmp_path, ahead):
     changed = {f"at_{time}": usage(time, 500 + time / 2, 30 + ahead) for time in (30, 40, 50, 60)}
     (rate,), (finding,) = cpu(tmp_path, steps(**changed))
-    assert (rate["cores"], rate["window_seconds"]) == (0.5, 60)
+    assert rate["cores"] == 0.5
+    assert rate["window_seconds"] == 60
     assert finding["severity"] == "error"
     assert f"a start time {ahead} s later than its own sample" in finding["message"]
 
