@@ -97,7 +97,9 @@ def test_a_signal_in_the_middle_of_the_store_leaves_all_the_new_fixtures(user, o
     changed = {name for name in old if stored[name] != old[name]}
     scrape = f"{SCHEDULER}/metrics.1.34"
     assert changed >= {scrape, f"{scrape}.expected", "_meta/captures/1.34.json"}
-    assert findings(user.root) == []
+    # The generated docs are written after the fixtures, so a kill leaves them for `verify --data`.
+    stale = {"docs"} if number == signal.SIGKILL else set()
+    assert {finding["check"] for finding in findings(user.root)} == stale
 
 
 def test_a_component_that_crashes_shows_its_exit_code_and_log_and_the_logs_are_kept(user, old):
