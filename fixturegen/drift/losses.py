@@ -44,7 +44,7 @@ def _untraced(metricset: Metricset, step: Step, losses: list[Loss]) -> Iterator[
             else:
                 why = f"{name}: it is served, and no series is in that state"
                 yield Loss(fields=_outermost(found), why=why, proof="not seen", family=name)
-    if lost and not losses:
+    if lost := lost - metricset.constants.keys():  # Those go only with the last event, which is told above.
         yield Loss(fields=_outermost(lost), why="no event has it any more", proof="unproven")
 
 
