@@ -67,12 +67,12 @@ def test_a_module_for_debians_node_exporter_is_written_and_captured_as_the_docs_
     manifests = put(
         user.root / "exporter.yml", re.search(r"```yaml\n(# exporter.yml\n.*?)```", page, re.S)[1]
     )
-    put(user.root / "scrape.txt", scrape_by_hand(program))
     new, capture = (
         shlex.split(line)[1:]
         for line in re.findall(r"(?m)^fixturegen (?:new|capture).*node-exporter.*", page)[:2]
     )
-    assert user.run(*new).code == 0
+    with mirror({"metrics": scrape_by_hand(program).encode()}) as url:
+        assert user.run(*(word.replace("http://127.0.0.1:9100", url) for word in new)).code == 0
     name = re.search(r"image: (\S+)", manifests.read_text())[1]
     archive = image_archive([name], {"bin/node_exporter": program}, entrypoint=["/bin/node_exporter"])
     with mirror(files := {}) as url:
