@@ -24,15 +24,17 @@ async def _install(prefix: Path, specs: list[str]) -> None:
         await install(records, prefix, cache_dir=Path(downloads), show_progress=False)
 
 
-def main() -> None:
-    prefix, *specs = sys.argv[1:]
+def _failure(prefix: str, *specs: str) -> str | None:
     try:
-        asyncio.run(_install(Path(prefix).absolute(), specs))
+        asyncio.run(_install(Path(prefix).absolute(), list(specs)))
     except SolverError as error:
-        sys.exit(f"{str(error).strip()}\nThe channel has no such package for this platform.")
+        return f"{str(error).strip()}\nThe channel has no such package for this platform."
     except Exception as error:  # rattler's errors have no common base.
-        sys.exit(str(error))
+        return str(error)
+    return None
 
 
 if __name__ == "__main__":
-    main()
+    if (failure := _failure(*sys.argv[1:])) is not None:
+        print(failure, file=sys.stderr, flush=True)
+    os._exit(failure is not None)  # rattler's threads can crash an interpreter that is shutting down.
