@@ -41,7 +41,9 @@ COMPONENTS = {
         exercise=Workload.keep_scheduler_busy,
         nudge=Workload.keep_scheduler_busy,
     ),
-    CONTROLLER_MANAGER: Component(ports={10257: "https"}, setup=Workload.exercise_controllers),
+    CONTROLLER_MANAGER: Component(
+        ports={10257: "https"}, setup=Workload.exercise_controllers, exercise=Workload.await_bound_claims
+    ),
     KUBELET: Component(
         ports={10250: "https", 10248: "http"},
         always_runs=True,

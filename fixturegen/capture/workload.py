@@ -107,6 +107,17 @@ class Workload:
         for claim in claims:  # A change has it bound now, and not at the controller's next round.
             self.apply([claim | {"metadata": claim["metadata"] | {"labels": {"provided": "yes"}}}])
 
+    def await_bound_claims(self) -> None:
+        """A claim that is still unbound at the scrape would add a family that other captures lack."""
+
+        def probe() -> None:
+            claims = self._kubectl.items("/api/v1/persistentvolumeclaims")
+            if any(claim["status"].get("phase") != "Bound" for claim in claims):
+                raise NotYet("A claim is not bound.")
+
+        with suppress(Failure):  # A module's manifests may have one that is meant to stay so.
+            self._run.wait("the claims to be bound", probe, self._run.patience.for_late_families)
+
     def exercise_api_server(self) -> None:
         """Use it in the ways that no component does."""
         namespace = self.container_of("spinner").namespace

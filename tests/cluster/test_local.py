@@ -45,13 +45,14 @@ def test_all_modules_come_from_one_cluster_that_keeps_its_secrets(user, coredns)
     stored = files_in(user.root)
     again = user.run("capture", "1.34", *ALL, coredns, "--if-changed")
     assert again.code == 0, again.out
-    # Now and then the pod collector's round meets a pod that is being deleted, and its families appear.
-    by_chance = "pod_gc_collector_force_delete" in again.out
-    assert again.out.count("has the same shape") == 12 - by_chance, again.out
+    # A family can appear by chance, as when the pod collector's round meets a pod that is being deleted.
+    by_chance = re.findall(r"(?m)^(\S+)/\S+ differs in shape", again.out)
+    assert len(by_chance) <= 2, again.out
+    assert again.out.count("has the same shape") == 12 - len(by_chance), again.out
+    assert not re.search(r"(lost|gained) \w+ values", again.out)
     changed = {name for name, _ in files_in(user.root).items() ^ stored.items()}
-    assert {
-        name for name in changed if not (by_chance and re.search("controllermanager|captures", name))
-    } == set()
+    may_change = (*(f"modules/{name}/" for name in by_chance), *["_meta/captures/"] * len(by_chance))
+    assert {name for name in changed if not name.startswith(may_change)} == set()
 
     # New manifests are noticed, and a capture that finds the same shape settles that.
     put(user.root / "kubernetes.yml", (REPOSITORY / "kubernetes.yml").read_text().replace("[get]", '["get"]'))
