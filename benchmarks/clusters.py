@@ -37,7 +37,7 @@ def rows(folder):
             return from_nothing
 
         kind, local, everything, through_kind, three = rounds(
-            5,
+            3,
             bare,
             capture("local", "1.34", "--provider=local"),
             capture("all", "1.34", "--provider=local", *ALL, f"--image-archive={coredns}"),
