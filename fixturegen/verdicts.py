@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
-from fixturegen.checks.soundness import identity_errors, identity_errors_in
+from fixturegen.checks.soundness import Study, identity_errors, study
 from fixturegen.collectors import judging as collectors
 from fixturegen.drift import judging as metricsets
 from fixturegen.drift.advice import Advice, Adviser
@@ -15,7 +15,7 @@ from fixturegen.drift.changes import Comparison, InHand, compare, comparison_of,
 from fixturegen.drift.forecast import without_deprecated
 from fixturegen.drift.history import History
 from fixturegen.drift.judgement import Judgement
-from fixturegen.drift.served import Profile, Served
+from fixturegen.drift.served import Served
 from fixturegen.drift.verdict import Verdict
 from fixturegen.errors import Failure
 from fixturegen.findings import Finding
@@ -49,8 +49,8 @@ class Judge:
             self._histories[module.name] = histories_of(module, self._in_hand)
         return self._histories[module.name]
 
-    def read(self, fixtures: Iterable[Fixture]) -> None:
-        """Read them on every core. One that cannot be read raises later, when it is compared."""
+    def read(self, fixtures: Iterable[Fixture], studied: Mapping[Path, Study] = {}) -> None:
+        """Read those not yet studied, on every core. One that cannot be read raises when it is compared."""
         unread = [
             history.served(fixture.version)
             for fixture in dict.fromkeys(fixtures)
@@ -59,10 +59,12 @@ class Judge:
             and history.source.name == fixture.source.name
             and fixture.path not in self._errors
         ]
-        found = spread(_examine, [served.fixture for served in unread], lambda fixture: size_of(fixture.path))
-        for served, result in zip(unread, found, strict=True):
-            if result:
-                served.known, self._errors[served.fixture.path] = result
+        rest = [served.fixture for served in unread if served.fixture.path not in studied]
+        found = spread(_read_and_study, rest, lambda fixture: size_of(fixture.path))
+        studies = {fixture.path: result for fixture, result in zip(rest, found, strict=True)} | dict(studied)
+        for served in unread:
+            if result := studies[served.fixture.path]:
+                served.known, self._errors[served.fixture.path] = result.profile, result.identity_errors
 
     def between(self, pairs: Mapping[Module, tuple[Version | None, Version]]) -> Judgement:
         """Each module has its own pair. None stands for an older version that it does not have."""
@@ -155,11 +157,10 @@ class Judge:
         return self._errors[fixture.path]
 
 
-def _examine(fixture: Fixture) -> tuple[Profile, list[Finding]] | None:
+def _read_and_study(fixture: Fixture) -> Study | None:
     with suppress(Failure, OSError):
         data = read_bytes(fixture.path)
-        reading = Reading(fixture.source, decode(data))
-        return Served(fixture, reading).profile, identity_errors_in(fixture, data, reading)
+        return study(fixture, data, Reading(fixture.source, decode(data)))
     return None
 
 

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+from msgspec import Struct
+
 from fixturegen.checks.content import Examined, examine, format_problem, is_wrong
 from fixturegen.checks.coverage import check_mapping
 from fixturegen.checks.golden import REGENERATE, check_golden
 from fixturegen.checks.identity import capture_again
 from fixturegen.checks.layout import misnamed
 from fixturegen.checks.records import check_record
+from fixturegen.checks.soundness import Study, study
 from fixturegen.drift.history import History
 from fixturegen.errors import explain
 from fixturegen.findings import Finding, Outcome, Problem, combined
@@ -17,14 +20,31 @@ from fixturegen.root import store
 from fixturegen.root.module import Fixture, Module
 
 
+class Notes(Struct, frozen=True):
+    """What the checks of raw files keep for later work, by file, so that none is read again."""
+
+    digests: dict[Path, Digest] = {}  # For the checks of a whole module.
+    studies: dict[Path, Study] = {}  # For verdicts.
+    wants_studies: bool = False  # A study reads every line, which a check does not.
+
+    def about(self, path: Path) -> "Notes":
+        return Notes(
+            {path: self.digests[path]} if path in self.digests else {},
+            {path: self.studies[path]} if path in self.studies else {},
+        )
+
+    def add(self, other: "Notes") -> None:
+        self.digests.update(other.digests)
+        self.studies.update(other.studies)
+
+
 def located(module: Module, path: Path, *problems: Problem) -> list[Finding]:
     return [problem.at(module.name, module.relative(path)) for problem in problems]
 
 
 def check_fixture(
-    fixture: Fixture, history: History, digests: dict[Path, Digest], regenerate: bool, *, is_first: bool
+    fixture: Fixture, history: History, notes: Notes, regenerate: bool, *, is_first: bool
 ) -> Outcome:
-    """This also adds the file's digest, for the checks of the whole module."""
     module, remedy = fixture.module, capture_again(fixture)
     if fixture.misnamed:
         return Outcome(located(module, fixture.path, misnamed(fixture)))
@@ -37,9 +57,11 @@ def check_fixture(
     if examined.reading is None:
         return Outcome(located(module, fixture.path, *problems))
     if module.layout.writes_docs:
-        digests[fixture.path] = digest_of(fixture, examined.reading, with_sample=is_first)
+        notes.digests[fixture.path] = digest_of(fixture, examined.reading, with_sample=is_first)
     problems += check_mapping(fixture, examined.reading, examined.mapped.values(), history)
     goldens = _check_goldens(fixture, examined, wrong=is_wrong(problems), regenerate=regenerate)
+    if notes.wants_studies and fixture.version and (studied := study(fixture, data, examined.reading)):
+        notes.studies[fixture.path] = studied
     return combined([Outcome(located(module, fixture.path, *problems)), goldens])
 
 

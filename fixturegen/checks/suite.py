@@ -6,10 +6,10 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from fixturegen.checks.definition import check_definition
-from fixturegen.checks.fixture import check_fixture, located
+from fixturegen.checks.fixture import Notes, check_fixture, located
 from fixturegen.checks.golden import REGENERATE
 from fixturegen.checks.layout import check_strays
 from fixturegen.checks.manifests import check_manifests
@@ -38,22 +38,21 @@ class Task(Struct, frozen=True):
     version: Version | None = None  # That which a collector runs on.
     also_checks: Sequence[Path] = ()  # Giving pytest one of these files, or its folder, selects the task too.
     announce: Callable[[], None] = lambda: None  # Says that it will run, so that its work can start early.
-    # By raw file, shared by the tasks of one module in one run. A task that finds none reads the file.
-    digests: dict[Path, Digest] = {}
+    notes: Notes = field(default_factory=Notes)  # Shared in one run. A task that finds none reads the file.
 
 
-def module_tasks(module: Module) -> Iterator[Task]:
-    fixtures = module.fixtures()
-    digests: dict[Path, Digest] = {}
+def module_tasks(module: Module, notes: Notes | None = None) -> Iterator[Task]:
+    fixtures, notes = module.fixtures(), notes or Notes()
+    digests = notes.digests
     histories = {name: History(module, name) for name in module.definition.sources}
     for fixture in fixtures:
         others = [golden.path for golden in fixture.goldens]
         if fixture.version and module.layout.keeps_provenance:
             others.append(provenance_path(module.root, fixture.version))
         check = partial(
-            check_fixture, fixture, histories[fixture.source.name], digests, is_first=fixture is fixtures[0]
+            check_fixture, fixture, histories[fixture.source.name], notes, is_first=fixture is fixtures[0]
         )
-        yield Task(fixture.id, fixture.path, check, is_fixture=True, also_checks=others, digests=digests)
+        yield Task(fixture.id, fixture.path, check, is_fixture=True, also_checks=others, notes=notes)
     present = {fixture.path for fixture in fixtures}
     for golden, fixture in module.stored_goldens().items():
         if fixture.path not in present:
@@ -102,11 +101,11 @@ def root_task(root: Root, names: Sequence[str] = ()) -> Task:
     return Task("layout and provenance", root.path, partial(_check_root, root, names))
 
 
-def run_all(root: Root, names: Sequence[str], regenerate: bool) -> Outcome:
+def run_all(root: Root, names: Sequence[str], regenerate: bool, notes: Notes | None = None) -> Outcome:
     """Check the modules with these names, or all."""
     if regenerate:
         store.recover(root.path)
-    of_modules = [task for module in root.select(names) for task in module_tasks(module)]
+    of_modules = [task for module in root.select(names) for task in module_tasks(module, notes)]
     tasks = [root_task(root, names), *of_modules, *collector_tasks(root, names)]
     return combined(task.run(regenerate) for task in run_ahead(tasks, regenerate))
 
@@ -114,13 +113,13 @@ def run_all(root: Root, names: Sequence[str], regenerate: bool) -> Outcome:
 def run_ahead(tasks: Sequence[Task], regenerate: bool) -> list[Task]:
     """Do the fixtures' tasks now, on every core. In the returned list, they only give their outcome."""
 
-    def attempt(task: Task) -> tuple[Outcome, Digest | None] | None:
+    def attempt(task: Task) -> tuple[Outcome, Notes] | None:
         with suppress(Exception):  # It is run again in its turn, and raises then.
-            return (task.run(regenerate), task.digests.get(task.path)) if task.is_fixture else None
+            return (task.run(regenerate), task.notes.about(task.path)) if task.is_fixture else None
         return None
 
-    def finished(task: Task, outcome: Outcome, digest: Digest | None) -> Task:
-        task.digests.update({task.path: digest} if digest else {})
+    def finished(task: Task, outcome: Outcome, notes: Notes) -> Task:
+        task.notes.add(notes)
         return structs.replace(task, run=lambda _: outcome)
 
     for task in tasks:

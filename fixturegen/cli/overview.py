@@ -6,6 +6,7 @@ from functools import partial
 from itertools import combinations
 from typing import TypeVar
 
+from fixturegen.checks.fixture import Notes
 from fixturegen.checks.layout import skipped
 from fixturegen.checks.suite import run_all
 from fixturegen.collectors.definition import collectors_in
@@ -23,10 +24,11 @@ Result = TypeVar("Result")
 
 def overview_of(root: Root, names: Sequence[str]) -> Overview:
     modules = root.select(names)
-    findings = run_all(root, names, regenerate=False).findings
+    notes = Notes(wants_studies=True)
+    findings = run_all(root, names, regenerate=False, notes=notes).findings
     judge = Judge(root)
     histories = [history for module in modules for history in judge.histories(module)]
-    judge.read(fixture for history in histories for fixture in history.fixtures.values())
+    judge.read((fixture for history in histories for fixture in history.fixtures.values()), notes.studies)
     series = _series(modules)
     newest = {module: versions[-1] for module in modules if (versions := module.versions())}
     pairs = dict.fromkeys(pair for versions in series.values() for pair in combinations(versions, 2))

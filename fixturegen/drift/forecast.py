@@ -31,7 +31,7 @@ def without_deprecated(history: History, served: Served, folder: Path) -> Step:
         rf"(?m)^(?:# \w+ )?(?:{'|'.join(map(lines_of, ending))})[ {{].*\n?", "", served.reading.text
     )
     (path := folder / f"{history.module.name}.{served.fixture.path.name}").write_text(text, encoding="utf-8")
-    step = step_between(history, served, Served(structs.replace(served.fixture, path=path)))
+    step = step_between(history, served, served.less(ending, path))
     changes = [
         structs.replace(change, confirmed=True, is_there=False, evidence=f"It is {ending[change.family]}.")
         for change in step.changes

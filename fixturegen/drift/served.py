@@ -1,10 +1,11 @@
 """What one fixture serves. It is read once, however many versions it is compared with."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from fixturegen.drift.fields import Fields, fields_given
 from fixturegen.drift.shapes import Difference, differences
@@ -83,6 +84,20 @@ class Served:
     def fields(self, metricset: Metricset) -> Fields:
         return self.profile.fields.get(metricset.name) or self._fields(metricset)
 
+    def less(self, names: Container[str], path: Path) -> "Served":
+        """The file at that path is this one without these families, so only its fields are found anew."""
+        rest = Served(structs.replace(self.fixture, path=path))
+        shapes = {name: shape for name, shape in self.shapes.items() if name not in names}
+        rest.known = structs.replace(self.profile, shapes=shapes, fields=rest._all_fields())
+        return rest
+
+    def _all_fields(self) -> dict[str, Fields]:
+        fields = {}
+        for metricset in self.fixture.module.definition.metricsets_of(self.fixture.source.name):
+            with suppress(Failure):
+                fields[metricset.name] = self._fields(metricset)
+        return fields
+
     def _fields(self, metricset: Metricset) -> Fields:
         with naming(self.fixture.path):
             return fields_given(metricset.at(self.version), self.reading.families)
@@ -92,10 +107,7 @@ class Served:
             name: [series.count if series.value is None else series.value for series in family.series]
             for name, family in self.families.items()
         }
-        fields = {}
-        for metricset in self.fixture.module.definition.metricsets_of(self.fixture.source.name):
-            with suppress(Failure):
-                fields[metricset.name] = self._fields(metricset)
+        fields = self._all_fields()
         with naming(self.fixture.path):
             shapes = self.reading.shapes
         return Profile(

@@ -49,8 +49,7 @@ def test_three_cores_print_and_write_what_one_does(released, tmp_path, monkeypat
     assert files_in(copy) == files_in(released)
 
 
-@pytest.mark.parametrize("cores", [1, 2])
-def test_verify_reads_each_raw_file_once(root, tmp_path, monkeypatch, forks, cores):
+def reads_of(arguments, root, tmp_path, monkeypatch):
     read_bytes, log = Path.read_bytes, tmp_path / "log"
 
     def logged(path):
@@ -58,8 +57,22 @@ def test_verify_reads_each_raw_file_once(root, tmp_path, monkeypatch, forks, cor
             print(path.name, file=file)
         return read_bytes(path)
 
-    use_cores(monkeypatch, cores)
     monkeypatch.setattr(Path, "read_bytes", logged)
-    assert fixturegen("verify", root=root).code == 0
-    reads = Counter(log.read_text().split())
+    assert fixturegen(*arguments, root=root).code == 0
+    return Counter(log.read_text().split())
+
+
+@pytest.mark.parametrize("cores", [1, 2])
+def test_verify_reads_each_raw_file_once(root, tmp_path, monkeypatch, forks, cores):
+    use_cores(monkeypatch, cores)
+    reads = reads_of(["verify"], root, tmp_path, monkeypatch)
     assert [reads["metrics.1.33"], reads["metrics.1.34"]] == [1, 1]
+
+
+@pytest.mark.parametrize("cores", [1, 2])
+def test_the_report_reads_a_file_again_only_to_cut_out_what_the_newest_version_deprecates(
+    root, tmp_path, monkeypatch, forks, cores
+):
+    use_cores(monkeypatch, cores)
+    reads = reads_of(["report", f"--output={tmp_path}/report.html"], root, tmp_path, monkeypatch)
+    assert [reads["metrics.1.33"], reads["metrics.1.34"]] == [1, 2]
