@@ -67,7 +67,12 @@ class Wording:
                 proof, shown = "unproven", f"{shown} It does run on the real fixture of {self._new}."
         else:
             pairs = list(zip(self._as_recorded(cause.lost), cause.in_their_place, strict=True))
-            fields = [field for record, now in pairs for field in _fields(record, self._gone(record, now))]
+            # Only two runs of the experiment can be compared, as both had their zeros raised.
+            fields = [
+                field
+                for tried, (record, now) in zip(cause.lost, pairs, strict=True)
+                for field in _fields(record, self._gone(tried, now))
+            ]
             shown = self._example(
                 *max(pairs, key=lambda pair: (pair[0] != pair[1], pair[0] in cause.lost[:_EXAMPLES]))
             )

@@ -345,6 +345,12 @@ def test_of_a_large_object_only_what_is_lost_is_named(tmp_path):
     assert "It printed `BOX_L=3.0`)" in verdict["reason"]
 
 
+def test_a_value_that_is_noise_is_not_named_as_lost(scheduler):
+    values = f"dict(id=random.random(), size=total('{CACHE}') or None, pods=total('scheduler_pending'))"
+    script(scheduler, f"{NOISE}print(json.dumps({values}))", "module: scheduler")
+    assert verdict_of(scheduler, "1.33", "1.34")["fields"] == ["size"]
+
+
 def test_a_collector_that_is_not_run_is_unknown(scheduler):
     put(scheduler / "collectors/mine.yml", "module: scheduler\ncommand: [./collect]")
     assert "collectors/mine.yml is not run" in verdict_of(scheduler, "1.33", "1.34")["reason"]
