@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from fixturegen.collectors.definition import misplaced_definitions
+from fixturegen.drift.acceptance import ACCEPTED, Accepted
+from fixturegen.errors import Failure, explain
 from fixturegen.findings import Finding, Problem, Skipped
 from fixturegen.root.module import EXPECTED, Fixture, Module
 from fixturegen.root.own import TESTS
@@ -44,6 +46,15 @@ def check_strays(root: Root, modules: Iterable[Module], *, whole_root: bool) -> 
         cause = "it looks like the file of a collector, and is not run."
         remedy = "Move it to collectors/NAME/collector.yml."
         yield Finding("layout", "error", cause, remedy, path.stem, root.relative(path))
+
+
+def check_accepted(root: Root) -> Iterator[Finding]:
+    """`diff` gives no verdict while this file has a mistake, which should not first show on release day."""
+    try:
+        Accepted(root.path)
+    except (Failure, OSError) as error:
+        cause = explain(error).replace(f"{root.path}/", "")
+        yield Finding("layout", "error", cause, "", "_meta", ACCEPTED)
 
 
 def skipped(root: Root, modules: Iterable[Module], *, whole_root: bool) -> list[Skipped]:

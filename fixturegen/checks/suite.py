@@ -11,7 +11,7 @@ from msgspec import Struct, field, structs
 from fixturegen.checks.definition import check_definition
 from fixturegen.checks.fixture import Notes, check_fixture, located
 from fixturegen.checks.golden import REGENERATE
-from fixturegen.checks.layout import check_strays
+from fixturegen.checks.layout import check_accepted, check_strays
 from fixturegen.checks.manifests import check_manifests
 from fixturegen.checks.recording import check_recordings
 from fixturegen.checks.records import check_losses
@@ -137,7 +137,9 @@ def _check_root(root: Root, names: Sequence[str], regenerate: bool) -> Outcome:
 
         strays = chain(strays, check_query_sets(root))
     older = check_manifests(root, root.select(names))
-    return Outcome([*check_losses(root, names), *older, *check_recordings(root), *strays])
+    return Outcome(
+        [*check_losses(root, names), *older, *check_recordings(root), *strays, *check_accepted(root)]
+    )
 
 
 def _report_no_fixture(module: Module, regenerate: bool) -> Outcome:

@@ -176,6 +176,15 @@ def test_a_mistake_in_accepted_yml_is_named_and_accepts_nothing(tmp_path):
     assert "accepted.yml:2: accept.feilds: unknown key. Did you mean fields?" in result.err
 
 
+def test_verify_finds_a_mistake_in_accepted_yml(tmp_path):
+    own_box(tmp_path, {"a": PLAIN}, gauge("a", " 1"))
+    assert findings(tmp_path, "--data") == []
+    put(tmp_path / "_meta/accepted.yml", "accept:\n- {consumer: box, version: 1.34, feilds: [f]}\n")
+    result = fixturegen("verify", root=tmp_path)
+    assert result.code == 1
+    assert "_meta/accepted.yml:2: accept.feilds: unknown key. Did you mean fields?" in result.out
+
+
 @pytest.mark.parametrize(
     ("label", "old", "new", "is_change"),
     [
