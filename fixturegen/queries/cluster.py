@@ -10,10 +10,11 @@ from fixturegen.errors import Failure
 from fixturegen.queries.families import gaps_in
 from fixturegen.queries.gaps import Gap, Gaps, State, rank, state_of
 from fixturegen.queries.labels import OFTEN_ADDED, SCRAPER_LABELS, bound_label
-from fixturegen.queries.needs import Group, Join, Need, Selector, Side, Unjudged
+from fixturegen.queries.needs import Group, Join, Need, Selector, Side, Unjudged, selectors_of
 from fixturegen.queries.sources import OF_ANY_PROGRAM, OF_LIBRARIES, Scraped, Source, owners
 from fixturegen.version import Version
 
+_LACKING = ("breaks", "not_seen")
 _FEW = 10  # With more alternatives, as a pattern of names gives, the first that holds will do.
 
 
@@ -86,7 +87,7 @@ class Cluster:
             if not found[-1]:
                 break
         gaps = min(found, key=rank)
-        if state_of(gaps) in ("breaks", "not_seen") and _is_of_another_program(selector, sources, gaps):
+        if state_of(gaps) in _LACKING and _is_of_another_program(selector, sources, gaps):
             return (Gap("outside", name, f"{name} comes with a library, and seems to be another program's."),)
         return gaps
 
@@ -112,14 +113,21 @@ class Cluster:
             gaps = [gap for gap in gaps if gap.state != "not_seen"]
         elif group.kind == "any":
             best = min(found, key=rank)
-            if state_of(best) in (
-                "breaks",
-                "not_seen",
-            ):  # No side serves, so each one's cause is worth telling.
+            if state_of(best) in _LACKING:  # No side serves, so each one's cause is worth telling.
                 gaps = [_at_most(gap, state_of(best), best) for gap in gaps]
+            elif state_of(best) == "outside" and not any(map(self._is_partly_served, group.parts)):
+                lacking = (gap for gap in gaps if gap.state in _LACKING or gap.is_left_to_others)
+                gaps = [*best, *map(_left_to_others, lacking)]
             else:
                 gaps = [*best, *(_spared(gap) for gap in gaps if gap.state == "breaks")]
         return tuple(structs.replace(gap, rule=group.rule) if group.rule else gap for gap in gaps)
+
+    def _is_partly_served(self, side: Need) -> bool:
+        """Whether it reads one of our sources, and lacks nothing there."""
+        gaps = self.gaps(side)
+        if state_of(gaps) != "outside" or any(gap.is_left_to_others for gap in gaps):
+            return False
+        return any(state_of(self.gaps(selector)) == "holds" for selector in selectors_of(side))
 
     def _join(self, join: Join) -> Iterator[Gap]:
         """With no `on`, a label that only one side has keeps every series from finding its match."""
@@ -176,7 +184,14 @@ def _at_most(gap: Gap, state: State, best: Gaps) -> Gap:
     return gap if state == "breaks" or gap in best else _spared(gap)
 
 
+def _left_to_others(gap: Gap) -> Gap:
+    """Another exporter may stand in for it, or may be there for something else, as in `x > 5 or up == 0`."""
+    reason = f"{gap.reason} What is left of its `or` cannot be judged."
+    return gap if gap.alone else structs.replace(gap, state="outside", alone=gap.state, reason=reason)
+
+
 def _spared(gap: Gap) -> Gap:
     if gap.state == "holds":
         return gap
-    return Gap("holds", gap.need, f"It does not rest on {gap.need} alone. {gap.reason}", gap.family)
+    reason = f"It does not rest on {gap.need} alone. {gap.reason}"
+    return Gap("holds", gap.need, reason, gap.family, alone=gap.alone or gap.state)

@@ -22,8 +22,14 @@ class Gap(Struct, frozen=True):
     is_there: bool = False  # It was not seen, and the evidence shows that the version has it.
     is_unheard_of: bool = False  # No fixture of any version has it.
     lacks_fixture: bool = False  # One of our sources could tell, and has no sound fixture of the version.
+    alone: State | None = None  # Its state if the other side of an `or` did not stand in for it.
     deprecation: Deprecation | None = None
     rule: str = ""  # The recorded name through which the query needs it.
+
+    @property
+    def is_left_to_others(self) -> bool:
+        """Whether it is lacking, and all that could stand in for it is outside."""
+        return self.state == "outside" and self.alone is not None
 
 
 Gaps = tuple[Gap, ...]

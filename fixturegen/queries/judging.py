@@ -105,12 +105,9 @@ def _lost(old: Gaps, new: Gaps) -> list[Gap]:
     """What the new version lacks and the old one did not. A query that was dead has nothing to lose."""
     if state_of(old) == "breaks":
         return []
-    lacked = {gap.need for gap in old if gap.state == "not_seen"}
-    return [
-        gap
-        for gap in new
-        if gap.state in ("breaks", "not_seen") and not {gap.need, gap.need.partition("{")[0]} & lacked
-    ]
+    lacked = {gap.need for gap in old if gap.state == "not_seen" or gap.is_left_to_others}
+    lacking = (gap for gap in new if gap.state in ("breaks", "not_seen") or gap.is_left_to_others)
+    return [gap for gap in lacking if not {gap.need, gap.need.partition("{")[0]} & lacked]
 
 
 def _is_mended(old: Gaps, new: Gaps) -> bool:
@@ -124,12 +121,19 @@ def _notes(judged: list[tuple[Query, Gaps, Gaps]]) -> Iterator[str]:
             endings.setdefault(f"{gap.family}, which is {gap.deprecation}", {})[query.name] = None
     for ending, names in endings.items():
         yield f"{some(list(names), 3)} {'needs' if len(names) == 1 else 'need'} {ending}"
+    halved: dict[str, dict[str, None]] = {}
+    for query, old, new in judged:
+        for gap in (gap for gap in new if gap.state == "holds" and gap.alone == "breaks"):
+            if all(other.need != gap.need for other in old if other.alone):
+                halved.setdefault(gap.need, {})[query.name] = None
+    for need, names in halved.items():
+        yield f"without {need}, only the other side of an `or` is left to {some(list(names), 3)}"
     if dead := [
         query.name for query, old, new in judged if state_of(new) == "breaks" and not _lost(old, new)
     ]:
         yield f"{some(dead, 3)} did not hold before either"
     unseen = sum(state_of(new) == "not_seen" and not _lost(old, new) for _, old, new in judged)
-    outside = sum(state_of(new) == "outside" for _, _, new in judged)
+    outside = sum(state_of(new) == "outside" and not _lost(old, new) for _, old, new in judged)
     if unseen or outside:
         counts = {"not seen on either version": unseen, "outside what was compared": outside}
         listed = " and ".join(f"{count} {what}" for what, count in counts.items() if count)

@@ -36,7 +36,8 @@ def render_queries(
     }
     noted = [query for query in by_state["holds"] if query.causes(query.deciding)]
     listed = [*by_state["breaks"], *by_state["unknown"], *by_state["not_seen"], *noted]
-    rows = [_row(query, query.deciding) for query in [*listed, *(by_state["outside"] if unfolded else [])]]
+    listed += [query for query in by_state["outside"] if unfolded or _has_a_dead_side(query)]
+    rows = [_row(query, query.deciding) for query in listed]
     earlier = [query for query in judged if _last_break(query) not in (None, query.deciding)]
     rows += [_row(query, _last_break(query) or versions[0]) for query in earlier if unfolded]
     groups: dict[object, list[_Row]] = {}
@@ -59,6 +60,10 @@ def _summary(counts: dict[State, int], newest: Version, files: Files) -> str:
     if files.errors:
         summary += f" {plural(len(files.errors), 'file')} could not be read."
     return summary
+
+
+def _has_a_dead_side(query: Judged) -> bool:
+    return any(gap.alone == "breaks" for gap in query.causes(query.deciding))
 
 
 def _last_break(query: Judged) -> Version | None:

@@ -72,6 +72,37 @@ def test_a_break_counts_though_another_part_cannot_be_judged(root, expr):
     assert verdict(root)["verdict"] == "breaks"
 
 
+@pytest.mark.parametrize(
+    "expr",
+    [f"{GONE} > 5 or up == 0", f"({GONE} or up) or node_load1", f"({GONE} * {KEPT} or up) or node_load1"],
+)
+def test_a_loss_that_only_another_exporter_could_make_up_for_is_unknown(root, expr):
+    path = with_alerts(root, ("Cache", expr))
+    found = verdict(root)
+    assert found["verdict"] == "unknown"
+    assert found["fields"] == ["Cache"]
+    assert "What is left of its `or` cannot be judged" in found["reason"]
+    assert f"{GONE} is not served" in fixturegen("queries", root / "rules", root=root).out
+    path.write_text(f"{path.read_text()}{found['losses'][0]['accept']['lines']}\n")
+    assert verdict(root)["verdict"] == "holds"
+
+
+@pytest.mark.parametrize(
+    "expr",
+    [f"{GONE} > 5 or {KEPT} > 1", f"({GONE} or {KEPT}) / up", f"{GONE} * on () up or {KEPT} * on () up"],
+)
+def test_a_set_that_loses_one_side_of_an_or_holds_and_says_so(root, expr):
+    with_alerts(root, ("Cache", expr))
+    found = verdict(root)
+    assert found["verdict"] == "holds"
+    assert f"without {GONE}, only the other side of an `or` is left to Cache" in found["reason"]
+
+
+def test_a_side_that_was_never_seen_is_no_loss(root):
+    with_alerts(root, f"{UNSEEN} or up")
+    assert verdict(root)["verdict"] == "holds"
+
+
 def test_a_loss_with_no_evidence_is_unknown(root):
     with_alerts(root, "scheduler_goroutines")
     path = root / SCHEDULER / "metrics.1.34"
