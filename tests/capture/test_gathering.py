@@ -2,8 +2,8 @@
 
 import io
 import json
+import os
 import shutil
-import time
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
@@ -23,11 +23,12 @@ RAW, RECORDS = f"{SCHEDULER}/metrics.1.34", "_meta/captures/1.34.json"
 def job(start, folder, version, **scrapes):
     """What a job on a copy of that root packs, by name."""
     shutil.copytree(start, folder)
-    since = time.time() - 0.02  # A file's time may lag by one tick of the kernel's clock.
+    for path in folder.rglob("*"):
+        os.utime(path, (0, 0))  # Whatever is written from now on is newer, however fast this runs.
     for module, scrape in scrapes.items():
         assert fixturegen("import", module, scrape, f"--version={version}", root=folder).code in (0, 1)
     put(folder / "notes.txt", "the user's own")
-    archives.pack(Root(folder), parse_version(version), since, folder / "packed.zip")
+    archives.pack(Root(folder), parse_version(version), 1, folder / "packed.zip")
     with ZipFile(folder / "packed.zip") as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
