@@ -24,6 +24,8 @@ _INCIDENTAL = re.compile(
 # The scheduler times its plugins in one cycle of ten, so which of them it shows is chance.
 _SAMPLED = {"scheduler_plugin_execution_duration_seconds"}
 _OUTCOMES = {"<error>"}  # client-go writes this in place of a status code.
+# No release renames one of these, and which of them a program has used so far is chance.
+_HTTP_METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "CONNECT"}
 
 
 class LabelValues(Struct, frozen=True):
@@ -75,6 +77,8 @@ def _is_chance(lost: set[str], gained: set[str], in_old: set[str], in_new: set[s
 
     That proves nothing where a value has only gained or lost an ending, as deployments.apps did.
     """
+    if lost | gained <= _HTTP_METHODS:
+        return True
     shortened = any(_stem(value) in gained for value in lost)
     lengthened = any(_stem(value) in lost for value in gained)
     return lost <= in_new and gained <= in_old and not shortened and not lengthened
