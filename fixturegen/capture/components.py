@@ -50,7 +50,7 @@ COMPONENTS = {
         needs=(CONTROLLER_MANAGER,),  # It binds the claim.
         needs_pods=True,
         setup=Workload.give_kubelet_work,
-        exercise=Workload.ask_kubelet_for_health,
+        exercise=Workload.exercise_kubelet,
     ),
     "kube-proxy": Component(
         ports={10249: "http", 10256: "http"}, needs_pods=True, nudge=Workload.renew_restarter

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from itertools import count
 
 from msgspec import structs
@@ -20,6 +21,7 @@ from fixturegen.runs.run import CommandFailed, NotYet, Run
 RESTARTER_LIFE = 12  # Seconds, if it is not told to exit sooner.
 
 _PROVIDED = ("Available", "Bound")
+_PROBES = ("Startup", "Liveness", "Readiness")
 _BATCH = 25  # The scheduler times its plugins in one cycle out of ten.
 _BURST = 75  # Made and deleted, they overfill a watch cache of 100 events, which then grows.
 
@@ -112,7 +114,13 @@ class Workload:
 
         def probe() -> None:
             claims = self._kubectl.items("/api/v1/persistentvolumeclaims")
-            if any(claim["status"].get("phase") != "Bound" for claim in claims):
+            unbound = [claim["metadata"] for claim in claims if claim["status"].get("phase") != "Bound"]
+            # If the controller's first try meets a conflict, its next is on a change, or else 15 s later.
+            patch = json.dumps({"metadata": {"annotations": {"fixturegen.example/try": "again"}}})
+            for claim in unbound:
+                which = f"pvc/{claim['name']}", f"--namespace={claim['namespace']}"
+                self._kubectl("patch", *which, "--type=merge", f"--patch={patch}")
+            if unbound:
                 raise NotYet("A claim is not bound.")
 
         with suppress(Failure):  # A module's manifests may have one that is meant to stay so.
@@ -164,11 +172,23 @@ class Workload:
         if self.manifests.kubelet:
             self._create(*self.manifests.kubelet)
 
-    def ask_kubelet_for_health(self) -> None:
-        self._run.wait(
-            "the kubelet to be healthy",
-            lambda: self._kubectl.through_node_proxy(self._cluster.node, "/healthz"),
-        )
+    def exercise_kubelet(self) -> None:
+        """See that its claims are bound, ask for its health, and wait until each kind of probe has run."""
+        ask = partial(self._kubectl.through_node_proxy, self._cluster.node)
+        containers = (found for spec in pod_specs(self.manifests.kubelet) for found in spec["containers"])
+        kinds = {kind for container in containers for kind in _PROBES if f"{kind.lower()}Probe" in container}
+
+        def probe() -> None:
+            text = ask("/metrics/probes").decode()
+            if idle := sorted(kind for kind in kinds if f'probe_type="{kind}"' not in text):
+                raise NotYet(f"No {idle[0].lower()} probe has run.")
+
+        self._run.wait("the kubelet to be healthy", lambda: ask("/healthz"))
+        self.await_bound_claims()
+        try:
+            self._run.wait("the pods' probes", probe, self._run.patience.for_late_families)
+        except Failure as failure:
+            self._run.progress.note(f"The kubelet's fixtures may lack some series. {failure}")
 
     def _come_and_go(self, thing: Object, copies: int) -> None:
         """Create so many copies of an object, and delete them."""
