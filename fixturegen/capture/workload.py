@@ -109,14 +109,15 @@ class Workload:
         for claim in claims:  # A change has it bound now, and not at the controller's next round.
             self.apply([claim | {"metadata": claim["metadata"] | {"labels": {"provided": "yes"}}}])
 
-    def await_bound_claims(self) -> None:
+    def await_bound_claims(self, collection: str = "/api/v1/persistentvolumeclaims") -> None:
         """A claim that is still unbound at the scrape would add a family that other captures lack."""
 
         def probe() -> None:
-            claims = self._kubectl.items("/api/v1/persistentvolumeclaims")
+            claims = self._kubectl.items(collection)
             unbound = [claim["metadata"] for claim in claims if claim["status"].get("phase") != "Bound"]
-            # If the controller's first try meets a conflict, its next is on a change, or else 15 s later.
-            patch = json.dumps({"metadata": {"annotations": {"fixturegen.example/try": "again"}}})
+            # Once the controller has met a conflict, it tries again only on a change, or 15 s later.
+            change = {"fixturegen.example/try": str(next(self._numbers))}
+            patch = json.dumps({"metadata": {"annotations": change}})
             for claim in unbound:
                 which = f"pvc/{claim['name']}", f"--namespace={claim['namespace']}"
                 self._kubectl("patch", *which, "--type=merge", f"--patch={patch}")
@@ -171,9 +172,11 @@ class Workload:
     def give_kubelet_work(self) -> None:
         if self.manifests.kubelet:
             self._create(*self.manifests.kubelet)
+        for claim in of_kind(self.manifests.kubelet, "PersistentVolumeClaim"):
+            self.await_bound_claims(_collection(claim))
 
     def exercise_kubelet(self) -> None:
-        """See that its claims are bound, ask for its health, and wait until each kind of probe has run."""
+        """Ask for its health, and wait until each kind of probe has run."""
         ask = partial(self._kubectl.through_node_proxy, self._cluster.node)
         containers = (found for spec in pod_specs(self.manifests.kubelet) for found in spec["containers"])
         kinds = {kind for container in containers for kind in _PROBES if f"{kind.lower()}Probe" in container}
@@ -184,7 +187,6 @@ class Workload:
                 raise NotYet(f"No {idle[0].lower()} probe has run.")
 
         self._run.wait("the kubelet to be healthy", lambda: ask("/healthz"))
-        self.await_bound_claims()
         try:
             self._run.wait("the pods' probes", probe, self._run.patience.for_late_families)
         except Failure as failure:
