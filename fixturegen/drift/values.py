@@ -23,6 +23,8 @@ _INCIDENTAL = re.compile(
 )
 # The scheduler times its plugins in one cycle of ten, so which of them it shows is chance.
 _SAMPLED = {"scheduler_plugin_execution_duration_seconds"}
+# The `path` of these is what the kubelet's clients asked for, which depends on what else was captured.
+_ASKED_OF_KUBELET = "kubelet_http_"
 _OUTCOMES = {"<error>"}  # client-go writes this in place of a status code.
 # No release renames one of these, and which of them a program has used so far is chance.
 _HTTP_METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "CONNECT"}
@@ -58,7 +60,8 @@ def renamed_labels(old: LabelValues, new: LabelValues, old_name: str, name: str)
     """The labels of a family that both lose and gain values, by more than chance."""
     for label, before in sorted(old.by_family.get(old_name, {}).items()):
         after = new.of(name, label)
-        if before == after or name in _SAMPLED or names_a_thing(name, label):
+        is_left_to_chance = name in _SAMPLED or (name.startswith(_ASKED_OF_KUBELET) and label == "path")
+        if before == after or is_left_to_chance or names_a_thing(name, label):
             continue
         lost, gained = lasting_values(before - after), lasting_values(after - before)
         if gained and not lost and before.isdisjoint(after):

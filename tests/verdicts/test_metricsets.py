@@ -208,3 +208,17 @@ def test_values_change_only_where_words_are_both_lost_and_gained(label, old, new
     texts = [gauge("b", *(f'{{{label}="{value}"}} 1' for value in values)) for values in (old, new)]
     _, changes = judged(tmp_path, own_box(tmp_path, {}, *texts))
     assert [(change["change"], change["label"]) for change in changes] == [("values", label)] * is_change
+
+
+@pytest.mark.parametrize(
+    ("family", "label", "is_change"),
+    [
+        ("kubelet_http_inflight_requests", "path", False),
+        ("kubelet_http_inflight_requests", "server_type", True),
+        ("other_http_inflight_requests", "path", True),
+    ],
+)
+def test_the_paths_that_a_kubelet_was_asked_for_are_no_change(family, label, is_change, tmp_path):
+    texts = [gauge(family, f'{{{label}="{value}"}} 1') for value in ("healthz", "configz")]
+    _, changes = judged(tmp_path, own_box(tmp_path, {}, *texts))
+    assert [(change["change"], change["label"]) for change in changes] == [("values", label)] * is_change
