@@ -95,6 +95,9 @@ class Block:
         return Line(name[len(self.name) :], named, value, *timestamp[:1])
 
 
+Blocks = dict[str, Block]  # By the name that each has in the old scrape.
+
+
 def blocks_of(text: str) -> dict[str, Block]:
     families = Scrape(text)
     blocks = {name: Block(name) for name in families}
