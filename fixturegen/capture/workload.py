@@ -172,8 +172,9 @@ class Workload:
     def give_kubelet_work(self) -> None:
         if self.manifests.kubelet:
             self._create(*self.manifests.kubelet)
-        for claim in of_kind(self.manifests.kubelet, "PersistentVolumeClaim"):
-            self.await_bound_claims(_collection(claim))
+        claims = of_kind(self.manifests.kubelet, "PersistentVolumeClaim")
+        for collection in dict.fromkeys(map(_collection, claims)):
+            self.await_bound_claims(collection)
 
     def exercise_kubelet(self) -> None:
         """Ask for its health, and wait until each kind of probe has run."""
