@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from msgspec import structs
 
 from fixturegen.checks.soundness import Study, identity_errors, study
-from fixturegen.collectors import judging as collectors
+from fixturegen.collectors import judge as collectors
 from fixturegen.drift import judging as metricsets
 from fixturegen.drift.advice import Advice, Adviser
 from fixturegen.drift.changes import Comparison, InHand, compare, comparison_of, histories_of, step_between
@@ -22,7 +22,7 @@ from fixturegen.findings import Finding
 from fixturegen.formats.parallel import size_of, spread
 from fixturegen.formats.text import decode, read_bytes
 from fixturegen.mapping.reading import Reading
-from fixturegen.queries import judging as query_sets
+from fixturegen.queries import judge as query_sets
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.root import Root
 from fixturegen.version import Version

@@ -1,1 +1,1 @@
-"""The ways in which a fixture enters a root."""
+"""A live capture: the plan, the workload, and the scrapes of a running cluster."""

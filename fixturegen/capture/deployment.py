@@ -11,7 +11,7 @@ from textwrap import shorten
 
 from msgspec import Struct, structs
 
-from fixturegen.capture.objects import containers_of, describe, images_of, load_objects, pod_specs
+from fixturegen.capture.manifest_objects import containers_of, describe, images_of, load_objects, pod_specs
 from fixturegen.cluster.kubectl import Kubectl, Object, complaint, holds
 from fixturegen.cluster.provider import Provider
 from fixturegen.errors import Failure

@@ -2,7 +2,14 @@
 
 from msgspec import Struct
 
-from fixturegen.capture.objects import OURS, images_of, load_objects, of_kind, pod_specs, with_unique_names
+from fixturegen.capture.manifest_objects import (
+    OURS,
+    images_of,
+    load_objects,
+    of_kind,
+    pod_specs,
+    with_unique_names,
+)
 from fixturegen.cluster.kubectl import Object
 from fixturegen.errors import Failure
 from fixturegen.root.provenance import MANIFESTS

@@ -9,8 +9,8 @@ from msgspec import Struct
 from fixturegen.capture.deployment import Unavailable
 from fixturegen.capture.plan import Plan, PlannedSource
 from fixturegen.capture.scraper import Scraper, documented_lacks, undocumented_lacks
-from fixturegen.capture.series import sample_series
-from fixturegen.capture.settling import BLANK_REMEDY, blank_fields, wait_until_settled
+from fixturegen.capture.summary_series import sample_series
+from fixturegen.capture.wait_for_objects import BLANK_REMEDY, blank_fields, wait_until_settled
 from fixturegen.capture.workload import Workload
 from fixturegen.cluster.provider import Cluster
 from fixturegen.mapping.reading import Reading

@@ -5,10 +5,8 @@ import threading
 from msgspec import Struct, structs
 
 from fixturegen.capture.components import KUBELET
-from fixturegen.capture.evidence import with_evidence
-from fixturegen.capture.filing import Arrival, admit, now, store_arrivals
 from fixturegen.capture.plan import Job, Plan, make_plan
-from fixturegen.capture.recording import RecordedObjects, record_objects, wants_objects
+from fixturegen.capture.record_objects import record_objects, wants_objects
 from fixturegen.capture.replies import Gatherer, Reply
 from fixturegen.capture.workload import Workload
 from fixturegen.cluster.provider import Cluster, require_release
@@ -16,8 +14,10 @@ from fixturegen.errors import Failure
 from fixturegen.findings import Outcome
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import MANIFESTS, Record
-from fixturegen.root.recording import OBJECTS
+from fixturegen.root.recording import OBJECTS, RecordedObjects
 from fixturegen.runs.run import Run
+from fixturegen.storing.arrivals import Arrival, admit, now, store_arrivals
+from fixturegen.storing.search_binaries import with_evidence
 from fixturegen.version import Version
 
 _STORING = threading.Lock()  # Each version must see those before it, to search binaries for their families.

@@ -10,8 +10,8 @@ from itertools import count
 from msgspec import structs
 
 from fixturegen.capture.deployment import Deployment
+from fixturegen.capture.manifest_objects import describe, of_kind, pinned, pod_specs, with_unique_names
 from fixturegen.capture.manifests import LOWEST_PRIORITY, Manifests
-from fixturegen.capture.objects import describe, of_kind, pinned, pod_specs, with_unique_names
 from fixturegen.cluster.kubectl import Object, as_list, complaint, condition, holds
 from fixturegen.cluster.provider import Cluster
 from fixturegen.errors import Failure

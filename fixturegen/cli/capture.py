@@ -88,8 +88,8 @@ def capture(
     from fixturegen.capture import arguments
     from fixturegen.capture.manifests import load_manifests
     from fixturegen.capture.plan import Job
-    from fixturegen.capture.setup import STARTER_MODULES
     from fixturegen.programs.images import Archives
+    from fixturegen.storing.new_root import STARTER_MODULES
 
     clusters = arguments.ClusterOptions(
         provider=provider, image=image, binaries=binaries, context=context, kubeconfig=kubeconfig, node=node

@@ -19,10 +19,10 @@ from fixturegen.cli.options import FILE, root_option
 from fixturegen.errors import Failure, explain
 
 if TYPE_CHECKING:
-    from fixturegen.capture.archives import Archive
-    from fixturegen.capture.filing import Arrival
     from fixturegen.drift.judgement import Judgement
     from fixturegen.root.root import Root
+    from fixturegen.storing.archives import Archive
+    from fixturegen.storing.arrivals import Arrival
     from fixturegen.version import Version
 
 _FOLDER = click.Path(path_type=Path, file_okay=False, resolve_path=True)
@@ -63,9 +63,9 @@ def plan(versions: str, folder: Path | None) -> None:
 @root_option
 def capture(version: str, modules: str, provider: str, output: Path, folder: Path | None) -> None:
     """Capture one version, and pack the files that this wrote."""
-    from fixturegen.capture.archives import pack
     from fixturegen.capture.arguments import latest
     from fixturegen.root.store import require_writable
+    from fixturegen.storing.archives import pack
     from fixturegen.version import parse_release
 
     release = latest(provider) if version == "latest" else parse_release(version)
@@ -94,10 +94,10 @@ def gather(paths: Sequence[Path], output: Path, skip_broken: bool, folder: Path 
 
     A release that breaks something must be proposed too, so findings go into the text and the exit code is 0.
     """
-    from fixturegen.capture import gathering
     from fixturegen.checks.suite import run_all
     from fixturegen.render.proposal import proposal_text
     from fixturegen.root.store import require_writable
+    from fixturegen.storing import gather as gathering
 
     root = options.root_or_new(folder)
     root.select()
@@ -124,7 +124,7 @@ def gather(paths: Sequence[Path], output: Path, skip_broken: bool, folder: Path 
 
 def _read_archives(root: Root, paths: Sequence[Path], skip_broken: bool) -> tuple[list[Archive], list[str]]:
     """The sound ones, and why each other was left out."""
-    from fixturegen.capture.archives import read_archive
+    from fixturegen.storing.archives import read_archive
 
     archives, refusals = [], []
     for path in dict.fromkeys(paths):

@@ -14,10 +14,10 @@ from fixturegen.cli.options import FILE, format_option, module_option, root_opti
 from fixturegen.errors import Failure
 
 if TYPE_CHECKING:
-    from fixturegen.capture.filing import Arrival
     from fixturegen.drift.changes import InHand
     from fixturegen.drift.judgement import Judgement
     from fixturegen.root.root import Root
+    from fixturegen.storing.arrivals import Arrival
 
 
 @click.command()

@@ -74,8 +74,8 @@ def root_or_new(folder: Path | None) -> Root:
 
 def root_with(folder: Path | None, names: Iterable[str]) -> Root:
     """The root, laid out first if there is none, and with those of these modules that are built in."""
-    from fixturegen.capture.setup import lay_out
     from fixturegen.root.root import Root
+    from fixturegen.storing.new_root import lay_out
 
     root = root_or_new(folder)
     for note in lay_out(root, names):

@@ -23,7 +23,7 @@ def init(groups_folder: str | None, names: Sequence[str], folder: str | None) ->
 
     It needs no cluster and no network. In a root that exists, it adds only the fixtures that are missing.
     """
-    from fixturegen.capture.shipped import copy_shipped
+    from fixturegen.storing.copy_shipped import copy_shipped
 
     for note in copy_shipped(Path(folder or groups_folder or ".").expanduser().resolve(), names):
         click.echo(note)
@@ -39,10 +39,10 @@ def init(groups_folder: str | None, names: Sequence[str], folder: str | None) ->
 @root_option
 def import_(name: str, file: str, version: str | None, binary: Path | None, folder: Path | None) -> None:
     """Check and store a scrape: a file that you saved, or the reply of a URL."""
-    from fixturegen.capture.filing import store_arrivals
-    from fixturegen.capture.importing import admit_scrape, with_evidence_of
-    from fixturegen.capture.origin import origin_of
-    from fixturegen.capture.setup import module_to_be
+    from fixturegen.storing.arrivals import store_arrivals
+    from fixturegen.storing.import_origin import origin_of
+    from fixturegen.storing.import_scrape import admit_scrape, with_evidence_of
+    from fixturegen.storing.new_root import module_to_be
 
     options.require_known(folder, [name])
     module = module_to_be(options.root_or_new(folder), name)
@@ -92,9 +92,9 @@ def new(
 ) -> None:
     """Draft a module from a scrape, which becomes its first fixture."""
     from fixturegen.capture.deployment import default_target
-    from fixturegen.capture.filing import store_arrivals
-    from fixturegen.capture.importing import admit_draft
-    from fixturegen.capture.origin import origin_of
+    from fixturegen.storing.arrivals import store_arrivals
+    from fixturegen.storing.import_origin import origin_of
+    from fixturegen.storing.import_scrape import admit_draft
 
     if target and not manifests:
         raise Failure("--target names an object of the manifests. Add --manifests FILE.")
@@ -120,7 +120,7 @@ def new(
 @root_option
 def retire(versions: Sequence[str], names: Sequence[str], folder: Path | None) -> None:
     """Remove versions: their raw files, goldens and provenance."""
-    from fixturegen.capture import retiring
+    from fixturegen.storing import retire as retiring
 
     root = options.open_root(folder)
     sys.exit(options.echo_outcome(root, retiring.retire(root, versions, names), "updated"))

@@ -18,9 +18,9 @@ from msgspec import Struct, structs
 from fixturegen.collectors import placeholders
 from fixturegen.collectors.command import CollectorFailed, Command, output_of
 from fixturegen.collectors.definition import Collector
+from fixturegen.collectors.normalize_output import Steadier
 from fixturegen.collectors.output import parse_output, without_ignored
-from fixturegen.collectors.rhythm import Rhythm
-from fixturegen.collectors.steadying import Steadier
+from fixturegen.collectors.stop_timing import Rhythm
 from fixturegen.findings import plural
 from fixturegen.formats.text import FormatError, decode, printable, read_bytes
 from fixturegen.root.module import Fixture

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from fixturegen.formats.text import FormatError, printable, read_text
-from fixturegen.root.provenance import checksum, provenance_path, records_in
+from fixturegen.root.provenance import Record, checksum, provenance_path, records_in
 from fixturegen.version import Version, reported_release
 
 OBJECTS = "_meta/objects"
@@ -27,6 +27,16 @@ class Recording(Struct, frozen=True, kw_only=True):
     @property
     def server_version(self) -> str:
         return str(self.api.get("/version", {}).get("gitVersion", "of no stated version"))
+
+
+class RecordedObjects(Struct, frozen=True):
+    """A file that is yet to be stored, with its record for the provenance of its version."""
+
+    version: Version
+    id: str
+    path: Path
+    data: bytes
+    record: Record
 
 
 def recording_id(version: Version | str) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct, structs
 
-from fixturegen.serving.manners import OPEN_PATHS, Manners
+from fixturegen.serving.health_and_auth import OPEN_PATHS, Manners
 from fixturegen.serving.messages import (
     JSON,
     TEXT,

@@ -18,8 +18,8 @@ from fixturegen.root.versions import kubernetes_versions
 from fixturegen.serving.addresses import HOST, Redirect, lead_to_listeners
 from fixturegen.serving.api import Api
 from fixturegen.serving.component import USER, Access, Component
+from fixturegen.serving.health_and_auth import API_SERVER, KUBELET, manners_of
 from fixturegen.serving.listening import Listener, listening
-from fixturegen.serving.manners import API_SERVER, KUBELET, manners_of
 from fixturegen.serving.messages import Request
 from fixturegen.serving.replies import Recorded, Scrape, Summaries
 from fixturegen.version import Version

@@ -4,12 +4,12 @@ import pytest
 
 from fixturegen.capture.manifests import load_manifests
 from fixturegen.capture.plan import Job, make_plan
-from fixturegen.capture.setup import lay_out
 from fixturegen.capture.workload import Workload
 from fixturegen.cluster.kind import Kind
 from fixturegen.errors import Failure
 from fixturegen.programs.images import Archives
 from fixturegen.root.root import Root
+from fixturegen.storing.new_root import lay_out
 from fixturegen.version import parse_release
 from tests.rig.engine import quiet_run
 from tests.support import edit, fixturegen

@@ -9,7 +9,7 @@ import tempfile
 import pytest
 
 from fixturegen.collectors import command
-from fixturegen.collectors.rhythm import Rhythm
+from fixturegen.collectors.stop_timing import Rhythm
 from tests.collectors.support import is_running, verdict_of
 from tests.support import files_in, findings, frozen_root, messages, put, until
 

@@ -2,7 +2,7 @@ import pytest
 from msgspec import structs
 
 from fixturegen.drift.changes import compare, histories_of
-from fixturegen.queries.judging import judge
+from fixturegen.queries.judge import judge
 from fixturegen.queries.readers import readers
 from fixturegen.root.root import Root
 from fixturegen.verdicts import Judge

@@ -8,10 +8,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from fixturegen.capture import archives
 from fixturegen.render import proposal
 from fixturegen.root.provenance import checksum
 from fixturegen.root.root import Root
+from fixturegen.storing import archives
 from fixturegen.version import parse_version
 from tests.support import SCHEDULER, files_in, findings, fixturegen, frozen, put, without_family
 from tests.workflow import ROOT, GitHub, commit_all, git

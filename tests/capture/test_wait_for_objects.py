@@ -8,7 +8,7 @@ import tarfile
 import pytest
 
 from fixturegen.capture.deployment import Deployment
-from fixturegen.capture.settling import blank_fields, unsettled
+from fixturegen.capture.wait_for_objects import blank_fields, unsettled
 from fixturegen.formats.exposition import Scrape
 from fixturegen.programs.images import Archives, parse_reference
 from fixturegen.root.root import Root

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from fixturegen.capture.recording import RecordedObjects
 from fixturegen.checks.content import Examined, examine, is_wrong
 from fixturegen.checks.coverage import check_mapping
 from fixturegen.checks.records import original_of
@@ -23,6 +22,7 @@ from fixturegen.mapping.reading import Reading
 from fixturegen.root import store
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import Record, checksum, provenance_path, record_of, with_records
+from fixturegen.root.recording import RecordedObjects
 from fixturegen.root.root import Root
 
 

@@ -14,8 +14,6 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from msgspec import Struct
 
-from fixturegen.capture.filing import Arrival, admit
-from fixturegen.capture.setup import SETTINGS, builtin_files, module_to_be
 from fixturegen.collectors.definition import collectors_of
 from fixturegen.errors import Failure
 from fixturegen.formats.text import MAX_BYTES, MIB, excerpt, naming, printable
@@ -25,6 +23,8 @@ from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import Record, checksum, provenance_path, records_in
 from fixturegen.root.recording import read_recording, recording_id
 from fixturegen.root.root import Root
+from fixturegen.storing.arrivals import Arrival, admit
+from fixturegen.storing.new_root import SETTINGS, builtin_files, module_to_be
 from fixturegen.version import Version, parse_release, parse_version
 
 _MOST_BYTES = 5 * MAX_BYTES

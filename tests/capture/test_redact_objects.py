@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from fixturegen.capture.redacting import Redactor
+from fixturegen.capture.redact_objects import Redactor
 
 
 def redacted(value):

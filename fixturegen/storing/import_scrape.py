@@ -8,9 +8,6 @@ from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
-from fixturegen.capture.evidence import lacking_in_binary, search_binaries
-from fixturegen.capture.filing import Arrival, admit, now
-from fixturegen.capture.origin import Origin
 from fixturegen.checks.coverage import absent_families
 from fixturegen.drift.shapes import RUNTIME_PREFIX
 from fixturegen.errors import Failure
@@ -23,6 +20,9 @@ from fixturegen.root.module import Fixture, Module
 from fixturegen.root.own import OwnModule
 from fixturegen.root.provenance import Record
 from fixturegen.root.root import Root
+from fixturegen.storing.arrivals import Arrival, admit, now
+from fixturegen.storing.import_origin import Origin
+from fixturegen.storing.search_binaries import lacking_in_binary, search_binaries
 from fixturegen.version import Version, parse_release, parse_version
 
 _BLANKS_AT_END = re.compile(r"^(?!# HELP)(.*?)[^\S\n]+$", re.MULTILINE)

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from msgspec import Struct, structs
+from msgspec import structs
 
-from fixturegen.capture.redacting import Redactor
+from fixturegen.capture.redact_objects import Redactor
 from fixturegen.cluster.provider import Cluster
 from fixturegen.errors import Failure
 from fixturegen.formats.text import MAX_BYTES, MIB
@@ -16,6 +16,7 @@ from fixturegen.root.provenance import Record
 from fixturegen.root.recording import (
     FORMAT,
     Object,
+    RecordedObjects,
     Recording,
     recording_checksum,
     recording_id,
@@ -48,16 +49,6 @@ RESOURCES = {
 KUBELET_PATHS = ("/pods", "/configz")
 
 _PARALLEL_REQUESTS = 4
-
-
-class RecordedObjects(Struct, frozen=True):
-    """A file that is yet to be stored, with its record for the provenance of its version."""
-
-    version: Version
-    id: str
-    path: Path
-    data: bytes
-    record: Record
 
 
 def wants_objects(

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from msgspec import structs
 
-from fixturegen.capture.filing import Arrival
 from fixturegen.drift.history import History
 from fixturegen.drift.shapes import RUNTIME_PREFIX
 from fixturegen.errors import Failure
@@ -15,6 +14,7 @@ from fixturegen.mapping.format import Format
 from fixturegen.programs.tools import cached_server
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import Search
+from fixturegen.storing.arrivals import Arrival
 from fixturegen.version import Version
 
 _HELP_BYTES = 80

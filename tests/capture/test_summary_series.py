@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from fixturegen.capture.series import ATTEMPTS, sample_series
+from fixturegen.capture.summary_series import ATTEMPTS, sample_series
 from fixturegen.capture.workload import RESTARTER_LIFE
 from fixturegen.errors import Failure
 from fixturegen.formats.snapshots import Subject

@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import trustme
 
-from fixturegen.capture import origin
+from fixturegen.storing import import_origin as origin
 from tests.support import SCHEDULER, files_in, findings, fixturegen, frozen
 
 SCRAPE = frozen("scheduler", "metrics.1.30").read_bytes()

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from fixturegen.capture.archives import Archive, places_of
-from fixturegen.capture.filing import Arrival, store_arrivals
-from fixturegen.capture.setup import lay_out
 from fixturegen.errors import Failure
 from fixturegen.root import store
 from fixturegen.root.provenance import provenance_path, with_records
 from fixturegen.root.recording import recording_id
 from fixturegen.root.root import Root
+from fixturegen.storing.archives import Archive, places_of
+from fixturegen.storing.arrivals import Arrival, store_arrivals
+from fixturegen.storing.new_root import lay_out
 
 
 class Gathered(Struct, frozen=True):

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 
-from fixturegen.capture.objects import describe
+from fixturegen.capture.manifest_objects import describe
 from fixturegen.cluster.kubectl import Object, as_list, holds
 from fixturegen.cluster.provider import Cluster
 from fixturegen.errors import Failure

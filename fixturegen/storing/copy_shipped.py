@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fixturegen.capture.setup import lay_out
 from fixturegen.checks.content import examine, is_wrong
 from fixturegen.checks.suite import check_docs
 from fixturegen.errors import Failure
@@ -15,6 +14,7 @@ from fixturegen.root.provenance import Record, provenance_path, record_of, recor
 from fixturegen.root.recording import recording_id
 from fixturegen.root.root import Root, find_root
 from fixturegen.root.versions import all_kubernetes_versions
+from fixturegen.storing.new_root import lay_out
 from fixturegen.version import Version
 
 
