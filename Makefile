@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ENV := .venv/installed
 FROM_DEBIAN := .venv/prometheus .venv/prometheus-node-exporter .venv/victoria-metrics
+FROM_TESTING := .venv/prometheus-3 .venv/vmagent
 
 .PHONY: capture test test-cluster peers check bench
 
@@ -17,7 +18,7 @@ test-cluster: $(ENV)  ## The tests on real clusters; needs root
 	@scripts/system-packages rig
 	$(BIN)/pytest -m cluster tests/cluster $(ARGS)
 
-peers: $(FROM_DEBIAN) .venv/prometheus-2.34 .venv/kubectl .venv/datadog  ## Real programs that some tests meet
+peers: $(FROM_DEBIAN) $(FROM_TESTING) .venv/prometheus-2.34 .venv/kubectl .venv/datadog  ## Real programs that some tests meet
 
 check: $(ENV) .venv/actionlint
 	$(BIN)/ruff check .
@@ -50,6 +51,12 @@ $(ENV): pyproject.toml
 $(FROM_DEBIAN): | $(ENV)
 	cd .venv && { apt-get download $(@F) || { apt-get update -qq && apt-get download $(@F); }; }
 	dpkg --extract $@_*.deb $@
+
+# The suite moves, so each asks for a least version.
+.venv/prometheus-3: PACKAGES := 3.5 prometheus promtool
+.venv/vmagent: PACKAGES := 1.145 victoria-metrics
+$(FROM_TESTING): | $(ENV)
+	scripts/debian-testing $@ $(PACKAGES)
 
 # It pins many packages, so it gets an environment of its own.
 .venv/datadog: | $(ENV)
