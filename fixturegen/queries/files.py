@@ -9,7 +9,7 @@ from fixturegen.errors import explain
 from fixturegen.formats.text import MIB, FormatError, decode, printable, read_bytes
 from fixturegen.queries.documents import MAX_BYTES
 from fixturegen.queries.extraction import may_hold_queries, queries_in
-from fixturegen.queries.query import Query, Skip
+from fixturegen.queries.query import Filter, Query, Skip
 
 STANDARD_INPUT = Path("-")
 SUFFIXES = (".yml", ".yaml", ".json", ".rules")
@@ -22,6 +22,8 @@ class Files:
     def __init__(self, paths: Iterable[Path], base: Path | None = None, *, skip_others: bool = False) -> None:
         """Names are relative to `base`. With `skip_others`, a named file may be of any other kind."""
         self.queries: list[Query] = []
+        self.filters: list[Filter] = []
+        self.records: list[Query] = []  # Rules that are followed, and not judged.
         self.skipped: list[Skip] = []
         self.errors: list[str] = []
         self.without_queries: list[str] = []  # Of the files that were named.

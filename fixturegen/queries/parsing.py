@@ -8,13 +8,16 @@ import promql_parser
 from promql_parser import Expr, Function, MatrixSelector, ValueType, VectorSelector
 
 from fixturegen.queries.query import Query
-from fixturegen.queries.variables import STRING, readings, variable_query, with_choices
+from fixturegen.queries.variables import STRING, readings, variable_query, variables_in, with_choices
 
 MAX_LENGTH = 65_536
 MAX_OPERATORS = 500  # With brackets. The parser recurses, and a few thousand overflow its stack.
 
 _STRING_OR_COMMENT = re.compile(rf"{STRING}|#[^\n]*", re.DOTALL)
 _OPERATOR = re.compile(r"[-+*/%^<>(\[]|[=!]=(?!\s*\")|\b(?:and|or|unless|atan2)\b", re.IGNORECASE)
+_QUOTED_NAME = re.compile(r"""(?:__name__\s*=~?|\{)\s*["'`]([\w:|]+)["'`](?!\s*[=!])""")
+_NO_NAMES = re.compile(r"\{[^{}]*\}|\b(?:by|without|on|ignoring|group_left|group_right)\s*\([^()]*\)")
+_WORD = re.compile(r"(?<![\w:$.])[a-zA-Z][\w:]*(?![\w:$]|\s*\()", re.ASCII)
 
 
 class Unreadable(Exception):
@@ -78,3 +81,14 @@ def _register_old_functions() -> None:
     """Prometheus 2 has this one, and the parser follows Prometheus 3."""
     arguments = [ValueType.Matrix, ValueType.Scalar, ValueType.Scalar]
     promql_parser.register_extra_functions([Function("holt_winters", arguments, ValueType.Vector)])
+
+
+def names_in(query: Query) -> list[str]:
+    """Return the words of a query that may be names of metrics, whether or not it can be parsed."""
+    choices = (
+        choice for name in variables_in(query.expr) for choice in (query.variables or {}).get(name, ())
+    )
+    text = " ".join([query.expr, *choices])
+    quoted = (word for match in _QUOTED_NAME.finditer(text) for word in match[1].split("|"))
+    bare = _WORD.findall(_NO_NAMES.sub(" ", _STRING_OR_COMMENT.sub('""', text)))
+    return [word for word in dict.fromkeys([*bare, *quoted]) if "_" in word or ":" in word]

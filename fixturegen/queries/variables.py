@@ -50,6 +50,10 @@ def with_choices(text: str, choices: Mapping[str, list[str]], longest: int) -> l
     return [filled(chosen) for chosen in (saved, *islice(others, MAX_CHOICES))]
 
 
+def variables_in(text: str) -> list[str]:
+    return list(dict.fromkeys(map(_name, _VARIABLE.finditer(text))))
+
+
 def _name(match: re.Match[str]) -> str:
     return match[1] or match[2] or match[3]
 
