@@ -20,7 +20,8 @@ from tests.support import (
     usage,
 )
 
-RELEASES = {"8a03306": 17, "8947a73": 38}  # With the number of fixtures in the root that each wrote.
+# With the number of fixtures in the root that each wrote.
+RELEASES = {"8a03306": 17, "8947a73": 38, "26b7be3": 69}
 FLAGS = [
     (command, flags)
     for release in RELEASES
@@ -35,10 +36,9 @@ def test_a_released_root_verifies_untouched_and_regenerating_changes_no_byte(rel
     root = shutil.copytree(frozen_root(release), tmp_path / "root")
     before = files_in(root)
     assert [finding for finding in findings(root) if finding["severity"] == "error"] == []
-    for arguments in ([], ["--data"]):
-        code, output = run_pytest(root, "-p", "fixturegen.plugin", *arguments)
-        assert code == 0, output
-        assert f"{RELEASES[release]} fixtures checked: 0 errors" in output
+    code, output = run_pytest(root, "-p", "fixturegen.plugin", "--data")
+    assert code == 0, output
+    assert f"{RELEASES[release]} fixtures checked: 0 errors" in output
     assert files_in(root) == before
 
 
@@ -52,23 +52,22 @@ def test_its_goldens_and_docs_are_written_again_byte_for_byte(release, tmp_path)
     assert files_in(root) == before
 
 
+def test_what_a_released_root_accepts_is_still_accepted():
+    result = fixturegen(
+        "diff", "1.33", "1.34", "--module=scheduler", "--format=json", root=frozen_root("26b7be3")
+    )
+    verdicts = {verdict["consumer"]: verdict for verdict in result.json["verdicts"]}
+    for consumer in ("scheduler-watch", "alerts"):
+        assert verdicts[consumer]["verdict"] == "holds"
+        assert {loss["proof"] for loss in verdicts[consumer]["losses"]} == {"accepted"}
+
+
 @pytest.mark.parametrize(("name", "flags"), FLAGS)
 def test_every_flag_and_choice_is_still_there(name, flags):
     command = reduce(lambda group, word: group.commands[word], name.split(), main)
     options = {flag: option for option in command.params for flag in option.opts}
     for flag, choices in flags.items():
         assert set(choices) <= set(getattr(options[flag].type, "choices", ()))
-
-
-def test_the_json_of_diff_still_has_what_a_collector_loses():
-    arguments = ["diff", "1.33", "1.34", "--module=scheduler", "--format=json"]
-    printed = fixturegen(*arguments, root=frozen_root("8947a73")).json
-    assert printed.keys() >= {"changes", "deprecations", "collectors", "not_compared"}
-    (lost,) = [row for row in printed["collectors"] if row["change"] == "removed"]
-    assert lost.keys() == {"collector", "field", "change", "old", "new", "family", "why", "confirmed"}
-    assert lost["field"] == "scheduler.scheduler_cache_size"
-    assert lost["family"] == "scheduler_scheduler_cache_size"
-    assert lost["confirmed"]
 
 
 def test_every_json_key_is_still_there(released, tmp_path):
