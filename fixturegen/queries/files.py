@@ -9,7 +9,7 @@ from fixturegen.errors import explain
 from fixturegen.formats.text import MIB, FormatError, decode, printable, read_bytes
 from fixturegen.queries.documents import MAX_BYTES
 from fixturegen.queries.extraction import may_hold_queries, queries_in
-from fixturegen.queries.query import Filter, Query, Skip
+from fixturegen.queries.query import Filter, Query, Skip, Vocabulary
 
 STANDARD_INPUT = Path("-")
 SUFFIXES = (".yml", ".yaml", ".json", ".rules")
@@ -19,7 +19,14 @@ NO_QUERY = "it holds no rule and no dashboard with a query."
 class Files:
     """A file that cannot be read costs the others nothing."""
 
-    def __init__(self, paths: Iterable[Path], base: Path | None = None, *, skip_others: bool = False) -> None:
+    def __init__(
+        self,
+        paths: Iterable[Path],
+        base: Path | None = None,
+        *,
+        vocabulary: Vocabulary | None = None,
+        skip_others: bool = False,
+    ) -> None:
         """Names are relative to `base`. With `skip_others`, a named file may be of any other kind."""
         self.queries: list[Query] = []
         self.filters: list[Filter] = []

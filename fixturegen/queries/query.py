@@ -1,6 +1,6 @@
 """What a file holds: queries, and filters on what a source serves."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -20,7 +20,6 @@ class Query(Struct, frozen=True, kw_only=True):
     # The variables that have fixed choices, with the saved choice first. None where no variable may stand.
     variables: Mapping[str, list[str]] | None = None
     within: tuple[str, ...] = ()  # The Helm template, the object and the dashboard that hold it.
-    beside: frozenset[str] = frozenset()  # For a mention, each known name that its file has or keeps.
 
     @property
     def place(self) -> str:
@@ -49,3 +48,10 @@ class Skip(Struct, frozen=True):
     file: str
     name: str
     datasource: str
+
+
+class Vocabulary(Struct, frozen=True):
+    """Which words of a text are the names of our series."""
+
+    is_known: Callable[[str], bool]  # Some version serves or declares it.
+    is_ours: Callable[[str], bool]  # It is known, or is plainly a source's own.
