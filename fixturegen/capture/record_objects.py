@@ -44,6 +44,7 @@ RESOURCES = {
     "/apis/batch/v1": ("cronjobs", "jobs"),
     "/apis/discovery.k8s.io/v1": ("endpointslices",),
     "/apis/networking.k8s.io/v1": ("ingresses",),
+    "/apis/policy/v1": ("poddisruptionbudgets",),
     "/apis/storage.k8s.io/v1": ("storageclasses",),
 }
 KUBELET_PATHS = ("/pods", "/configz")
