@@ -5,7 +5,7 @@ from typing import IO
 
 from msgspec import Struct
 
-from fixturegen.checks.identity import check_identity
+from fixturegen.catalog.identity import check_identity
 from fixturegen.findings import Problem, has_error
 from fixturegen.formats.text import FormatError, decode, naming, read_text
 from fixturegen.golden.expected import JsonObject, golden_file, plain_fields

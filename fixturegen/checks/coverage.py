@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from fixturegen.catalog.identity import capture_again
 from fixturegen.checks.content import Mapped
-from fixturegen.checks.identity import capture_again
 from fixturegen.drift.history import History
 from fixturegen.drift.wording import change_line
 from fixturegen.findings import Problem, Severity

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from fixturegen.catalog.identity import capture_again
+from fixturegen.catalog.records import check_record
 from fixturegen.checks.content import Examined, examine, format_problem, is_wrong
 from fixturegen.checks.coverage import check_mapping
 from fixturegen.checks.golden import REGENERATE, check_golden
-from fixturegen.checks.identity import capture_again
 from fixturegen.checks.layout import misnamed
-from fixturegen.checks.records import check_record
 from fixturegen.checks.soundness import Study, study
 from fixturegen.drift.history import History
 from fixturegen.errors import explain

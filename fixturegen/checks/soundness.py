@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from fixturegen.checks.identity import capture_again, check_identity
-from fixturegen.checks.records import check_record
+from fixturegen.catalog.identity import capture_again, check_identity
+from fixturegen.catalog.records import check_record
 from fixturegen.drift.served import Profile, Served
 from fixturegen.errors import Failure
 from fixturegen.findings import Finding

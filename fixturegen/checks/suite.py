@@ -12,9 +12,9 @@ from fixturegen.checks.definition import check_definition
 from fixturegen.checks.fixture import Notes, check_fixture, located
 from fixturegen.checks.golden import REGENERATE
 from fixturegen.checks.layout import check_accepted, check_strays
+from fixturegen.checks.lost_files import check_losses
 from fixturegen.checks.manifests import check_manifests
 from fixturegen.checks.recording import check_recordings
-from fixturegen.checks.records import check_losses
 from fixturegen.collectors.definition import collectors_in
 from fixturegen.drift.history import History
 from fixturegen.errors import Failure

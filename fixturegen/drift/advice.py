@@ -5,9 +5,9 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from fixturegen.catalog.deprecation import is_deprecated
 from fixturegen.drift.acceptance import entry_edit
 from fixturegen.drift.changes import Change, Step, endings_in
-from fixturegen.drift.deprecation import is_deprecated
 from fixturegen.drift.history import History
 from fixturegen.drift.shapes import RUNTIME_PREFIX, lost_and_gained
 from fixturegen.drift.snippets import label_edits, mapping_edits, nearest_metricset, with_labels

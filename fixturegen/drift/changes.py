@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from fixturegen.drift.deprecation import Deprecation
+from fixturegen.catalog.deprecation import Deprecation
 from fixturegen.drift.history import Evidence, History
 from fixturegen.drift.served import Served, all_differences
 from fixturegen.drift.shapes import ChangeKind, Difference, Value, lost_and_gained

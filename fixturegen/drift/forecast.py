@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import structs
 
+from fixturegen.catalog.deprecation import Deprecation
 from fixturegen.drift.changes import Step, step_between
-from fixturegen.drift.deprecation import Deprecation
 from fixturegen.drift.history import History
 from fixturegen.drift.served import Served
 

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 
 from msgspec import Struct
 
-from fixturegen.drift.deprecation import Deprecation, deprecation_of, is_deprecated, names_a_version
+from fixturegen.catalog.deprecation import Deprecation, deprecation_of, is_deprecated, names_a_version
 from fixturegen.drift.served import Served
 from fixturegen.errors import Failure
 from fixturegen.formats.families import Shape, Shapes

@@ -6,12 +6,12 @@ from msgspec import structs
 
 from fixturegen.drift.acceptance import Accepted, accepting_line, entry_edit, with_change
 from fixturegen.drift.changes import Step
-from fixturegen.drift.fields import PARTS, fields_of_entry
 from fixturegen.drift.served import Served
 from fixturegen.drift.shapes import ChangeKind
 from fixturegen.drift.verdict import Loss, Proof, some
 from fixturegen.drift.wording import describe
 from fixturegen.formats.families import Series, Shape
+from fixturegen.mapping.fields import PARTS, fields_of_entry
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.schema import FamilySpec
 

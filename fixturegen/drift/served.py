@@ -7,12 +7,12 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from fixturegen.drift.fields import Fields, fields_given
 from fixturegen.drift.shapes import Difference, differences
 from fixturegen.drift.values import LabelValues, label_values, renamed_labels
 from fixturegen.errors import Failure
 from fixturegen.formats.families import Families, Family, Shape, Shapes
 from fixturegen.formats.text import FormatError, naming, read_text
+from fixturegen.mapping.fields import Fields, fields_given
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
 from fixturegen.root.module import Fixture

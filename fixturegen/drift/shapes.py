@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from fixturegen.drift.deprecation import is_deprecated
+from fixturegen.catalog.deprecation import is_deprecated
 from fixturegen.formats.families import Shape, Shapes
 from fixturegen.mapping.values import point_keys
 

@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from fixturegen.drift.deprecation import Deprecation
+from fixturegen.catalog.deprecation import Deprecation
 from fixturegen.drift.history import Evidence
 
 State = Literal["holds", "outside", "not_seen", "unknown", "breaks"]

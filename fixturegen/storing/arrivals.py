@@ -7,9 +7,9 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
+from fixturegen.catalog.records import original_of
 from fixturegen.checks.content import Examined, examine, is_wrong
 from fixturegen.checks.coverage import check_mapping
-from fixturegen.checks.records import original_of
 from fixturegen.checks.soundness import identity_errors
 from fixturegen.checks.suite import check_docs, collector_tasks
 from fixturegen.drift.history import History

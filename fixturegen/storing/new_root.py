@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from fixturegen.checks.records import ATTRIBUTES
+from fixturegen.catalog.records import ATTRIBUTES
 from fixturegen.checks.suite import check_docs
 from fixturegen.formats.text import naming, read_text
 from fixturegen.mapping.builtin import BUILTIN, builtin_modules

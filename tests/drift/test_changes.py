@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fixturegen.drift.deprecation import deprecation_of
+from fixturegen.catalog.deprecation import deprecation_of
 from fixturegen.formats.families import Shape
 from fixturegen.version import Version
 from tests.support import edit, findings, fixturegen, messages, put
