@@ -80,7 +80,7 @@ def capture(version: str, modules: str, provider: str, output: Path, folder: Pat
     pack(options.open_root(path), release.version, started, output / f"{version}.zip")
 
 
-@ci.command()
+@ci.command("gather")
 @click.argument("paths", metavar="VERSION.zip...", nargs=-1, required=True, type=FILE)
 @click.option(
     "--output", type=_FOLDER, required=True, help="The folder for fixtures.patch, changes.md and title.txt."
@@ -89,22 +89,23 @@ def capture(version: str, modules: str, provider: str, output: Path, folder: Pat
     "--skip-broken", is_flag=True, help="Leave out an archive that is refused, if another is sound."
 )
 @root_option
-def gather(paths: Sequence[Path], output: Path, skip_broken: bool, folder: Path | None) -> None:
+def gather_archives(paths: Sequence[Path], output: Path, skip_broken: bool, folder: Path | None) -> None:
     """Put the captures into the root, stage them in git, and write the parts of a pull request.
 
     A release that breaks something must be proposed too, so findings go into the text and the exit code is 0.
     """
     from fixturegen.checks.suite import run_all
+    from fixturegen.formats.writing import write_whole
     from fixturegen.render.proposal import proposal_text
     from fixturegen.root.store import require_writable
-    from fixturegen.storing import gather as gathering
+    from fixturegen.storing.gather import gather
 
     root = options.root_or_new(folder)
     root.select()
     require_writable(output)
     _git(next(place for place in (root.path, *root.path.parents) if place.is_dir()), "rev-parse")
     archives, refusals = _read_archives(root, paths, skip_broken)
-    gathered = gathering.gather(root, archives)
+    gathered = gather(root, archives)
     root, versions = gathered.root, sorted({archive.version for archive in archives})
     _stage(root, gathered.written)
     if not (patch := _git(root.path, "diff", "--cached", *_PATCH, *_PREFIXES, paths=gathered.places)):
@@ -112,9 +113,9 @@ def gather(paths: Sequence[Path], output: Path, skip_broken: bool, folder: Path 
     findings = run_all(root, [], regenerate=False).findings
     text = proposal_text(refusals, findings, _judgements(root, gathered.arrivals, versions))
     output.mkdir(parents=True, exist_ok=True)
-    (output / "fixtures.patch").write_bytes(patch)
-    (output / "changes.md").write_text(text, encoding="utf-8")
-    (output / "title.txt").write_text(f"Add fixtures of Kubernetes {', '.join(map(str, versions))}\n")
+    write_whole(output / "fixtures.patch", patch)
+    write_whole(output / "changes.md", text)
+    write_whole(output / "title.txt", f"Add fixtures of Kubernetes {', '.join(map(str, versions))}\n")
     for finding in findings:
         click.echo(finding)
     click.echo(

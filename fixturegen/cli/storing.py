@@ -120,7 +120,7 @@ def new(
 @root_option
 def retire(versions: Sequence[str], names: Sequence[str], folder: Path | None) -> None:
     """Remove versions: their raw files, goldens and provenance."""
-    from fixturegen.storing import retire as retiring
+    import fixturegen.storing.retire
 
     root = options.open_root(folder)
-    sys.exit(options.echo_outcome(root, retiring.retire(root, versions, names), "updated"))
+    sys.exit(options.echo_outcome(root, fixturegen.storing.retire.retire(root, versions, names), "updated"))

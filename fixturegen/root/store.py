@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from fixturegen.errors import Failure
+from fixturegen.findings import plural
 
 Content = bytes | IO[bytes] | None  # None deletes a file. An open file is read and closed.
 
@@ -89,7 +90,10 @@ def commit(root: Path, files: Mapping[Path, Content]) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
         (root / STAGING).rename(root / COMMITTED)
     except OSError as error:
-        raise OSError(error.errno, f"{error.strerror}, so nothing was stored", str(root)) from None
+        # A command may have stored other files before these, so the message names them.
+        first, others = next(iter(files)).relative_to(root), len(files) - 1
+        which = f"{first} and {plural(others, 'other file')} were" if others else f"{first} was"
+        raise OSError(error.errno, f"{error.strerror}, so {which} not stored", str(root)) from None
     finally:
         shutil.rmtree(root / STAGING, ignore_errors=True)
     _finish(root)

@@ -1,5 +1,6 @@
 """CPU rates as a chart: a panel for each pod, and a line for each window."""
 
+import io
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from matplotlib.figure import Figure
 
 from fixturegen.errors import Failure
 from fixturegen.formats.snapshots import Subject
+from fixturegen.formats.writing import write_whole
 from fixturegen.usage.autoscaler import TOLERANCE, Autoscaler
 from fixturegen.usage.counters import Span
 from fixturegen.usage.quantities import duration_text
@@ -38,7 +40,8 @@ def plot_rates(rates: Sequence[Rate], autoscaler: Autoscaler | None, path: Path)
     for axes, subject in zip(column, busiest, strict=True):
         _panel(axes, subject, panels[subject], start, autoscaler if subject.scope == "pod" else None)
     column[-1].set_xlabel("seconds since the first sample")
-    figure.savefig(path, dpi=110)
+    figure.savefig(image := io.BytesIO(), format=path.suffix[1:].lower(), dpi=110)
+    write_whole(path, image.getvalue())
 
 
 def _panel(axes: Axes, subject: Subject, lines: _Lines, start: float, autoscaler: Autoscaler | None) -> None:
