@@ -1,7 +1,11 @@
 """Is the file from the component and the version that its name claims?"""
 
+import os
+import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 
+from fixturegen.errors import Failure
 from fixturegen.findings import Problem
 from fixturegen.formats.families import Families
 from fixturegen.formats.text import MAX_BYTES, printable, read_bytes
@@ -9,13 +13,25 @@ from fixturegen.mapping.builtin import builtin_modules
 from fixturegen.mapping.definition import load_definition
 from fixturegen.mapping.reading import Reading
 from fixturegen.root.module import UNVERSIONED, Fixture
+from fixturegen.root.provenance import record_of
 
 
 def capture_again(fixture: Fixture) -> str:
+    """Say how to replace the file, in the way that it came."""
     if fixture.version is None:
         return "Save it again, or delete it."
+    if not fixture.stands_for_version:  # A capture would write another file.
+        return f"Save it again in its place, then import that file: {import_command(fixture)}"
+    with suppress(Failure):  # Damaged provenance has a finding of its own.
+        if (record := record_of(fixture)) and record.provider == "import":
+            return f"Save it again, and import it: {import_command(fixture, 'FILE')}"
     version = "VERSION" if fixture.version.is_own else fixture.version
     return f"Capture it again: fixturegen capture {version} --module {fixture.module.name}"
+
+
+def import_command(fixture: Fixture, file: str | None = None) -> str:
+    file = file or shlex.quote(os.path.relpath(fixture.path))
+    return f"fixturegen import {fixture.module.name} {file} --version {fixture.version}"
 
 
 def check_identity(fixture: Fixture, reading: Reading, remedy: str) -> Iterator[Problem]:

@@ -1,10 +1,8 @@
 """Is a raw file still the one that its provenance records?"""
 
-import os
-import shlex
 from collections.abc import Iterator
 
-from fixturegen.catalog.identity import capture_again, twins
+from fixturegen.catalog.identity import capture_again, import_command, twins
 from fixturegen.errors import Failure
 from fixturegen.findings import Problem
 from fixturegen.formats.text import printable
@@ -32,8 +30,7 @@ def check_record(fixture: Fixture, data: bytes, reading: Reading | None) -> Iter
             and fixture.module.layout.keeps_provenance
             and provenance_files(fixture.module.root)
         ):
-            file = shlex.quote(os.path.relpath(fixture.path))
-            again = f"Record it: fixturegen import {fixture.module.name} {file} --version {fixture.version}"
+            again = f"Record it: {import_command(fixture)}"
             yield Problem("provenance", "warning", "nothing records where it came from.", again)
     elif record.sha256 == checksum(data):
         yield from _against_content(fixture, record, reading)

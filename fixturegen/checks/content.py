@@ -13,6 +13,7 @@ from fixturegen.mapping.events import Collision, Event, to_events
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
 from fixturegen.root.module import Fixture, Golden
+from fixturegen.usage.latency import check_durations
 from fixturegen.usage.plausibility import check_cpu
 
 
@@ -43,6 +44,7 @@ def examine(fixture: Fixture, data: bytes, remedy: str, *, every_line: bool) -> 
         for repeat in reading.repeats.values():
             problems.append(Problem("format", "warning", str(repeat), "No mapping reads that family."))
         problems += check_cpu(reading.counters)
+        problems += check_durations(reading.families)
     except FormatError as error:
         return Examined([*problems, format_problem(error, remedy)])
     return Examined(problems, reading, mapped)

@@ -54,6 +54,8 @@ def check_fixture(
         return Outcome(located(module, fixture.path, Problem("format", "error", explain(error), remedy)))
     examined = examine(fixture, data, remedy, every_line=regenerate)
     problems = [*check_record(fixture, data, examined.reading), *examined.problems]
+    if misfit := _identity_error(problems):
+        return Outcome(located(module, fixture.path, misfit))
     if examined.reading is None:
         return Outcome(located(module, fixture.path, *problems))
     if module.layout.writes_docs:
@@ -63,6 +65,14 @@ def check_fixture(
     if notes.wants_studies and fixture.version and (studied := study(fixture, data, examined.reading)):
         notes.studies[fixture.path] = studied
     return combined([Outcome(located(module, fixture.path, *problems)), goldens])
+
+
+def _identity_error(problems: list[Problem]) -> Problem | None:
+    """The one finding of a file that is not what its name says. Any other only follows from that."""
+    errors = [problem for problem in problems if (problem.check, problem.severity) == ("identity", "error")]
+    if not errors:
+        return None
+    return Problem("identity", "error", " Also, ".join(error.cause for error in errors), errors[0].remedy)
 
 
 def _check_goldens(fixture: Fixture, examined: Examined, *, wrong: bool, regenerate: bool) -> Outcome:

@@ -66,7 +66,7 @@ for command in (
     storing.init,
     storing.import_,
     storing.new,
-    storing.retire,
+    storing.retire_versions,
     comparing.diff,
     comparing.report,
     queries.queries,

@@ -56,6 +56,7 @@ def events(name: str, file: Path, metricbeat: bool, folder: Path | None) -> None
     from fixturegen.golden.expected import golden_file
     from fixturegen.mapping.reading import recognise
     from fixturegen.root.lookup import definition_with
+    from fixturegen.usage.latency import check_durations
     from fixturegen.usage.plausibility import check_cpu
 
     definition = definition_with(options.optional_root(folder), name)
@@ -67,7 +68,7 @@ def events(name: str, file: Path, metricbeat: bool, folder: Path | None) -> None
             choices = ", ".join(metricset.name for metricset in metricsets)
             raise Failure(f"{name} has several metricsets. Name one: {choices}.")
         (mapped,) = map_all([metricsets[0].at(reading.version)], reading).values()
-        for problem in check_cpu(reading.counters):
+        for problem in (*check_cpu(reading.counters), *check_durations(reading.families)):
             click.echo(f"{file}: {problem}", err=True)
         with golden_file(mapped.metricset, mapped.events) as golden:
             click.echo(golden.read(), nl=False)

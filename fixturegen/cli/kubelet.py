@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from collections.abc import Callable, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,7 +51,7 @@ def _live_replies(kubeconfig: Path | None, context: str, node: str, path: str, d
     "--target", type=click.IntRange(min=1), metavar="PERCENT", help="Autoscaler: target utilization."
 )
 @click.option("--replicas", type=click.IntRange(min=1), metavar="N", help="Autoscaler: the replicas now.")
-@click.option("--plot", type=FILE, help="Draw the rates into this .png, .svg or .pdf.")
+@click.option("--plot", type=FILE, help="Draw the rates into this .png, .svg or .pdf. Needs matplotlib.")
 @_live_options
 @click.option("--duration", default="30s", show_default=True, help="How long to sample a live cluster.")
 @format_option("json")
@@ -79,6 +81,9 @@ def cpu(
     from fixturegen.usage.rates import rates
     from fixturegen.usage.tables import one_reply_table, rate_records, rate_table
 
+    if plot and not find_spec("matplotlib"):
+        install = shlex.join([sys.executable, "-m", "pip", "install", "matplotlib"])
+        raise Failure(f"--plot needs matplotlib, which comes with the extra `plot`. Add it: {install}")
     seconds = sorted({parse_duration(window) for window in windows})
     if seconds and seconds[0] < 0.001:
         raise Failure("A --window must be at least 1ms.")
@@ -138,11 +143,14 @@ def latency(
 ) -> None:
     """List the kubelet's slow operations, slowest first.
 
-    FILE is a scrape of the kubelet's /metrics. Exits with 1 if there is a slow operation.
+    FILE is a scrape of the kubelet's /metrics. Exits with 1 if an operation is slow, or a duration is
+    below 0.
     """
+    from msgspec.structs import asdict
+
     from fixturegen.formats.exposition import Scrape
     from fixturegen.formats.text import naming, read_text
-    from fixturegen.usage.latency import latencies
+    from fixturegen.usage.latency import check_durations, latencies
     from fixturegen.usage.quantities import parse_duration
     from fixturegen.usage.tables import latency_table
 
@@ -156,9 +164,9 @@ def latency(
         )
         scrape = Scrape(text)
         scrape.require_whole()
-        found = latencies(scrape, seconds)
+        found, problems = latencies(scrape, seconds), list(check_durations(scrape))
     if form == "json":
-        options.echo_json(found)
+        options.echo_json(asdict(found) | {"findings": [problem.as_json() for problem in problems]})
     else:
-        click.echo(latency_table(found, seconds))
-    sys.exit(int(bool(found.operations)))
+        click.echo(latency_table(found, seconds, problems))
+    sys.exit(int(bool(found.operations or problems)))

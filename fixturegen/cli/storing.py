@@ -114,13 +114,13 @@ def new(
     sys.exit(code)
 
 
-@click.command()
+@click.command("retire")
 @click.argument("versions", metavar="VERSION...", nargs=-1, required=True)
 @module_option
 @root_option
-def retire(versions: Sequence[str], names: Sequence[str], folder: Path | None) -> None:
+def retire_versions(versions: Sequence[str], names: Sequence[str], folder: Path | None) -> None:
     """Remove versions: their raw files, goldens and provenance."""
-    import fixturegen.storing.retire
+    from fixturegen.storing.retire import retire
 
     root = options.open_root(folder)
-    sys.exit(options.echo_outcome(root, fixturegen.storing.retire.retire(root, versions, names), "updated"))
+    sys.exit(options.echo_outcome(root, retire(root, versions, names), "updated"))

@@ -31,6 +31,7 @@ _SAME_NAME = re.compile(rf"({_NAME}){_REST}(?:\1{_REST}){{0,999}}")
 _SAME_STEM = re.compile(
     rf"({_NAME})(?:_bucket|_sum|_count){_REST}(?:\1(?:_bucket|_sum|_count){_REST}){{0,999}}"
 )
+_MINUS = re.compile(r"-(?<=[ \t}]-).*")  # A pattern that starts with plain text is searched for much faster.
 
 # The types of OpenMetrics are read as those of the older format.
 _TYPES = {kind: kind for kind in ("counter", "gauge", "histogram", "summary", "untyped")}
@@ -87,6 +88,12 @@ class Scrape(Mapping[str, Family]):
 
     def with_samples(self) -> frozenset[str]:
         return frozenset(name for name, spans in self._spans.items() if spans)
+
+    def with_minus_signs(self) -> list[str]:
+        """Return the families that may have a number below 0, without parsing any."""
+        starts = (self._text.rfind("\n", 0, minus.start()) + 1 for minus in _MINUS.finditer(self._text))
+        lines = filter(None, (_ONE_SAMPLE.match(self._text, start) for start in starts))
+        return list(dict.fromkeys(self._family_of(line[1] or line[2]) for line in lines))
 
     def every_series(self, name: str) -> list[Series]:
         """Those of a counter or a gauge. One that the server wrote twice is there twice."""

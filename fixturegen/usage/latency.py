@@ -3,16 +3,21 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from msgspec import Struct
 
+from fixturegen.findings import Problem
+from fixturegen.formats.exposition import RepeatedSeries, Scrape
 from fixturegen.formats.families import Families, Series
-from fixturegen.formats.text import FormatError
+from fixturegen.formats.text import FormatError, printable
 
 QUANTILES = (0.5, 0.9, 0.99)
 
 # The intervals between runs end in _interval_seconds or _interval_microseconds, and so do not match.
 _LATENCY = re.compile(r"kubelet_(\w+?)_(?:duration|latency)_(seconds|microseconds)")
+# Other times, such as that until a certificate expires, can be below 0.
+_DURATION = re.compile(r"(?:duration|latency|latencies)(?:_\w*seconds)?$")
 _ERRORS = re.compile(r"kubelet_(?:docker|runtime)\w*_errors(?:_total)?")
 
 
@@ -59,10 +64,28 @@ class _Timing(Struct, frozen=True):
     mean: float | None
 
 
+def check_durations(families: Families) -> Iterator[Problem]:
+    """Report each histogram or summary of durations whose sum, or one of whose quantiles, is below 0."""
+    if not isinstance(families, Scrape):
+        return
+    for name in filter(_DURATION.search, families.with_minus_signs()):
+        with suppress(RepeatedSeries):  # That has a finding of its own.
+            for series in families[name].series:
+                figures = {"sum": series.sum or 0}
+                if families.types[name] == "summary":
+                    figures |= {f"quantile {rank:g}": value for rank, value in (series.points or {}).items()}
+                if part := next((part for part, value in figures.items() if value < 0), None):
+                    what = printable(f"the {part} of {name}{f' {series.labels}' if series.labels else ''}")
+                    cause = f"{what} is {figures[part]:g}, but a duration cannot be below 0."
+                    remedy = "Its clock moved, or it has a bug. Restart the program, then scrape it again."
+                    yield Problem("latency", "error", cause, remedy)
+                    break
+
+
 def latencies(families: Families, threshold: float) -> Latencies:
     """What is slow, slowest first. An empty result rests on observations: with none, this raises."""
     timings = list(_timings(families))
-    if not timings:
+    if not timings and not any(check_durations(families)):
         has_families = any(map(_LATENCY.fullmatch, families))
         raise FormatError(
             "its latencies hold no observation. Scrape a kubelet that has done some work."
@@ -159,6 +182,8 @@ def _longest_possible(timing: _Timing) -> float:
     for high, count in timing.buckets:
         least += (count - below) * low
         top, low, below = low, high, count
+    if timing.total < least:  # The sum cannot be true, so it proves nothing.
+        return math.inf
     return max(timing.total - least + top, math.nextafter(top, math.inf))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from fixturegen.findings import plural
+from fixturegen.findings import Problem, plural
 from fixturegen.formats.text import printable
 from fixturegen.usage.autoscaler import Autoscaler
 from fixturegen.usage.latency import Latencies
@@ -102,7 +102,7 @@ def _range(values: Sequence[float], form: str) -> str:
     return " to ".join(ends)
 
 
-def latency_table(found: Latencies, threshold: float) -> str:
+def latency_table(found: Latencies, threshold: float, problems: Sequence[Problem]) -> str:
     rows = [
         [
             slow.method,
@@ -116,7 +116,8 @@ def latency_table(found: Latencies, threshold: float) -> str:
     ]
     limit = duration_text(threshold)
     header = ["METHOD", "OPERATION", "QUANTILE", "DURATION", "MEAN", ""]
-    lines = [_table([header, *rows]) if rows else f"No operation has a quantile or a mean above {limit}."]
+    lines = [*([_table([header, *rows])] if rows else ()), *map(str, problems)]
+    lines = lines or [f"No operation has a quantile or a mean above {limit}."]
     for few in found.outliers:
         name = printable(" ".join(filter(None, (few.method, few.operation))))
         lines.append(f"{few.count} of {few.of} calls of {name} took longer than {limit}.")

@@ -1,4 +1,5 @@
 import resource
+import shlex
 import signal
 import subprocess
 import sys
@@ -117,6 +118,15 @@ def test_resource_replies_give_rates_in_any_order_and_a_new_start_breaks_the_run
         ("container", 0.4, 2.5),
     ]
     assert rates[0]["timestamp"] == "2023-11-14T22:13:32.500Z"
+
+
+def test_without_matplotlib_the_plot_names_the_command_that_adds_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    series = frozen("kubelet", "summary.1.34")
+    assert fixturegen("cpu", series).code == 0
+    result = fixturegen("cpu", series, "--plot=cpu.png")
+    assert (result.code, result.out) == (2, "")
+    assert result.err.endswith(f"{shlex.quote(sys.executable)} -m pip install matplotlib\n")
 
 
 def test_the_plot_has_a_line_for_each_window_and_the_target(tmp_path):

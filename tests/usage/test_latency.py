@@ -3,7 +3,7 @@ import pytest
 from fixturegen.formats.exposition import Scrape
 from fixturegen.formats.text import FormatError
 from fixturegen.usage.latency import latencies
-from tests.support import fixturegen, frozen, put
+from tests.support import fixturegen, frozen, messages, put
 
 NAME = "kubelet_a_duration_seconds"
 
@@ -64,11 +64,20 @@ def test_only_error_counters_above_zero_are_mentioned():
         ({10: 0, "+Inf": 4}, 2400, 1, "more than 10 s  600 s"),
         ({10: 0, "+Inf": 4}, None, 1, "more than 10 s"),
         ({10: 0, "+Inf": 4}, 44, 0, "No operation"),
+        ({10: 0, "+Inf": 4}, 4, 1, "more than 10 s"),
         ({"+Inf": 4}, 2400, 1, "more than 0 s"),
         ({10: 999, "+Inf": 1000}, 86_400, 1, "more than 86.4 s"),
         ({10: 999, 60: 999, "+Inf": 1000}, 100, 0, "1 of 1000 calls of a took longer than 30s"),
     ],
-    ids=["past the top", "no sum", "the sum bounds them", "one bucket", "only the mean", "one outlier"],
+    ids=[
+        "past the top",
+        "no sum",
+        "the sum bounds them",
+        "too small a sum",
+        "one bucket",
+        "only the mean",
+        "one outlier",
+    ],
 )
 def test_an_all_clear_needs_evidence(tmp_path, buckets, total, code, said):
     result = fixturegen(
@@ -76,6 +85,39 @@ def test_an_all_clear_needs_evidence(tmp_path, buckets, total, code, said):
     )
     assert result.code == code, result.out
     assert said in result.out
+
+
+def test_a_sum_below_zero_is_never_an_all_clear(shared):
+    arguments = ["latency", shared / "cases/latency-negative-sum.txt", "--threshold=1h"]
+    result = fixturegen(*arguments)
+    assert result.code == 1
+    assert result.out.startswith("error [latency] the sum of kubelet_pod_start_sli_duration_seconds is -3100")
+    assert "No operation" not in result.out
+    assert [finding["check"] for finding in fixturegen(*arguments, "--format=json").json["findings"]] == [
+        "latency"
+    ]
+
+
+def test_a_quantile_below_zero_is_reported_even_if_nothing_else_is_there(tmp_path):
+    scrape = put(tmp_path / "scrape", f'# TYPE {NAME} summary\n{NAME}{{quantile="0.5"}} -2\n')
+    result = fixturegen("latency", scrape)
+    assert result.code == 1
+    assert "the quantile 0.5" in result.out
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "total", "errors"),
+    [
+        ("unmapped_duration_seconds", 'a="b",', -1, 1),
+        ("unmapped_latency_microseconds", "", "-Inf", 1),
+        ("unmapped_duration_seconds", 'a="b -1",', 1, 0),
+        ("certificate_expiration_seconds", "", -1, 0),
+    ],
+)
+def test_verify_reports_a_duration_below_zero_in_any_family(root, tmp_path, name, labels, total, errors):
+    text = frozen("scheduler", "metrics.1.34").read_text() + histogram(name, {1: 1, "+Inf": 1}, labels, total)
+    assert fixturegen("import", "scheduler", put(tmp_path / "scrape", text), root=root).code == errors
+    assert len(messages(root, "latency")) == errors
 
 
 def test_a_scrape_without_its_type_lines_is_refused(tmp_path):
