@@ -13,7 +13,7 @@ kind: ClusterRole
 metadata: {name: fixturegen}
 rules:
   # The scheduler, the controller manager and the API server.
-  - {verbs: [get], nonResourceURLs: [/metrics]}
+  - {verbs: [get], nonResourceURLs: [/metrics, /metrics/resources, /metrics/slis]}
   # The kubelet's /metrics, the paths below it, and /stats/summary.
   - {verbs: [get], apiGroups: [""], resources: [nodes/metrics, nodes/stats]}
 ---

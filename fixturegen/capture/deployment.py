@@ -62,13 +62,13 @@ class Deployment(Struct, frozen=True):
         except Failure as failure:
             raise Failure(f"{failure}{self._end_of_log(kubectl)}") from None
 
-    def _pods(self, kubectl: Kubectl) -> list[Object]:
+    def pods(self, kubectl: Kubectl) -> list[Object]:
         pods = kubectl.items(f"/api/v1/namespaces/{self.namespace}/pods")
         return [pod for pod in pods if _selects(self.objects[self.position], pod["metadata"])]
 
     def _end_of_log(self, kubectl: Kubectl) -> str:
         with suppress(Failure):  # A container that never started has no log.
-            for pod in self._pods(kubectl):
+            for pod in self.pods(kubectl):
                 name = pod["metadata"]["name"]
                 options = [f"--namespace={self.namespace}", "--all-containers", "--prefix", "--tail=4"]
                 if log := tail(kubectl("logs", name, *options)):
@@ -76,7 +76,7 @@ class Deployment(Struct, frozen=True):
         return ""
 
     def _require_ready(self, kubectl: Kubectl) -> None:
-        pods = self._pods(kubectl)
+        pods = self.pods(kubectl)
         if any(holds(pod, "Ready") for pod in pods):
             return
         said = complaint(pods[0], "Ready") if pods else "It has no pod yet."

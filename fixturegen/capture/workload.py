@@ -47,7 +47,7 @@ class Workload:
     def announce(self, deployed: list[Object], *, with_pods: bool) -> None:
         """On a cluster that is not ours, say what will be created and note how to undo it."""
         objects = self.manifests.access + (self.manifests.workload if with_pods else []) + deployed
-        lines = [describe(thing) for thing in objects]
+        lines = list(dict.fromkeys(map(describe, objects)))  # Two sources may have the same manifests.
         if with_pods:
             for rival in self._kubectl.items("/apis/scheduling.k8s.io/v1/priorityclasses"):
                 if rival["value"] == LOWEST_PRIORITY:

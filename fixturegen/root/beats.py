@@ -53,8 +53,12 @@ class BeatsModule(Module):
 
     @cached_property
     def builtin(self) -> Definition:
-        """With the extensions, which are not in force here."""
-        return load_definition(self.definition_path)
+        """With the extensions, which are not in force here, and only the first source: Beats has no other."""
+        whole = load_definition(self.definition_path)
+        first = next(iter(whole.sources))
+        return structs.replace(
+            whole, sources={first: whole.sources[first]}, metricsets=whole.metricsets_of(first)
+        )
 
     def _load(self) -> Definition:
         metricsets = []

@@ -1,5 +1,5 @@
 description: The Kubernetes API server
-revision: 3
+revision: 4
 endpoints:
   metrics:
     component: kube-apiserver
@@ -68,3 +68,20 @@ endpoints:
       apiserver_watch_events_sizes: {type: histogram, stability: alpha, labels: [group, kind, version],
         field: watch.events.size.bytes, description: Size of watch events,
         changes: {1.34: {labels: [group, resource, version]}, 1.37: {stability: beta}}}
+
+  slis:
+    component: kube-apiserver
+    port: 6443
+    path: /metrics/slis
+    build_info: false
+    signature: [kubernetes_healthcheck*]
+    wait_for: {kubernetes_healthcheck: {since: 1.27}}
+    labels:
+      name: {field: healthcheck.name}
+      type: {field: healthcheck.type}
+      status: {field: healthcheck.status}
+    families:
+      kubernetes_healthcheck: {type: boolean, stability: stable, promoted: 1.29, since: 1.27, optional: true,
+        labels: [name, type], field: healthcheck.passed, description: Whether the health check last passed}
+      kubernetes_healthchecks_total: {type: counter, stability: stable, promoted: 1.29, since: 1.27, optional: true,
+        labels: [name, status, type], field: healthcheck.count, description: Health checks by their result}

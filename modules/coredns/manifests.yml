@@ -1,4 +1,4 @@
-# A CoreDNS of its own, beside any that the cluster has, and a client that keeps asking it for a name.
+# A CoreDNS of its own, beside any that the cluster has, and a client that keeps asking it for names.
 # Objects that name no namespace go into fixturegen's own.
 apiVersion: v1
 kind: List
@@ -20,11 +20,17 @@ items:
     metadata: {name: coredns}
     data:
       Corefile: |
-        cluster.local:5353 {
+        .:5353 {
           kubernetes cluster.local
+          forward . 127.0.0.1:5354
           cache
           ready
           prometheus :9153
+        }
+        # It stands for the name servers outside the cluster, so no query leaves the pod.
+        .:5354 {
+          bind 127.0.0.1
+          whoami
         }
   - apiVersion: v1
     kind: Pod
@@ -47,7 +53,16 @@ items:
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL], add: [NET_BIND_SERVICE]}}
         - name: client
           image: registry.k8s.io/e2e-test-images/busybox:1.36.1-1
-          command: [sh, -c, "while sleep 0.3; do busybox nslookup -type=a kubernetes.default.svc.cluster.local 127.0.0.1:5353; done"]
+          # A Service, a name that the cluster lacks, and names that are forwarded and are never in the cache.
+          command:
+            - sh
+            - -c
+            - |
+              while sleep 0.3; do
+                for name in kubernetes.default.svc.cluster.local absent.cluster.local host$((n += 1)).example; do
+                  busybox nslookup -type=a $name 127.0.0.1:5353
+                done
+              done
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
   - apiVersion: v1
     kind: Service

@@ -1,4 +1,5 @@
 description: CoreDNS, the name server of the cluster
+revision: 2
 endpoints:
   metrics:
     component: coredns
@@ -8,6 +9,9 @@ endpoints:
     scheme: http
     signature: [coredns_*]
     version: {family: coredns_build_info}
+    wait_for:
+      coredns_forward_conn_cache_hits_total: {until: v1.10.1}
+      coredns_proxy_conn_cache_hits_total: {since: v1.11.0}
     labels: {family, plugin, proto, rcode, server, type, zone}
     shared: [process_*]
     families:

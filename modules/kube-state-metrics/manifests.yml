@@ -42,7 +42,7 @@ items:
                   persistentvolumeclaims,persistentvolumes,poddisruptionbudgets,pods,replicasets,resourcequotas,\
                   services,statefulsets,storageclasses"
                 - --metric-labels-allowlist=*=[app]  # Without it, the `_labels` families are empty.
-              ports: [{containerPort: 8080}]
+              ports: [{containerPort: 8080}, {containerPort: 8081}]
               readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}
               securityContext: &harmless {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
   - apiVersion: v1

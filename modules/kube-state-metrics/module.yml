@@ -1,4 +1,4 @@
-revision: 2
+revision: 3
 description: The state of Kubernetes objects, as kube-state-metrics reports it
 optional: true
 endpoints:
@@ -12,8 +12,8 @@ endpoints:
     # It serves its build info on another port, so its version is the tag of its image.
     version:
       kubernetes: {family: kube_node_info, label: kubelet_version}
-      tags: {1.24: v2.10.1, 1.28: v2.11.0, 1.29: v2.12.0, 1.30: v2.13.0, 1.31: v2.14.0, 1.32: v2.16.0, 1.33: v2.17.0,
-        1.34: v2.18.0, 1.35: v2.19.1, 1.36: v2.20.0}
+      tags: &tags {1.24: v2.10.1, 1.28: v2.11.0, 1.29: v2.12.0, 1.30: v2.13.0, 1.31: v2.14.0, 1.32: v2.16.0,
+        1.33: v2.17.0, 1.34: v2.18.0, 1.35: v2.19.1, 1.36: v2.20.0}
     # No metricset maps these. Common alerts read them.
     wait_for:
       kube_node_role: {}
@@ -343,3 +343,23 @@ endpoints:
           kube_storageclass_labels: {type: gauge, read: info, other_labels: ^labels, strip_prefix: label_,
             labels: [storageclass]}
           kube_storageclass_created: {type: gauge, read: time, field: created, labels: [storageclass]}
+
+  # What it reports about itself.
+  telemetry:
+    component: kube-state-metrics
+    manifests: manifests.yml
+    target: deployment/kube-state-metrics
+    port: 8081
+    scheme: http
+    signature: [kube_state_metrics_*]
+    version: {family: kube_state_metrics_build_info, tags: *tags}
+    labels: {resource, result}
+    shared: [process_*]
+    families:
+      # A client that is sent the objects through its watch makes no list.
+      kube_state_metrics_list_total: {type: counter, labels: [resource, result], optional: true,
+        field: list.count, description: Requests to list a resource}
+      kube_state_metrics_watch_total: {type: counter, labels: [resource, result],
+        field: watch.count, description: Requests to watch a resource}
+      kube_state_metrics_shard_ordinal: {type: gauge, field: shard.ordinal, description: The number of this shard}
+      kube_state_metrics_total_shards: {type: gauge, field: shard.count, description: Shards among which objects are split}

@@ -1,5 +1,5 @@
 description: The Kubernetes scheduler
-revision: 2
+revision: 3
 endpoints:
   metrics:
     component: kube-scheduler
@@ -18,3 +18,26 @@ endpoints:
         field: scheduling.preemption.attempts.count, description: Attempts at preemption}
       scheduler_scheduling_attempt_duration_seconds: {type: histogram, stability: stable, labels: [profile, result],
         scale: 1e6, field: scheduling.attempts.duration.us, description: Time taken to choose a node and bind a pod}
+
+  resources:
+    component: kube-scheduler
+    port: 10259
+    path: /metrics/resources
+    build_info: false
+    signature: [kube_pod_resource_request, kube_pod_resource_limit]
+    wait_for: {kube_pod_resource_request, kube_pod_resource_limit}
+    labels:
+      namespace:
+      pod: {field: pod.name}
+      node: {field: node.name, key: false}
+      priority: {field: pod.priority, key: false}
+      scheduler: {field: name, key: false}
+      resource: {field: resource.name}
+      unit: {field: resource.unit, key: false}
+    families:
+      kube_pod_resource_request: {type: gauge, stability: stable, promoted: 1.27, optional: true,
+        labels: [namespace, pod, priority, resource, scheduler],
+        field: resource.request, description: What a pod requests of a resource}
+      kube_pod_resource_limit: {type: gauge, stability: stable, promoted: 1.27, optional: true,
+        labels: [namespace, pod, priority, resource, scheduler],
+        field: resource.limit, description: The limit of a pod on a resource}

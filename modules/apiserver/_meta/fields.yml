@@ -20,6 +20,25 @@
       type: long
       metric_type: gauge
       description: "Objects in storage"
+    - name: "healthcheck.count"
+      type: long
+      metric_type: counter
+      description: "Health checks by their result"
+    - name: "healthcheck.name"
+      type: keyword
+      dimension: true
+      description: "The name label"
+    - name: "healthcheck.passed"
+      type: boolean
+      description: "Whether the health check last passed"
+    - name: "healthcheck.status"
+      type: keyword
+      dimension: true
+      description: "The status label"
+    - name: "healthcheck.type"
+      type: keyword
+      dimension: true
+      description: "The type label"
     - name: "major.version"
       type: keyword
       description: "The major label"

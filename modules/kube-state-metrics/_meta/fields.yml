@@ -547,3 +547,58 @@
     - name: "volume_binding_mode"
       type: keyword
       description: "The volumeBindingMode label"
+- name: "kube-state-metrics"
+  type: group
+  description: "The state of Kubernetes objects, as kube-state-metrics reports it"
+  release: ga
+  fields:
+    - name: "list.count"
+      type: long
+      metric_type: counter
+      description: "Requests to list a resource"
+    - name: "process.cpu.sec"
+      type: long
+      metric_type: counter
+      description: "User and system CPU time used in seconds"
+    - name: "process.fds.max.count"
+      type: long
+      metric_type: gauge
+      description: "Limit on open file descriptors"
+    - name: "process.fds.open.count"
+      type: long
+      metric_type: gauge
+      description: "Open file descriptors"
+    - name: "process.memory.resident.bytes"
+      type: long
+      metric_type: gauge
+      format: bytes
+      description: "Resident memory"
+    - name: "process.memory.virtual.bytes"
+      type: long
+      metric_type: gauge
+      format: bytes
+      description: "Virtual memory"
+    - name: "process.started.sec"
+      type: double
+      metric_type: gauge
+      description: "Start of the process in seconds since the epoch"
+    - name: "resource"
+      type: keyword
+      dimension: true
+      description: "The resource label"
+    - name: "result"
+      type: keyword
+      dimension: true
+      description: "The result label"
+    - name: "shard.count"
+      type: long
+      metric_type: gauge
+      description: "Shards among which objects are split"
+    - name: "shard.ordinal"
+      type: double
+      metric_type: gauge
+      description: "The number of this shard"
+    - name: "watch.count"
+      type: long
+      metric_type: counter
+      description: "Requests to watch a resource"

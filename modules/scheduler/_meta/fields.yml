@@ -70,6 +70,20 @@
       type: keyword
       dimension: true
       description: "The name label"
+    - name: "namespace"
+      type: keyword
+      dimension: true
+      description: "The namespace label"
+    - name: "node.name"
+      type: keyword
+      description: "The node label"
+    - name: "pod.name"
+      type: keyword
+      dimension: true
+      description: "The pod label"
+    - name: "pod.priority"
+      type: keyword
+      description: "The priority label"
     - name: "process.cpu.sec"
       type: long
       metric_type: counter
@@ -104,6 +118,21 @@
       type: keyword
       dimension: true
       description: "The queue label"
+    - name: "resource.limit"
+      type: double
+      metric_type: gauge
+      description: "The limit of a pod on a resource"
+    - name: "resource.name"
+      type: keyword
+      dimension: true
+      description: "The resource label"
+    - name: "resource.request"
+      type: double
+      metric_type: gauge
+      description: "What a pod requests of a resource"
+    - name: "resource.unit"
+      type: keyword
+      description: "The unit label"
     - name: "result"
       type: keyword
       dimension: true
