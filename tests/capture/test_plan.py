@@ -57,7 +57,8 @@ def test_one_source_that_cannot_be_had_skips_its_whole_module_and_no_other(root)
         "1\n    path: /metrics/resource",
     )
     assert [str(planned) for planned in plan_for(root, "scheduler", "kubelet").sources] == [
-        "scheduler /metrics"
+        "scheduler /metrics",
+        "scheduler /metrics/resources",
     ]
     with pytest.raises(Failure, match="Cannot capture kubelet"):
         plan_for(root, "scheduler", "kubelet", named=True)
