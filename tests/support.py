@@ -2,11 +2,13 @@
 
 import atexit
 import json
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from datetime import datetime, timezone
 from functools import cache
 from pathlib import Path
@@ -130,6 +132,17 @@ def peer(path):
     if not (found := REPOSITORY / ".venv" / path).exists():
         pytest.skip(f"{found.name} is not installed: run `make peers`")
     return found
+
+
+@contextmanager
+def room_for(size):
+    """The kernel takes that many bytes of a file and refuses the rest, as on a full disk."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def until(condition, what):

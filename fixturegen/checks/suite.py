@@ -14,6 +14,7 @@ from fixturegen.checks.golden import REGENERATE
 from fixturegen.checks.layout import check_accepted, check_strays
 from fixturegen.checks.lost_files import check_losses
 from fixturegen.checks.manifests import check_manifests
+from fixturegen.checks.mixed_clusters import check_clusters
 from fixturegen.checks.recording import check_recordings
 from fixturegen.collectors.definition import collectors_in
 from fixturegen.drift.history import History
@@ -138,7 +139,14 @@ def _check_root(root: Root, names: Sequence[str], regenerate: bool) -> Outcome:
         strays = chain(strays, check_query_sets(root))
     older = check_manifests(root, root.select(names))
     return Outcome(
-        [*check_losses(root, names), *older, *check_recordings(root), *strays, *check_accepted(root)]
+        [
+            *check_losses(root, names),
+            *older,
+            *check_recordings(root),
+            *check_clusters(root, names),
+            *strays,
+            *check_accepted(root),
+        ]
     )
 
 

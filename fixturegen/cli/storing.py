@@ -15,17 +15,21 @@ _VERSION_HELP = "The version it is from: Kubernetes', or the program's own. [def
 
 
 @click.command()
+@click.argument("versions", metavar="[VERSION]...", nargs=-1)
 @module_option
 @click.option("--root", "folder", metavar="DIR", help="The folder to write. [default: the current one]")
 @click.pass_obj
-def init(groups_folder: str | None, names: Sequence[str], folder: str | None) -> None:
-    """Write a root with the fixtures that come with fixturegen.
+def init(
+    groups_folder: str | None, versions: Sequence[str], names: Sequence[str], folder: str | None
+) -> None:
+    """Start or update a root with the shipped fixtures.
 
-    It needs no cluster and no network. In a root that exists, it adds only the fixtures that are missing.
+    It needs no cluster and no network. In a root that exists, it adds newer versions to the modules that are
+    there. Name a VERSION to add only that, even an older or a retired one.
     """
     from fixturegen.storing.copy_shipped import copy_shipped
 
-    for note in copy_shipped(Path(folder or groups_folder or ".").expanduser().resolve(), names):
+    for note in copy_shipped(Path(folder or groups_folder or ".").expanduser().resolve(), names, versions):
         click.echo(note)
 
 

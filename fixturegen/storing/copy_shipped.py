@@ -1,54 +1,64 @@
 """Copying the fixtures that come with fixturegen into a root of the user's."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
+from msgspec import structs
+
 from fixturegen.checks.content import examine, is_wrong
+from fixturegen.checks.revisions import differences_from_builtin
 from fixturegen.checks.suite import check_docs
 from fixturegen.errors import Failure
 from fixturegen.findings import plural
 from fixturegen.mapping.builtin import BUILTIN, builtin_modules
+from fixturegen.render.docs import generated_files
 from fixturegen.root import store
-from fixturegen.root.module import Fixture, Module
+from fixturegen.root.module import Module
 from fixturegen.root.provenance import Record, provenance_path, record_of, records_in, with_records
-from fixturegen.root.recording import recording_id
 from fixturegen.root.root import Root, find_root
-from fixturegen.root.versions import all_kubernetes_versions
-from fixturegen.storing.new_root import lay_out
-from fixturegen.version import Version
+from fixturegen.root.versions import all_kubernetes_versions, meant_version
+from fixturegen.storing.choose_shipped import Choice, Copy
+from fixturegen.storing.new_root import layout_files, module_to_be
+from fixturegen.version import Version, parse_version
 
 
-def copy_shipped(folder: Path, names: Sequence[str]) -> list[str]:
-    """Add what the root lacks of these modules, or of all, and return what to tell the user."""
+def copy_shipped(folder: Path, names: Sequence[str], typed: Sequence[str] = ()) -> list[str]:
+    """Start a root or update one, and return what to tell the user. No file of the user's is replaced."""
     if unknown := [name for name in names if name not in builtin_modules()]:
         raise Failure(
             f"No module {unknown[0]!r} comes with fixturegen. These do: {', '.join(builtin_modules())}."
         )
     _require_a_place_for_a_root(folder)
+    if not names and (present := Root(folder).modules):
+        names = [name for name in present if name in builtin_modules()]
+        if not names:
+            return [f"{folder} has no built-in module, so none was updated. Add one with --module NAME."]
     shipped = Root(BUILTIN).select(names)
-    wanted = [module.name for module in shipped]
-    if present := [name for name in wanted if name in Root(folder).modules]:
-        Root(folder).select(present)  # A mistake in a module.yml is reported before anything is written.
-    notes = lay_out(Root(folder), wanted)
-    root = Root(folder)
-    if taken := [name for name in wanted if name not in root.modules]:
-        raise Failure(
-            f"{folder / 'modules' / taken[0] / 'module.yml'} is no file. Move it away, then try again."
-        )
+    versions = [_shipped_version(text, shipped) for text in typed]
+    folder.mkdir(parents=True, exist_ok=True)
     with store.writing(folder):
-        addition = _Addition(folder)
-        added = {module.name: addition.add_module(module, root.modules[module.name]) for module in shipped}
-        for version in {version for module in shipped for version in all_kubernetes_versions(module)}:
-            addition.add_objects(version)
+        addition = _Addition(Root(folder), shipped, versions)
         store.commit(folder, addition.content())
-    for name, fixtures in added.items():
-        if fixtures:
-            notes += map(str, check_docs(root.modules[name], regenerate=True).findings)
-            versions = sorted({fixture.version for fixture in fixtures if fixture.version})
-            notes.append(
-                f"{name}: added {plural(len(fixtures), 'fixture')} of {', '.join(map(str, versions))}"
-            )
-    return [*notes, *addition.left_out, _last_words(root, any(added.values()))]
+    root, notes = Root(folder), addition.notes
+    for name, added in addition.added.items():
+        notes += map(str, check_docs(root.modules[name], regenerate=True).findings)
+        notes += [_what_was_added(name, added)] if added else []
+    notes += differences_from_builtin(root, root.select([module.name for module in shipped]))
+    return [*notes, *addition.left_out, _last_words(root, any(addition.added.values()))]
+
+
+def _shipped_version(text: str, shipped: Sequence[Module]) -> Version:
+    known = {
+        version for module in shipped for version in (*module.versions(), *all_kubernetes_versions(module))
+    }
+    if (version := meant_version(text, shipped)) not in known:
+        raise Failure(
+            f"No fixture of {version} comes with fixturegen, so nothing was added. "
+            f"These do: {', '.join(map(str, sorted(known, key=lambda other: (other.is_own, other))))}.\n"
+            "For any other, use `fixturegen capture` or `fixturegen import`."
+        )
+    return version
 
 
 def _require_a_place_for_a_root(folder: Path) -> None:
@@ -67,64 +77,101 @@ def _require_a_place_for_a_root(folder: Path) -> None:
 
 
 class _Addition:
-    """The files and the records that are to be added. It takes nothing whose place is taken."""
+    """All the files and records that are to be stored together."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._files: dict[Path, store.Content] = {}
-        self._records: dict[Path, dict[str, Record]] = {}
+    def __init__(self, root: Root, shipped: Sequence[Module], versions: Collection[Version]) -> None:
+        self._folder = root.path
+        self._records: dict[Version, dict[str, Record]] = {}
+        self.added: dict[str, list[Copy]] = {}  # By each module that changes.
         self.left_out: list[str] = []
-
-    def add_module(self, shipped: Module, own: Module) -> list[Fixture]:
-        """The goldens are mapped here, as the root's module.yml may differ from the built-in one."""
-        added = []
-        for original, fixture in _missing_fixtures(shipped, own):
-            data = original.path.read_bytes()
-            examined = examine(fixture, data, "", every_line=False)
-            if causes := [problem.cause for problem in examined.problems if is_wrong([problem])]:
-                self.left_out.append(
-                    f"Left out {fixture.id}, as this root's module.yml refuses it: {causes[0]}"
-                )
-                continue
-            self._files[fixture.path] = data
-            for golden in fixture.goldens:
-                with examined.golden_file(golden) as content:
-                    self._files[golden.path] = content.read()
-            if fixture.version and (record := record_of(original)):
-                self._records.setdefault(provenance_path(self._folder, fixture.version), {})[fixture.id] = (
-                    record
-                )
-            added.append(fixture)
-        return added
-
-    def add_objects(self, version: Version) -> None:
-        """Not where the root has a capture of its own, whose node and pods are others."""
-        name, place = recording_id(version), provenance_path(self._folder, version)
-        shipped, own = records_in(provenance_path(BUILTIN, version)), records_in(place)
-        is_free = name not in own and not (self._folder / name).exists()
-        captured = {key: record for key, record in own.items() if record.provider != "import"}
-        if name in shipped and is_free and all(shipped.get(key) == captured[key] for key in captured):
-            self._files[self._folder / name] = (BUILTIN / name).read_bytes()
-            self._records.setdefault(place, {})[name] = shipped[name]
+        choice = Choice(root, versions)
+        new = [module for module in shipped if module.name not in root.modules]
+        self._files, self.notes = layout_files(root, [module.name for module in new])
+        for module in new:
+            self._add_docs(module)
+        for module in shipped:
+            copies = [
+                copy for copy in choice.copies(module, module_to_be(root, module.name)) if self._add(copy)
+            ]
+            self.added |= {module.name: copies} if copies or module in new else {}
+        self.left_out += _other_clusters(choice)
 
     def content(self) -> dict[Path, store.Content]:
-        return self._files | {path: with_records(path, records) for path, records in self._records.items()}
+        paths = {
+            provenance_path(self._folder, version): records for version, records in self._records.items()
+        }
+        return {**self._files, **{path: with_records(path, records) for path, records in paths.items()}}
+
+    def _add_docs(self, shipped: Module) -> None:
+        if os.path.lexists(definition := self._folder / shipped.relative(shipped.definition_path)):
+            raise Failure(f"{definition} is no file. Move it away, then try again.")
+        for builtin in filter(Path.exists, generated_files(shipped)):
+            if not (path := self._folder / shipped.relative(builtin)).exists():
+                self._files[path] = builtin.read_bytes()
+
+    def _add(self, copy: Copy) -> bool:
+        fixture = copy.fixture
+        if copy.is_new and not self._add_raw_file(copy):
+            return False
+        if fixture.version and (record := record_of(copy.original if copy.is_new else fixture)):
+            if fixture.version.is_own:
+                had = [] if copy.is_new else map(parse_version, record.kubernetes_versions)
+                record = _standing_for(record, [*had, *copy.stands_for])
+            self._records.setdefault(fixture.version, {})[fixture.id] = record
+        for version in filter(None, (fixture.version, *copy.stands_for)):
+            self._add_files_of(version)
+        return True
+
+    def _add_raw_file(self, copy: Copy) -> bool:
+        """The goldens are mapped here, as the root's module.yml may differ from the built-in one."""
+        fixture, data = copy.fixture, copy.original.path.read_bytes()
+        examined = examine(fixture, data, "", every_line=False)
+        if causes := [problem.cause for problem in examined.problems if is_wrong([problem])]:
+            self.left_out.append(f"Left out {fixture.id}, as this root's module.yml refuses it: {causes[0]}")
+            return False
+        self._files[fixture.path] = data
+        for golden in fixture.goldens:
+            with examined.golden_file(golden) as content:
+                self._files[golden.path] = content.read()
+        return True
+
+    def _add_files_of(self, version: Version) -> None:
+        """Add those that belong to no module: the API objects, and what the programs declare."""
+        own = {**records_in(provenance_path(self._folder, version)), **self._records.get(version, {})}
+        for name, record in records_in(provenance_path(BUILTIN, version)).items():
+            if name.startswith("_meta/") and name not in own and not os.path.lexists(self._folder / name):
+                self._files[self._folder / name] = (BUILTIN / name).read_bytes()
+                self._records.setdefault(version, {})[name] = record
 
 
-def _missing_fixtures(shipped: Module, own: Module) -> Iterator[tuple[Fixture, Fixture]]:
-    """Each shipped fixture of which the root has no trace, and the fixture that it would be there."""
-    for original in shipped.fixtures():
-        source = own.definition.sources.get(original.source.name)
-        if source and source.component == original.source.component:
-            fixture = own.fixture(source.name, original.version)
-            paths = (fixture.path, *(golden.path for golden in fixture.goldens))
-            if record_of(fixture) is None and not any(path.exists() or path.is_symlink() for path in paths):
-                yield original, fixture
+def _standing_for(record: Record, versions: Sequence[Version]) -> Record:
+    names = sorted(map(str, versions))
+    first = record.kubernetes_version if record.kubernetes_version in names else None
+    return structs.replace(
+        record, kubernetes_version=first, also_ran_on=[name for name in names if name != first]
+    )
+
+
+def _other_clusters(choice: Choice) -> Iterator[str]:
+    for version, names in sorted(choice.held_back.items()):
+        yield f"Left out {version} of {', '.join(sorted(names))}: this root has it from another cluster."
+    if choice.held_back:
+        yield (
+            "Capture such a version, or replace all of it with the shipped one: "
+            "fixturegen retire VERSION && fixturegen init VERSION"
+        )
+
+
+def _what_was_added(name: str, added: Sequence[Copy]) -> str:
+    if new := [copy.fixture.version for copy in added if copy.is_new and copy.fixture.version]:
+        return f"{name}: added {plural(len(new), 'fixture')} of {', '.join(map(str, sorted(set(new))))}"
+    versions = sorted({version for copy in added for version in copy.stands_for})
+    return f"{name}: its fixtures now also stand for {', '.join(map(str, versions))}"
 
 
 def _last_words(root: Root, has_added: bool) -> str:
     if not has_added:
-        return f"{root.path} already has these fixtures, so none was added."
+        return "No newer fixture fits this root, so none was added. For an older one, name its version."
     if (root.path / "collectors").is_dir():
         return "Now write the collectors' goldens for them: fixturegen verify --data"
     versions = sorted({version for module in root.modules.values() for version in module.versions()})

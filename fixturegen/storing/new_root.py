@@ -48,31 +48,33 @@ def builtin_files(root: Root, name: str) -> dict[Path, Path]:
 
 def lay_out(root: Root, modules: Iterable[str]) -> list[str]:
     """Add the built-in modules that are missing, and return what to tell the user. No file is replaced."""
-    if not root.layout.owns_folders:
-        return []
-    folder = root.path
-    notes: list[str] = []
     new = [name for name in modules if name in builtin_modules() and name not in root.modules]
+    if not root.layout.owns_folders or (root.modules and not new):
+        return []
+    store.require_writable(root.path)
+    root.path.mkdir(parents=True, exist_ok=True)
+    with store.writing(root.path):
+        files, notes = layout_files(root, new)
+        store.commit(root.path, files)
+    for name in new:  # Its docs must be right even if it then gets no fixture.
+        check_docs(OwnModule(root.path, root.path / "modules" / name), regenerate=True)
+    return notes
+
+
+def layout_files(root: Root, new: Iterable[str]) -> tuple[dict[Path, bytes], list[str]]:
+    """Return the files that add these built-in modules, and what to tell the user once they are stored."""
+    folder = root.path
     files = {
         path: builtin.read_bytes() for name in new for path, builtin in builtin_files(root, name).items()
     }
-    is_first = not root.modules
-    if is_first and (advice := _pytest_advice(folder)) is not None:
-        notes += filter(None, [advice])
-    elif is_first:
+    advice = "" if root.modules else _pytest_advice(folder)
+    if advice is None:
         files[folder / "pytest.ini"] = f"[pytest]\naddopts = {_PLUGIN}\n".encode()
-    if files or is_first:
-        store.require_writable(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        with store.writing(folder):
-            files = {path: content for path, content in files.items() if not path.exists()}
-            files |= _attributes(folder)
-            store.commit(folder, files)
-        made = {"/".join(path.relative_to(folder).parts[:2]): None for path in files}
-        notes[:0] = [f"Laid out in {folder}: {', '.join(made)}"] if made else []
-    for name in new:  # Its docs must be right even if it then gets no fixture.
-        check_docs(OwnModule(folder, folder / "modules" / name), regenerate=True)
-    return notes
+    if files or not root.modules:
+        files = {path: content for path, content in files.items() if not path.exists()} | _attributes(folder)
+    made = {"/".join(path.relative_to(folder).parts[:2]): None for path in files}
+    notes = [f"Laid out in {folder}: {', '.join(made)}"] if made else []
+    return files, [*notes, advice] if advice else notes
 
 
 def _attributes(folder: Path) -> dict[Path, bytes]:

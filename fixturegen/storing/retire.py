@@ -13,6 +13,7 @@ from fixturegen.root import store
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.provenance import Record, provenance_files, records_in, with_records
 from fixturegen.root.recording import OBJECTS, recording_id
+from fixturegen.root.retired import with_retired
 from fixturegen.root.root import Root
 from fixturegen.root.versions import kubernetes_versions, meant_version, release_of
 from fixturegen.version import Version, parse_release, parse_version
@@ -41,6 +42,8 @@ def retire(root: Root, typed: Sequence[str], names: Sequence[str]) -> Outcome:
         edits += _object_edits(root, versions) if not names else ()
         _require_all_matched(root, edits, versions, names)
         files = {edit.path: edit.content for edit in edits}
+        retired = [(name, version) for edit in edits for name in edit.modules for version in edit.versions]
+        files |= with_retired(root, retired)
         store.commit(root.path, files)
     docs = [check_docs(module, regenerate=True) for module in modules if module.layout.writes_docs]
     return combined([Outcome([], sorted(map(root.relative, files))), *docs])

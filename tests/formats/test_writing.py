@@ -1,23 +1,10 @@
 import os
-import resource
-from contextlib import contextmanager
 
 import pytest
 
 from fixturegen.errors import explain
 from fixturegen.formats.writing import write_whole
-from tests.support import files_in, put
-
-
-@contextmanager
-def room_for(size):
-    """The kernel takes that many bytes of a file and refuses the rest, as on a full disk."""
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+from tests.support import files_in, put, room_for
 
 
 @pytest.mark.parametrize("name", ["old.html", "new.html"])
