@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from fixturegen.capture.redact_objects import Redactor
+from fixturegen.capture.safe_fields import only_safe_fields
 from fixturegen.cluster.provider import Cluster
 from fixturegen.errors import Failure
 from fixturegen.formats.text import MAX_BYTES, MIB
@@ -102,7 +103,8 @@ def _replies(run: Run, cluster: Cluster, paths: Iterable[str]) -> dict[str, Obje
 
     def attempt(path: str) -> tuple[str, Object | None]:
         try:
-            return path, json.loads(cluster.kubectl.raw(path))
+            reply = json.loads(cluster.kubectl.raw(path))
+            return path, reply if cluster.disposable else only_safe_fields(reply)
         except NotYet as error:
             if not any(f"({why})" in str(error) for why in ("Forbidden", "NotFound", "MethodNotAllowed")):
                 raise

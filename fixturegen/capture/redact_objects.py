@@ -1,4 +1,8 @@
-"""Taking out of API objects all that may be secret, and all that describes the machine."""
+"""Taking out of API objects all that describes the machine, and leading every address to loopback.
+
+That is enough for a cluster that fixturegen started, whose objects come from the manifests in the root.
+The objects of a user's cluster go through safe_fields.py first.
+"""
 
 import ipaddress
 import re
@@ -9,23 +13,8 @@ from typing import Any
 REDACTED = "redacted"
 RUN_FOLDER = "/var/lib/fixturegen"
 
-# These repeat the object, and the last two repeat it as a text in which its secrets would be missed.
-_DROPPED = {"managedFields", "kubectl.kubernetes.io/last-applied-configuration", "kapp.k14s.io/original"}
+_DROPPED = {"managedFields", "kubectl.kubernetes.io/last-applied-configuration"}  # They repeat the object.
 _OF_THE_MACHINE = {"machineID", "systemUUID", "bootID", "kernelVersion", "osImage", "providerID"}
-# Every text under one of these keys is the user's own, or a storage driver's, and may be a password.
-_OPAQUE = {"parameters", "volumeAttributes", "options", "staticPodURLHeader"}
-_NAMES_AND_VALUES = {"env", "httpHeaders"}
-_COMMANDS = {"command", "args"}
-
-_SECRET_WORD = r"(?:passw(?:or)?d|secret|token|credentials?|(?:api|access|private)[-_]?key)"
-_SECRET_NAME = re.compile(rf"(?i){_SECRET_WORD}\Z")
-_SECRETS = re.compile(
-    r"-----BEGIN [A-Z ]+-----(?s:.*?)(?:-----END [A-Z ]+-----|\Z)"
-    r"|\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*"  # A JSON web token.
-    r"|(?<=://)[^/\s@]+(?=@)"  # The user and password of a URL.
-    rf"""|(?P<name>(?i:{_SECRET_WORD}["']?(?:=|: ?(?=["']))|-{_SECRET_WORD} +|\bbearer +))"""
-    r"""(?:"[^"]*"|'[^']*'|\S+)"""
-)
 _IPV4 = re.compile(r"(?<![\w.])((?:[0-9]{1,3}\.){3})([0-9]{1,3})(?![\w]|\.\w)")
 _IPV6 = re.compile(r"(?<![\w:])(?:[0-9a-fA-F]{0,4}:){2,7}[0-9a-fA-F]{0,4}(?![\w:])")
 
@@ -39,22 +28,16 @@ class Redactor:
 
     def redacted(self, value: Any, key: str = "", parent: str = "") -> Any:
         """`value` lies under `key`, and that under `parent`. A list has no key of its own."""
-        if key in _OPAQUE and parent != "logging" and isinstance(value, dict):
-            return {name: [REDACTED] if isinstance(old, list) else REDACTED for name, old in value.items()}
         if isinstance(value, dict):
             kept = (name for name in value if name not in _DROPPED)
             return {name: self.redacted(value[name], name, key) for name in kept}
         if isinstance(value, list):
-            words = _without_secret_words(value) if key in _COMMANDS else value
-            return [self.redacted(child, key, parent) for child in words]
+            return [self.redacted(child, key, parent) for child in value]
         return self._text(value, key, parent) if value and isinstance(value, str) else value
 
     def _text(self, text: str, key: str, parent: str) -> str:
-        if (
-            key in _OF_THE_MACHINE
-            or (key == "value" and parent in _NAMES_AND_VALUES)
-            or (parent == "annotations" and _SECRET_NAME.search(key))
-        ):
+        # kubeadm copies the machine's proxy settings, with any password in them, into its pods' environment.
+        if key in _OF_THE_MACHINE or (parent, key) == ("env", "value"):
             return REDACTED
         if key == "externalName" or (parent, key) == ("ingress", "hostname"):
             return "localhost"
@@ -62,7 +45,6 @@ class Redactor:
             return "127.0.0.1"
         if key in ("image", "imageID", "names") or key.lower().endswith("version"):  # 1.2.3.4 is a tag here.
             return text
-        text = _SECRETS.sub(lambda match: (match["name"] or "") + REDACTED, text)
         text = _IPV6.sub(_loopback_v6, _IPV4.sub(self._loopback_v4, text))
         return text.replace(self._run_folder, RUN_FOLDER)
 
@@ -81,12 +63,3 @@ def _loopback_v6(match: re.Match[str]) -> str:
         return match[0] if ipaddress.IPv6Address(match[0]).is_unspecified else "::1"
     except ValueError:  # A time of day, for one.
         return match[0]
-
-
-def _without_secret_words(words: list[Any]) -> list[Any]:
-    """The word after a flag such as --password is its value."""
-    before = ["", *map(str, words)]
-    return [
-        REDACTED if flag.startswith("-") and "=" not in flag and _SECRET_NAME.search(flag) else word
-        for flag, word in zip(before, words, strict=False)
-    ]

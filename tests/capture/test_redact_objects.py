@@ -14,28 +14,14 @@ def redacted(value):
     "value",
     [
         {"env": [{"name": "ANY", "value": "hunter2"}]},
-        {"httpGet": {"httpHeaders": [{"name": "Authorization", "value": "hunter2"}]}},
-        {"args": ["--db-password=hunter2"]},
-        {"args": ["--api-key", "hunter2"]},
-        {"command": ["sh", "-c", "TOKEN='a hunter2' run"]},
-        {"command": ["sh", "-c", "run --password hunter2"]},
-        {"command": ["curl", "-H", "Authorization: Bearer hunter2"]},
-        {"args": ["postgres://me:hunter2@db/name"]},
-        {"message": "-----BEGIN PRIVATE KEY-----\nhunter2\n-----END PRIVATE KEY-----"},
-        {"message": "eyJhbGciOiJSUzI1NiJ9.hunter2.signature"},
         {"annotations": {"kubectl.kubernetes.io/last-applied-configuration": "hunter2"}},
-        {"annotations": {"example.com/auth-token": "hunter2"}},
-        {"annotations": {"checks": '{"password": "hunter2"}'}},
-        {"csi": {"volumeAttributes": {"any": "hunter2"}}},
-        {"parameters": {"restuserkey": "hunter2"}},
-        {"kubeletconfig": {"staticPodURLHeader": {"any": ["hunter2"]}}},
         {"nodeInfo": dict.fromkeys(["machineID", "systemUUID", "bootID", "kernelVersion"], "hunter2")},
         {"addresses": [{"type": "InternalDNS", "address": "hunter2.internal"}]},
         {"loadBalancer": {"ingress": [{"hostname": "hunter2.example"}]}},
     ],
     ids=json.dumps,
 )
-def test_no_secret_and_no_name_of_the_machine_stays(value):
+def test_nothing_of_the_machine_stays(value):
     assert "hunter2" not in json.dumps(redacted(value))
 
 
@@ -47,11 +33,10 @@ def test_no_secret_and_no_name_of_the_machine_stays(value):
         {"args": ["--token-auth-file=/etc/tokens", "--bind-address=0.0.0.0", "--listen=[::]:80"]},
         {"image": "example/app:1.2.3.4", "containerRuntimeVersion": "runtime://1.2.3.4"},
         {"startTime": "2026-12-27T12:02:53Z", "message": "at 12:02:53", "containerID": "containerd://ab"},
-        {"logging": {"options": {"json": {"infoBufferSize": "0"}}}},
     ],
     ids=json.dumps,
 )
-def test_what_only_looks_secret_stays(value):
+def test_what_only_looks_like_it_stays(value):
     assert redacted(value) == value
 
 
