@@ -38,8 +38,8 @@ jobs:
     outputs:
       versions: ${{ steps.plan.outputs.versions }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with: {python-version: "3.12"}
       - run: pip install "$PACKAGE"
       - name: Plan
@@ -57,8 +57,8 @@ jobs:
       matrix:
         version: ${{ fromJSON(needs.plan.outputs.versions) }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with: {python-version: "3.12"}
       - run: pip install "$PACKAGE"
       - run: sudo apt-get update && sudo apt-get install --yes busybox-static containernetworking-plugins
@@ -70,7 +70,7 @@ jobs:
           sudo --preserve-env env "PATH=$PATH" "FIXTUREGEN_CACHE=${FIXTUREGEN_CACHE:-$RUNNER_TEMP/cache}" \
             fixturegen ci capture --root "$ROOT" --modules "$MODULES" --provider "$PROVIDER" \
             --output "$RUNNER_TEMP/versions" -- "$VERSION"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: version-${{ matrix.version }}
           path: ${{ runner.temp }}/versions
@@ -78,7 +78,7 @@ jobs:
       - if: failure()
         run: sudo chown --recursive "$USER" "$RUNNER_TEMP/cache/logs"
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: logs-${{ matrix.version }}
           path: ${{ runner.temp }}/cache/logs
@@ -91,11 +91,11 @@ jobs:
       contents: write
       pull-requests: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with: {python-version: "3.12"}
       - run: pip install "$PACKAGE"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: version-*
           path: ${{ runner.temp }}/versions
@@ -105,7 +105,7 @@ jobs:
           fixturegen ci gather --root "$ROOT" --skip-broken --output "$RUNNER_TEMP/result" \
             "$RUNNER_TEMP"/versions/*.zip
           cat "$RUNNER_TEMP/result/changes.md" >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: fixtures
           path: ${{ runner.temp }}/result
