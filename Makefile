@@ -2,7 +2,7 @@ VERSION ?= 1.34
 PYTHON ?= python3
 BIN := .venv/bin
 ENV := .venv/installed
-FROM_DEBIAN := .venv/prometheus .venv/prometheus-node-exporter .venv/victoria-metrics
+FROM_DEBIAN := .venv/prometheus .venv/prometheus-node-exporter
 FROM_TESTING := .venv/prometheus-3 .venv/vmagent
 
 .PHONY: capture test test-cluster peers check bench
@@ -18,7 +18,7 @@ test-cluster: $(ENV)  ## The tests on real clusters; needs root
 	@scripts/system-packages rig
 	$(BIN)/pytest -m cluster tests/cluster $(ARGS)
 
-peers: $(FROM_DEBIAN) $(FROM_TESTING) .venv/prometheus-2.34 .venv/kubectl .venv/datadog  ## Real programs that some tests meet
+peers: $(FROM_DEBIAN) $(FROM_TESTING) .venv/kubectl .venv/datadog  ## Real programs that some tests meet
 
 check: $(ENV) .venv/actionlint
 	$(BIN)/ruff check .
@@ -40,9 +40,7 @@ $(ENV): pyproject.toml
 
 .venv/actionlint: PACKAGE := actionlint
 .venv/kubectl: PACKAGE := kubernetes-client
-# Debian's Prometheus is built with no Kubernetes discovery.
-.venv/prometheus-2.34: PACKAGE := prometheus=2.34
-.venv/actionlint .venv/kubectl .venv/prometheus-2.34: | $(ENV)
+.venv/actionlint .venv/kubectl: | $(ENV)
 	rm -rf $@.part
 	$(BIN)/python -m fixturegen.programs.conda $@.part $(PACKAGE)
 	mv $@.part $@

@@ -4,18 +4,20 @@ import json
 import struct
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cramjam
 
 from fixturegen.collectors.command import MAX_OUTPUT
-from fixturegen.formats.text import MIB
+from fixturegen.formats.text import MIB, printable
+from fixturegen.serving.request_body import STALL_SECONDS, read_body
 from fixturegen.serving.server import HOST
 
 _STALE = struct.pack("<Q", 0x7FF0000000000002)  # The NaN with which a scraper marks the end of a series.
 _WIDTHS = {1: 8, 5: 4}  # Of protobuf's wire types that have a fixed one.
 _SECONDS_BETWEEN_LOOKS = 0.02
+_NOT_VERSION_1 = "sent something other than version 1 of remote write to {remote_write}"
 
 
 class Store(ThreadingHTTPServer):
@@ -23,8 +25,16 @@ class Store(ThreadingHTTPServer):
         super().__init__((HOST, 0), _Handler)
         self.url = f"http://{HOST}:{self.server_port}/api/v1/write"
         self.lines: set[str] = set()  # Each as a line of a scrape, with no time.
-        self.fault = ""  # What the collector did wrong.
+        self.mistake = ""
+        self.refused = ""  # The form that was last answered with 415, until a write is taken.
         self._size = 0
+
+    @property
+    def fault(self) -> str:
+        """What the collector did wrong, if anything."""
+        if self.refused and not self.mistake:
+            return f"{_NOT_VERSION_1}: {self.refused}. It did not send it again after the answer 415"
+        return self.mistake
 
     def take(self, body: bytes) -> None:
         if cramjam.snappy.decompress_raw_len(body) > MAX_OUTPUT:
@@ -35,6 +45,7 @@ class Store(ThreadingHTTPServer):
                 if self._size > MAX_OUTPUT:
                     raise OverflowError
                 self.lines.add(line)
+        self.refused = ""
 
 
 @contextmanager
@@ -49,24 +60,32 @@ def receiving() -> Iterator[Store]:
 
 class _Handler(BaseHTTPRequestHandler):
     server: Store
+    timeout = STALL_SECONDS
 
     def do_POST(self) -> None:
+        store, other_form = self.server, self._other_form()
         try:
-            if (size := int(self.headers.get("Content-Length", ""))) > MAX_OUTPUT:
-                raise OverflowError
-            if len(body := self.rfile.read(size)) < size:
-                return  # The collector was stopped while it wrote.
-            if "proto=io.prometheus.write.v2" in self.headers.get("Content-Type", ""):
-                raise ValueError
-            self.server.take(body)
+            body = read_body(self, MAX_OUTPUT)
+            if other_form:
+                store.refused = other_form
+            else:
+                store.take(body)
         except OverflowError:
-            self.server.fault = f"sent more than the limit of {MAX_OUTPUT // MIB} MiB to {{remote_write}}"
+            store.mistake = f"sent more than the limit of {MAX_OUTPUT // MIB} MiB to {{remote_write}}"
         except (ValueError, IndexError, struct.error, cramjam.DecompressionError):
-            self.server.fault = "sent something other than version 1 of remote write to {remote_write}"
+            store.mistake = _NOT_VERSION_1
         except OSError:
-            return
-        self.send_response(400 if self.server.fault else 204)
-        self.end_headers()
+            return  # The collector was stopped while it wrote.
+        with suppress(OSError):
+            self.send_response(400 if store.mistake else 415 if other_form else 204)
+            self.end_headers()
+
+    def _other_form(self) -> str:
+        """Name the form of a write that is not taken. vmagent tries zstd first, and snappy after a 415."""
+        if "proto=io.prometheus.write.v2" in self.headers.get("Content-Type", ""):
+            return "version 2"
+        encoding = self.headers.get("Content-Encoding", "snappy").strip().lower()
+        return "" if encoding == "snappy" else printable(encoding)[:40]
 
     def log_message(self, format: str, *args: object) -> None:
         """Nothing is printed."""

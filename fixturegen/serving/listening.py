@@ -1,6 +1,5 @@
 """One component on one port of loopback."""
 
-import re
 import socket
 import ssl
 import threading
@@ -15,8 +14,11 @@ from msgspec import Struct
 from fixturegen.errors import Failure
 from fixturegen.serving.addresses import HOST
 from fixturegen.serving.component import Component
+from fixturegen.serving.request_body import STALL_SECONDS, read_body
 
 _WAKING_SECONDS = 5
+_LONGEST_BODY = 10_000_000
+_PIECE = 65_536
 
 
 class Listener(Struct, frozen=True):
@@ -63,8 +65,9 @@ class _Server(ThreadingTCPServer):
             self.handle_request()
 
     def finish_request(self, request: Any, client_address: Any) -> None:
+        request.settimeout(STALL_SECONDS)
         with (
-            suppress(OSError),  # A client may leave at any time, or speak no TLS.
+            suppress(OSError),  # A client may leave or stall at any time, or speak no TLS.
             self._context.wrap_socket(request, server_side=True) if self._context else request as connection,
         ):
             self.connections.add(connection)
@@ -87,7 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _respond(self) -> None:
         headers = {name.lower(): value for name, value in self.headers.items()}
-        is_body_read = self._discard_body(headers)
+        is_body_read = self._discard_body()
         answer = self.server.component.answer(self.command, self.path, headers)
         if answer.delay and self.server.stopped.wait(answer.delay):
             return
@@ -102,17 +105,23 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("Connection", "close")
         self.end_headers()
         if self.command != "HEAD":
-            self.wfile.write(answer.body[: len(answer.body) // 2] if answer.cut_short else answer.body)
+            self._write(answer.body[: len(answer.body) // 2] if answer.cut_short else answer.body)
         if answer.when_sent:
             answer.when_sent()
         self.close_connection = self.close_connection or answer.cut_short
 
-    def _discard_body(self, headers: dict[str, str]) -> bool:
+    def _discard_body(self) -> bool:
         """If it stayed unread, the client might see a reset in place of the refusal of its write."""
-        length = headers.get("content-length", "0")
-        if "transfer-encoding" in headers or not re.fullmatch(r"[0-9]{1,7}", length):
+        try:
+            read_body(self, _LONGEST_BODY)
+        except (ValueError, OverflowError):
             return False
-        return len(self.rfile.read(int(length))) == int(length)
+        return True
+
+    def _write(self, data: bytes) -> None:
+        """Send it in pieces. The timeout is for one write, and a slow reader has not stalled."""
+        for start in range(0, len(data), _PIECE):
+            self.wfile.write(data[start : start + _PIECE])
 
     def _stream(self, body: bytes, seconds: float) -> None:
         """Send the body, and then nothing until the time is over, the client leaves or the replay stops."""
@@ -120,7 +129,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Connection", "close")
         self.end_headers()
         if body:
-            self.wfile.write(b"%x\r\n%s\r\n" % (len(body), body))
+            self._write(b"%x\r\n%s\r\n" % (len(body), body))
         self.connection.settimeout(seconds)
         with suppress(TimeoutError):
             self.connection.recv(1)

@@ -20,11 +20,7 @@ CACHE = "scheduler_scheduler_cache_size"
 
 @pytest.fixture
 def _programs(monkeypatch):
-    programs = (
-        "prometheus-2.34/bin/prometheus",
-        "prometheus/usr/bin/promtool",
-        "victoria-metrics/usr/bin/vmagent",
-    )
+    programs = ("prometheus-3/usr/bin/prometheus", "vmagent/usr/bin/vmagent")  # promtool is beside the first.
     monkeypatch.setenv("PATH", ":".join([*(str(peer(path).parent) for path in programs), os.environ["PATH"]]))
 
 
@@ -57,7 +53,9 @@ def samples_in(scrape):
         (
             sample.name,
             frozenset(
-                pair for pair in sample.labels.items() if pair[1] and pair[0] not in ("job", "instance")
+                (label, float(text) if label in ("le", "quantile") else text)  # Prometheus writes 1 as 1.0.
+                for label, text in sample.labels.items()
+                if text and label not in ("job", "instance")
             ),
             f"{sample.value:.11g}",
         )
