@@ -8,8 +8,10 @@ def run() -> None:
     gc.set_threshold(200_000)
     try:
         from fixturegen.cli import main
+        from fixturegen.scratch import cleaning_up_on_signals
 
-        main(prog_name="fixturegen")
+        with cleaning_up_on_signals():
+            main(prog_name="fixturegen")
     finally:
         gc.freeze()
 

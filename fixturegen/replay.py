@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pytest
 
 from fixturegen.errors import Failure, explain
+from fixturegen.serving.clock import CLOCKS
 from fixturegen.serving.component import FAULTS, Fault, FaultKind
 from fixturegen.serving.messages import Request
 
@@ -139,7 +140,7 @@ def _cases(
         )
     if not all(isinstance(name, str) for name in (module, *more)):
         raise Failure('Name each module on its own, as in @pytest.mark.replay("kubelet", "cadvisor").')
-    if clock not in (None, "stored", "live"):
+    if clock not in (None, *CLOCKS):
         raise Failure(f'The replay marker has clock={clock!r}. It may be "stored" or "live".')
     if anonymous != 401 and (anonymous != 403 or token is None):
         raise Failure("In the replay marker, anonymous may be 401 or, together with a token, 403.")

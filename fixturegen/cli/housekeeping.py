@@ -20,6 +20,7 @@ def doctor() -> None:
     from fixturegen.cluster.local.host import component_obstacle, version_obstacle
     from fixturegen.cluster.local.provider import COMPONENTS
     from fixturegen.runs import cache
+    from fixturegen.scratch import abandoned_scratch_folders
 
     def say(obstacle: str | None, subject: str, fine: str) -> None:
         mark = click.style("✗", fg="red") if obstacle else click.style("✓", fg="green")
@@ -39,21 +40,30 @@ def doctor() -> None:
     click.echo(f"Cached in {cache.cache_folder()}: {cached or 'nothing yet'}")
     for leftover in leftovers():
         click.echo(leftover)
+    for scratch in abandoned_scratch_folders():
+        click.echo(f"{scratch} is abandoned. Remove it: fixturegen clean")
 
 
 @click.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @options.root_option
 def clean(names: Sequence[str], folder: Path | None) -> None:
-    """Remove what killed runs left.
+    """Remove what killed captures, replays and collectors left.
 
-    A cluster that --keep left is removed only by its NAME. A capture that is running is never touched.
+    A cluster that --keep left is removed only by its NAME. Whatever is running is never touched.
     """
-    from fixturegen.cluster.leftovers import leftovers
-    from fixturegen.root import store
+    import shutil
+    from functools import partial
+    from itertools import chain
 
+    from fixturegen.cluster.leftovers import Leftover, leftovers
+    from fixturegen.root import store
+    from fixturegen.scratch import abandoned_scratch_folders
+
+    folders = [] if names else abandoned_scratch_folders()
+    scratch = (Leftover(str(path), "abandoned", partial(shutil.rmtree, path)) for path in folders)
     unseen, lines, failed = set(names), [], False
-    for leftover in leftovers():
+    for leftover in chain(leftovers(), scratch):
         unseen.discard(leftover.name)
         try:
             if leftover.remove and (leftover.name in names if names else leftover.state == "abandoned"):

@@ -11,6 +11,7 @@ import click
 
 from fixturegen.cli import options
 from fixturegen.errors import Failure
+from fixturegen.serving.clock import CLOCKS
 
 
 @click.command()
@@ -28,10 +29,10 @@ from fixturegen.errors import Failure
 )
 @click.option(
     "--clock",
-    type=click.Choice(["stored", "live"]),
+    type=click.Choice(CLOCKS),
     default="stored",
     show_default=True,
-    help="With live, the timestamps of samples are moved to the present.",
+    help="With live, the timestamps of samples are moved to the present. recorded is the same as stored.",
 )
 @click.option("--fault", type=click.Choice(["401", "500", "slow", "cut-short"]), help="Spoil the replies.")
 @click.option(

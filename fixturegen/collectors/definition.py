@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, field
 
@@ -13,6 +13,7 @@ from fixturegen.mapping.schema import Lifetime, Name
 from fixturegen.root.module import EXPECTED, Module
 from fixturegen.root.root import Root
 from fixturegen.root.versions import all_kubernetes_versions
+from fixturegen.serving.clock import Clock
 from fixturegen.version import Version
 
 Seconds = Annotated[float, Meta(gt=0, le=3600, description="seconds, from above 0 to 3600")]
@@ -28,7 +29,7 @@ class CollectorFile(Lifetime, frozen=True, kw_only=True):
     files: tuple[str, ...] = ()
     stop_after: Fetches | None = None
     output: tuple[str, ...] = ()
-    clock: Literal["recorded", "live"] = "recorded"
+    clock: Clock = "stored"
     ignore: tuple[str, ...] = ()
     accept: tuple[str, ...] = ()
     metricset: Name | None = None

@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from msgspec import Struct, structs
@@ -24,6 +23,7 @@ from fixturegen.collectors.stop_timing import Rhythm
 from fixturegen.findings import plural
 from fixturegen.formats.text import FormatError, decode, printable, read_bytes
 from fixturegen.root.module import Fixture
+from fixturegen.scratch import cleaning_up_on_signals, scratch_folder
 from fixturegen.serving.server import HOST, Served, serving
 from fixturegen.version import Version
 
@@ -51,7 +51,7 @@ def collect_each(collector: Collector, replays: Sequence[Replayed]) -> list[Coll
     run = partial(_collect, collector, abandoned)
     if not collector.spec.is_service or len(replays) == 1:
         return list(map(run, replays))
-    with ThreadPoolExecutor(_SERVICES_AT_ONCE) as pool:
+    with cleaning_up_on_signals(), ThreadPoolExecutor(_SERVICES_AT_ONCE) as pool:
         try:
             results = list(pool.map(run, replays))
         finally:
@@ -68,7 +68,7 @@ def collect_each(collector: Collector, replays: Sequence[Replayed]) -> list[Coll
 def _collect(collector: Collector, abandoned: threading.Event, replayed: Replayed) -> Collected:
     spec = collector.spec
     with (
-        TemporaryDirectory(prefix="fixturegen-collector-") as work,
+        scratch_folder("collector") as work,
         serving(
             replayed.fixtures,
             tls=spec.tls,
@@ -79,7 +79,7 @@ def _collect(collector: Collector, abandoned: threading.Event, replayed: Replaye
             version=None if replayed.version.is_own else replayed.version,
         ) as served,
     ):
-        run = _Run(collector, replayed, served, Path(work))
+        run = _Run(collector, replayed, served, work)
         try:
             return Collected(run.items(abandoned), paths=run.paths)
         except CollectorFailed as failure:

@@ -2,6 +2,10 @@
 
 import re
 from datetime import datetime, timedelta, timezone
+from typing import Literal, get_args
+
+Clock = Literal["stored", "recorded", "live"]  # The first two mean the same.
+CLOCKS: tuple[str, ...] = get_args(Clock)
 
 # A label's value may hold anything but a bare quote. Go's zero time is negative, and is no time to move.
 _SAMPLE = re.compile(

@@ -89,7 +89,7 @@ class Component:
             return refusal
         if reply:
             return self._reply(question, path, reply)
-        if health := self._manners.health.get(path):
+        if health := self._manners.health_body(path, verbose="verbose" in question.query):
             return text_answer(200, health)
         return (self.api and self.api.answer(question, user or ANONYMOUS)) or text_answer(
             404, "404 page not found\n"

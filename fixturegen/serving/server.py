@@ -6,7 +6,6 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec import Struct
 
@@ -15,6 +14,7 @@ from fixturegen.formats.text import naming, read_bytes
 from fixturegen.root.module import Fixture
 from fixturegen.root.recording import Recording, capture_objects, read_recording, recording_id
 from fixturegen.root.versions import kubernetes_versions
+from fixturegen.scratch import scratch_folder
 from fixturegen.serving.addresses import HOST, Redirect, lead_to_listeners
 from fixturegen.serving.api import Api
 from fixturegen.serving.component import USER, Access, Component
@@ -79,9 +79,10 @@ def serving(
     fixtures = list(fixtures)
     components = _Components(Access(token, anonymous))
     homes = {fixture: components.add(fixture, replies or {}, live_clock) for fixture in fixtures}
+    version = version if version and not version.is_own else _kubernetes_version(fixtures)
     recording = _recording(fixtures, version)
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(TemporaryDirectory(prefix="fixturegen-replay-")))
+        folder = stack.enter_context(scratch_folder("replay"))
         # kubectl and client-go send a token only over TLS.
         api_context, ca_file = _certificate(folder) if tls or token else (None, None)
         context = api_context if tls else None
@@ -89,7 +90,7 @@ def serving(
             component: stack.enter_context(listening(component, port and port + index, context))
             for index, component in enumerate(dict.fromkeys(homes.values()))
         }
-        api_server, node = components.named(API_SERVER), components.named(KUBELET)
+        api_server, node = components.named(API_SERVER, version), components.named(KUBELET, version)
         api = stack.enter_context(listening(api_server, 0, api_context))
         kubelet = listeners.get(node) or stack.enter_context(listening(node, 0, context))
         places = {fixture: listeners[component] for fixture, component in homes.items()}
@@ -129,10 +130,10 @@ class _Components:
             component.replies[path] = form(data, live_clock=live_clock)
         return component
 
-    def named(self, name: str) -> Component:
+    def named(self, name: str, version: Version | None) -> Component:
         """One with no fixture, if no module has that component."""
         return next((other for _, other in self._all if other.name == name), None) or self._new(
-            name, None, None
+            name, None, version
         )
 
     def _new(self, name: str, port: int | None, version: Version | None) -> Component:
@@ -145,15 +146,17 @@ def _path(fixture: Fixture) -> str:
     return fixture.source.path.partition("?")[0]
 
 
+def _kubernetes_version(fixtures: Sequence[Fixture]) -> Version | None:
+    by_kubernetes_first = sorted(fixtures, key=lambda fixture: fixture.source.version is not None)
+    ran_on = (reversed(kubernetes_versions(fixture)) for fixture in by_kubernetes_first)
+    return next((kubernetes for versions in ran_on for kubernetes in versions), None)
+
+
 def _recording(fixtures: Sequence[Fixture], version: Version | None) -> Recording | str:
     """The API objects, or else why there are none."""
     module = fixtures[0].module
     if not module.layout.keeps_provenance:
         return "Beats' folder keeps no API objects. Replay a root of your own: fixturegen init"
-    if version is None or version.is_own:
-        by_kubernetes_first = sorted(fixtures, key=lambda fixture: fixture.source.version is not None)
-        ran_on = (reversed(kubernetes_versions(fixture)) for fixture in by_kubernetes_first)
-        version = next((kubernetes for versions in ran_on for kubernetes in versions), None)
     if version is None:
         return f"There are no API objects for {fixtures[0].id}, as its Kubernetes version is not known."
     remedy = f"Record them: {capture_objects(version)}"

@@ -22,8 +22,8 @@ def with_text_everywhere(value, text):
     if isinstance(value, list):
         return [with_text_everywhere(item, text) for item in value]
     if isinstance(value, dict):
-        grown = value | {"new": "", "newList": [""], "newObject": {"name": ""}}
-        return {key: with_text_everywhere(child, text) for key, child in grown.items()}
+        new = {"new": text, "newList": [text], "newObject": {"name": text}}
+        return {key: with_text_everywhere(child, text) for key, child in value.items()} | new
     return text if isinstance(value, str) else value
 
 

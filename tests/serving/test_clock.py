@@ -6,8 +6,10 @@ from datetime import datetime
 import pytest
 
 from fixturegen.serving.clock import TimedScrape
+from tests.collectors.support import script
 from tests.serving.support import fetch, replaying
-from tests.support import frozen
+from tests.serving.test_serve import SCRAPE, serve
+from tests.support import findings, frozen
 
 
 @pytest.mark.parametrize(
@@ -58,3 +60,11 @@ def test_a_series_of_summaries_moves_as_one_so_that_rates_stay_true(recorded):
     assert len(set(live)) > 2
     assert len({moved - was for moved, was in zip(live, stored, strict=True)}) == 1
     assert before - 10 < live[-1] <= time.time()
+
+
+@pytest.mark.parametrize("clock", ["stored", "recorded"])
+def test_each_name_of_the_default_clock_is_taken_in_yaml_and_on_the_command_line(root, clock):
+    script(root, "print(len(lines))", f"module: scheduler\nsince: 1.34\nclock: {clock}")
+    assert findings(root, "--data") == []
+    with serve(f"--clock={clock}") as served:
+        assert fetch(served["urls"]["scheduler"], "/metrics").body == SCRAPE

@@ -1,10 +1,12 @@
 """Each component's own ways. tests/cluster/test_replayed.py holds them against the real ones."""
 
+import re
+
 import pytest
 
 from fixturegen.version import Version
 from tests.serving.support import fetch, replaying
-from tests.support import fixturegen, until
+from tests.support import fixturegen, frozen_root, until
 
 
 @pytest.mark.parametrize(
@@ -76,3 +78,15 @@ def test_a_module_is_fetched_as_often_as_the_least_fetched_source_that_was_asked
             fetch(served.kubelet.url, path)
         until(lambda: served.kubelet.component.fetched.total() == 3, "the fetches to count")
         assert served.fetches("kubelet") == 1
+
+
+@pytest.mark.parametrize("minor", [31, 32, 34])
+def test_the_kubelet_lists_the_checks_that_its_scrape_counts(minor):
+    root = frozen_root("26b7be3")
+    slis = (root / f"modules/kubelet/_meta/test/slis.1.{minor}").read_text()
+    checks = re.findall(r'^kubernetes_healthcheck\{name="(.*?)"', slis, re.MULTILINE)
+    with replaying(root, "scheduler", version=Version(1, minor)) as served:
+        *lines, last = fetch(served.kubelet.url, "/healthz?verbose").body.decode().splitlines()
+        assert fetch(served.kubelet.url, "/healthz").body == b"ok"
+    assert sorted(lines) == [f"[+]{check} ok" for check in checks]
+    assert last == "healthz check passed"
