@@ -34,10 +34,11 @@ def pytest_configure():
 
 
 @pytest.fixture
-def own_cache(monkeypatch, tmp_path):
+def own_cache(monkeypatch, tmp_path, tmp_path_factory):
     """A cache of the test's own and no Docker engine, so that it meets none of the user's clusters."""
     monkeypatch.setenv("FIXTUREGEN_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no.sock")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path_factory.mktemp("temporary")))  # `clean` looks there.
     return tmp_path / "cache"
 
 

@@ -1,6 +1,6 @@
 """Making the recorded objects lead to the replay's listeners, so that discovery finds targets that answer."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fixturegen.root.recording import Object, Recording
@@ -11,14 +11,15 @@ _PORT_ANNOTATION = "prometheus.io/port"
 
 
 class Redirect(NamedTuple):
+    service: str
     real_port: int | None  # None is whichever the Service has.
     port: int
 
 
 def lead_to_listeners(
-    recording: Recording, *, api_port: int, kubelet_port: int, services: Mapping[str, Redirect]
+    recording: Recording, *, api_port: int, kubelet_port: int, services: Iterable[Redirect]
 ) -> None:
-    """`services` has the name of each Service whose pods are replayed."""
+    """`services` has each port of a Service that is replayed."""
     for address in recording.api["/api"].get("serverAddressByClientCIDRs", ()):
         address["serverAddress"] = f"{HOST}:{api_port}"
     for node in _items(recording, "/api/v1/nodes"):
@@ -27,18 +28,22 @@ def lead_to_listeners(
         node["status"]["daemonEndpoints"] = {"kubeletEndpoint": {"Port": kubelet_port}}
     if "/configz" in recording.kubelet:
         recording.kubelet["/configz"]["kubeletconfig"]["port"] = kubelet_port
-    services = {**services, "kubernetes": Redirect(None, api_port)}
-    pods: dict[str, Redirect] = {}  # By uid.
+    for redirect in (*services, Redirect("kubernetes", None, api_port)):
+        _lead_service(recording, redirect)
+
+
+def _lead_service(recording: Recording, redirect: Redirect) -> None:
+    pods: set[str] = set()  # Their uids.
     for name, ports, endpoints in _endpoints(recording):
-        if (redirect := services.get(name)) and _move_ports(ports, "port", redirect):
+        if name == redirect.service and _move_ports(ports, "port", redirect):
             for endpoint in endpoints:
                 endpoint.update({"ip": HOST} if "ip" in endpoint else {"addresses": [HOST]})
-                pods[endpoint.get("targetRef", {}).get("uid", "")] = redirect
+                pods.add(endpoint.get("targetRef", {}).get("uid", ""))
     for service in _items(recording, "/api/v1/services"):
-        if redirect := services.get(service["metadata"]["name"]):
+        if service["metadata"]["name"] == redirect.service:
             _move_annotation(service, redirect)
     for pod in (*_items(recording, "/api/v1/pods"), *(recording.kubelet.get("/pods", {}).get("items") or ())):
-        if redirect := pods.get(pod["metadata"]["uid"]):
+        if pod["metadata"]["uid"] in pods:
             pod["status"] |= {"podIP": HOST, "podIPs": [{"ip": HOST}]}
             _move_annotation(pod, redirect)
             for container in pod["spec"]["containers"]:

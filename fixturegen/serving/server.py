@@ -168,12 +168,12 @@ def _recording(fixtures: Sequence[Fixture], version: Version | None) -> Recordin
         return f"The API objects in {recording_id(version)} are not replayed: {explain(error)} {remedy}"
 
 
-def _services(places: Mapping[Fixture, Listener]) -> dict[str, Redirect]:
-    return {
-        target.removeprefix("service/"): Redirect(fixture.source.port, listener.port)
+def _services(places: Mapping[Fixture, Listener]) -> list[Redirect]:
+    return [
+        Redirect(target.removeprefix("service/"), fixture.source.port, listener.port)
         for fixture, listener in places.items()
         if (target := fixture.source.target or "").startswith("service/")
-    }
+    ]
 
 
 def _certificate(folder: Path) -> tuple[ssl.SSLContext, Path]:
