@@ -95,6 +95,13 @@ class Scrape(Mapping[str, Family]):
         lines = filter(None, (_ONE_SAMPLE.match(self._text, start) for start in starts))
         return list(dict.fromkeys(self._family_of(line[1] or line[2]) for line in lines))
 
+    def mentioning(self, *words: str) -> Iterator[str]:
+        """Yield the families whose lines may have all of these words, without parsing any."""
+        plain = [word for word in words if not re.search(r'["\\\n]', word)]  # Others are escaped.
+        for name, spans in self._spans.items():
+            if all(any(self._text.find(word, *span) >= 0 for span in spans) for word in plain):
+                yield name
+
     def every_series(self, name: str) -> list[Series]:
         """Those of a counter or a gauge. One that the server wrote twice is there twice."""
         try:

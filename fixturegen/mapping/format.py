@@ -29,6 +29,9 @@ class Format(Protocol):
 
     def may_have_label(self, text: str, label: str) -> bool: ...
 
+    def computed_from(self, family: str) -> str | None:
+        """The family that this one is worked out from, if no reply has it."""
+
 
 class _Prometheus:
     is_json, is_series, has_fixed_labels = False, False, True
@@ -49,6 +52,9 @@ class _Prometheus:
     def may_have_label(self, text: str, label: str) -> bool:
         name = re.escape(label)  # A pattern that starts with plain text is searched for much faster.
         return bool(re.search(f'{name}(?<=[,{{ "]{name})"? ?=', text))
+
+    def computed_from(self, family: str) -> str | None:
+        return None
 
 
 class _Summary:
@@ -79,6 +85,10 @@ class _Summary:
 
     def may_have_label(self, text: str, label: str) -> bool:
         return label in LABELS
+
+    def computed_from(self, family: str) -> str | None:
+        scope, _, rest = family.partition(".")
+        return f"{scope}.cpu.usageCoreNanoSeconds" if rest.startswith("rate.") else None
 
 
 FORMATS: dict[str, Format] = {"prometheus": _Prometheus(), "summary": _Summary()}

@@ -177,6 +177,9 @@ class SourceSpec(Struct, frozen=True, kw_only=True):
     manifests: FileName | None = None
     target: Target | None = None
     wait_for: dict[str, Lifetime] = {}
+    name_labels: tuple[
+        str, ...
+    ] = ()  # Beyond those of the built-in shared.yml. The last that matches counts.
 
 
 class Source(SourceSpec, frozen=True, kw_only=True):
@@ -229,4 +232,5 @@ class SharedFile(Struct, frozen=True, kw_only=True):
 
     schema: Schema = 1
     revision: Revision = 1
+    name_labels: tuple[str, ...] = ()
     families: dict[str, FamilySpec]

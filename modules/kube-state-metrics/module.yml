@@ -9,6 +9,10 @@ endpoints:
     port: 8080
     scheme: http
     signature: [kube_*_info, kube_*_created, kube_*_labels]
+    # It describes the user's objects. Only their states are words that a release may change.
+    name_labels: ["kube_*{*}", "!phase", "!condition", "!status", "!type", "!resource", "!unit", "!constraint",
+      "!access_mode", "!effect", "!owner_kind", "!created_by_kind", "!reclaim_policy", "!volume_binding_mode", "!qos_class",
+      "!kube_*_status_reason{reason}", "kube_resourcequota{resource}"]
     # It serves its build info on another port, so its version is the tag of its image.
     version:
       kubernetes: {family: kube_node_info, label: kubelet_version}

@@ -5,6 +5,7 @@ endpoints:
     component: kubelet
     port: 10250
     signature: [kubelet_*]
+    name_labels: ["kubelet_http_*{path}"]  # Whatever its clients have asked for.
     # The workload has a pod that fails to start, one that mounts a claim, and one that is evicted.
     wait_for:
       kubelet_started_containers_errors_total:

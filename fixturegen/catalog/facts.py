@@ -1,0 +1,202 @@
+"""One version of one source, and the question: does it have this family, label, value or bound?
+
+Each question takes `since`, the version that is being compared with this one. Without it, the older
+versions stand in its place. With it, a comparison may also run backwards, or from a file that was replaced.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from fixturegen.catalog import families, labels, successors
+from fixturegen.catalog.answer import SERVED, Answer
+from fixturegen.catalog.deprecation import Deprecation, deprecation_of, is_deprecated, names_a_version
+from fixturegen.catalog.scrape import ScrapeFacts
+from fixturegen.catalog.spelling import other_unit
+from fixturegen.formats.families import Families, Shape
+from fixturegen.mapping.reading import Reading
+from fixturegen.root.declared import Declared, declared_for, declared_in_package
+from fixturegen.root.module import Fixture
+from fixturegen.version import Version, parse_version
+
+if TYPE_CHECKING:
+    from fixturegen.catalog.catalog import SourceCatalog
+
+
+class SourceFacts(ScrapeFacts):
+    hidden: Mapping[str, Deprecation] = {}  # Only a forecast has any.
+
+    def __init__(self, source: SourceCatalog, fixture: Fixture, reading: Reading | None = None) -> None:
+        assert fixture.version, "only the fixture of a version is evidence"
+        super().__init__(fixture, reading)
+        self.source, self.version = source, fixture.version
+
+    @property
+    def program(self) -> str:
+        return f"{self.fixture.source.component} {self.version}"
+
+    @cached_property
+    def declared(self) -> Declared | None:
+        """Every family that the program defines, if this capture has a list that proved itself."""
+        return self.source.in_hand.get(self.fixture.id) or declared_for(self.fixture, self.types)
+
+    @cached_property
+    def declared_in_package(self) -> Declared | None:
+        if self.fixture.source.reply_format.is_json:
+            return None
+        return declared_in_package(self.fixture.source.component, self.version)
+
+    def family(self, name: str, since: SourceFacts | None = None) -> Answer:
+        if self.faults:
+            return Answer("unknown", "unsound", f"The fixture of {self.version} cannot be trusted.")
+        if name in self.hidden:
+            return Answer("absent", "will_be_hidden", f"It is {self.hidden[name]}.", self.version)
+        return SERVED if name in self.served else families.unserved(self, name, *self._sides(since))
+
+    def label(self, family: str, label: str, since: SourceFacts | None = None) -> Answer:
+        if (whole := self.family(family, since)).presence in ("absent", "unknown"):
+            return whole
+        if self.values_of(family, label):
+            return SERVED
+        return labels.unseen_label(self, family, label, *self._sides(since, family))
+
+    def value(self, family: str, label: str, value: str, since: SourceFacts | None = None) -> Answer:
+        if (whole := self.label(family, label, since)).presence == "absent" or self.faults:
+            return whole
+        if value in self.values_of(family, label):
+            return SERVED
+        answer = labels.unseen_value(self, family, label, value, *self._sides(since, family))
+        return (
+            answer if whole.holds else structs.replace(whole, last_seen=answer.last_seen or whole.last_seen)
+        )
+
+    def bound(self, family: str, bound: float, since: SourceFacts | None = None) -> Answer:
+        """Answer for an upper bound of a histogram, or a quantile of a summary."""
+        if not (whole := self.family(family, since)).holds:
+            return whole
+        if _has_bound(self, family, bound):
+            return SERVED
+        last, again = (
+            next((other.version for other in side if _has_bound(other, family, bound)), None)
+            for side in self._sides(since, family)
+        )
+        if family in self.served:
+            return Answer("absent", "fixed_bounds", "The program fixes its bounds and its quantiles.", last)
+        if last and again:
+            return Answer("idle", "served_later", f"The fixture of {again} has it.", last)
+        return Answer("unknown", "no_series", "The family has no series that would show it.", last)
+
+    def unit(self, family: str, since: SourceFacts) -> Answer:
+        """Answer whether the family still has the unit that it had there."""
+        old, new = since.shape(family), self.shape(family)
+        if old and new and old.help != new.help and (units := other_unit(old, new)):
+            evidence = "Its HELP text now says {1}, where it said {0}.".format(*units)
+            return Answer("unknown", "other_unit", evidence, since.version)
+        return SERVED
+
+    def successor(self, family: str, since: SourceFacts | None = None) -> str | None:
+        return successors.family_successor(self, family, self._sides(since)[0])
+
+    def label_successor(self, family: str, label: str, since: SourceFacts | None = None) -> str | None:
+        behind, beyond = self._sides(since, family)
+        old = next(
+            (other.facts(family) for other in (*behind, *beyond) if other.values_of(family, label)), None
+        )
+        return successors.label_successor(label, old, self.label_names(family), self.facts(family))
+
+    def value_successor(
+        self, family: str, label: str, value: str, since: SourceFacts | None = None
+    ) -> str | None:
+        """Return the matchers that take the value's place, as in `result="failed_permanently"`."""
+        return labels.respelling(self, family, label, value, *self._sides(since, family))
+
+    def label_names(self, family: str) -> set[str]:
+        """Return those of its series, or else those that the program declares."""
+        if family in self.served and (shape := self.shape(family)):
+            return set(shape.label_names)
+        entry = (self.declared or {}).get(family)
+        return set(entry.labels or ()) if entry else set()
+
+    def deprecation(self, family: str) -> Deprecation | None:
+        """Return what this version says of the family's end, or else what the last to serve it said."""
+        if family in self.hidden:
+            return self.hidden[family]
+        shape = self.shape(family) or self._last_shape(family)
+        if not shape or not is_deprecated(shape):
+            return None
+        first = None
+        if not names_a_version(shape):
+            older = [(other.version, other.shape(family)) for other in reversed(self._sides(None)[0])]
+            first = next(
+                (version for version, found in older if found and is_deprecated(found)), self.version
+            )
+        return deprecation_of(shape, first, in_kubernetes=self.fixture.source.version is None)
+
+    def _last_shape(self, family: str) -> Shape | None:
+        """Return an older version's, under the tags that this version's list gives the family."""
+        shape = next((other.shape(family) for other in self._sides(None)[0] if family in other.types), None)
+        entry = (self.declared or self.declared_in_package or {}).get(family)
+        if not entry or not entry.deprecated:
+            return shape
+        tags = f"[{(entry.stability or 'alpha').upper()}] (Deprecated since {entry.deprecated}) "
+        return Shape(name=family, type="untyped", help=tags + (shape.description if shape else ""))
+
+    @cached_property
+    def deprecations(self) -> dict[str, Deprecation]:
+        """Those of the families that this version still has."""
+        idle = [
+            name for name, entry in (self.declared or {}).items() if entry.deprecated and entry.registered
+        ]
+        named = [name for name in self.types if (shape := self.shape(name)) and is_deprecated(shape)]
+        return {name: ending for name in (*named, *idle) if (ending := self.deprecation(name))}
+
+    def forecast(self, version: Version | None = None) -> SourceFacts:
+        """Return this version without what that later one hides, or without all that is deprecated."""
+        hidden = {
+            name: ending
+            for name, ending in self.deprecations.items()
+            if version is None or (ending.hidden_from and version >= parse_version(ending.hidden_from))
+        }
+        return _Forecast(self, hidden) if hidden else self
+
+    def _sides(
+        self, since: SourceFacts | None, serving: str = ""
+    ) -> tuple[list[SourceFacts], list[SourceFacts]]:
+        """Return the sound versions behind this one and beyond it, nearest first."""
+        others = self.source.sound
+        behind = [other for other in reversed(others) if other.version < self.version]
+        beyond = [other for other in others if other.version > self.version]
+        if since and since.version > self.version:
+            behind, beyond = beyond, behind
+        if since and since not in behind:
+            behind.insert(0, since)
+        if serving:
+            behind, beyond = (
+                [other for other in side if serving in other.served] for side in (behind, beyond)
+            )
+        return behind, beyond
+
+
+class _Forecast(SourceFacts):
+    def __init__(self, real: SourceFacts, hidden: Mapping[str, Deprecation]) -> None:
+        super().__init__(real.source, real.fixture, real.reading)
+        self.hidden, self.faults, self._facts = hidden, real.faults, real._facts
+        self.types = {name: kind for name, kind in real.types.items() if name not in hidden}
+        self.served = real.served.difference(hidden)
+        self.declared = real.declared and {
+            name: real.declared[name] for name in real.declared.keys() - hidden
+        }
+
+    @property
+    def families(self) -> Families:
+        wanted = (name for metricset in self.source.metricsets for name in metricset.by_wire_name)
+        return {name: self.reading.families[name] for name in wanted if name in self.types}
+
+
+def _has_bound(version: SourceFacts, family: str, bound: float) -> bool:
+    shape = version.shape(family)
+    return shape is not None and bound in shape.bounds

@@ -1,0 +1,97 @@
+"""The evidence on a family that a scrape does not serve.
+
+A scrape has a family only once something has touched it, so absence alone proves little.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from fixturegen.catalog.answer import Answer
+from fixturegen.root.declared import Declared
+from fixturegen.version import parse_version
+
+if TYPE_CHECKING:
+    from fixturegen.catalog.facts import SourceFacts
+
+
+def unserved(here: SourceFacts, name: str, behind: list[SourceFacts], beyond: list[SourceFacts]) -> Answer:
+    """`behind` and `beyond` are the sound versions on each side, nearest first."""
+    last = next((other for other in behind if name in other.served), None)
+    again = next((other for other in beyond if name in other.served), None) if last else None
+    answer = _by_program(here, name, again) or _by_others(here, name, last, again)
+    is_doubted = False
+    if last and answer.presence == "off":
+        is_doubted = True
+    elif last and not again and answer.code in ("registered", "no_sample"):
+        could_have = (other for other in behind if other.declared is None or name in other.declared)
+        is_doubted = all(name in other.served for other in could_have)
+    if last and is_doubted:
+        answer = structs.replace(answer, evidence=f"{answer.evidence} But {last.version} served it.")
+    return structs.replace(answer, last_seen=last.version if last else None, doubted=is_doubted)
+
+
+def _by_program(here: SourceFacts, name: str, again: SourceFacts | None) -> Answer | None:
+    """Return what the program itself said in this capture."""
+    program = here.program
+    if name in here.types:
+        return Answer("idle", "no_sample", "The scrape names it, and has no sample of it.")
+    if (origin := here.fixture.source.reply_format.computed_from(name)) and origin in here.served:
+        return Answer(
+            "idle", "computed", f"fixturegen computes it from {origin}, once there are two replies."
+        )
+    if here.declared is None:
+        return None
+    if (entry := here.declared.get(name)) is None:
+        if again:  # The program may make it only on first use.
+            return Answer(
+                "unknown", "contradicted", f"{program} lists no such family, yet {again.version} has it."
+            )
+        return Answer("absent", "not_defined", f"{program} does not define it.")
+    if entry.registered:
+        return Answer("idle", "registered", f"{program} registers it, and the capture did not use it.")
+    return _hidden(here, name) or Answer(
+        "off", "not_registered", f"In {program} it needs a flag or a feature gate."
+    )
+
+
+def _by_others(here: SourceFacts, name: str, last: SourceFacts | None, again: SourceFacts | None) -> Answer:
+    if again:
+        return Answer("idle", "served_later", f"The fixture of {again.version} serves it.")
+    if hidden := _hidden(here, name):
+        return hidden
+    # The package's list is of another cluster. It knows nothing of a family that a vendor has added.
+    listed = here.declared_in_package
+    if listed and name not in listed and not (last and _lacks(last.declared_in_package, name)):
+        return Answer(
+            "absent", "not_in_package", f"fixturegen's own capture of {here.program} does not define it."
+        )
+    return _by_search(here, name, last) or Answer(
+        "unknown", "no_evidence", f"Nothing shows whether {here.program} defines it."
+    )
+
+
+def _lacks(listed: Declared | None, name: str) -> bool:
+    return listed is not None and name not in listed
+
+
+def _hidden(here: SourceFacts, name: str) -> Answer | None:
+    ending = here.deprecation(name)
+    if ending and ending.hidden_from and here.version >= parse_version(ending.hidden_from):
+        return Answer("absent", "hidden", f"It was {ending}.")
+    return None
+
+
+def _by_search(here: SourceFacts, name: str, last: SourceFacts | None) -> Answer | None:
+    """A binary also has the text of hidden families, so a find alone clears only a JSON key."""
+    found = here.source.in_binary(here.version, name)
+    if found is False and not (
+        last and last is not here and here.source.in_binary(last.version, name) is False
+    ):
+        return Answer("absent", "not_in_binary", f"The binary of {here.version} has no trace of it.")
+    entry = (here.declared_in_package or {}).get(name)
+    if found and (here.fixture.source.reply_format.is_json or (entry and entry.registered)):
+        return Answer("idle", "in_binary", f"The binary of {here.version} has it.")
+    return None

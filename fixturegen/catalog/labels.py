@@ -1,0 +1,79 @@
+"""The evidence on a label, on one of its values, and on a bound, where a scrape does not have it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from fixturegen.catalog.answer import Answer
+from fixturegen.catalog.spelling import is_generated, respelt
+
+if TYPE_CHECKING:
+    from fixturegen.catalog.facts import SourceFacts
+
+    Versions = list[SourceFacts]  # The sound ones on one side that serve the family, nearest first.
+
+
+def unseen_label(here: SourceFacts, family: str, label: str, behind: Versions, beyond: Versions) -> Answer:
+    shape = here.shape(family) if family in here.served else None
+    entry = (here.declared or {}).get(family)
+    last = next((other for other in behind if other.values_of(family, label)), None)
+    again = next((other for other in beyond if other.values_of(family, label)), None) if last else None
+    seen = last.version if last else None
+    if entry and entry.labels is not None and label not in entry.labels:
+        return Answer("absent", "not_a_label", f"{here.program} declares the family without it.", seen)
+    if shape and label not in shape.label_names and _has_fixed_labels([here, *behind[:1]], family):
+        return Answer(
+            "absent", "fixed_labels", "Kubernetes gives all series of a family the same labels.", seen
+        )
+    if entry and entry.labels and not shape:
+        return Answer("idle", "declared_label", f"{here.program} declares the family with it.", seen)
+    if again:
+        return Answer("idle", "served_later", f"The fixture of {again.version} has it.", seen)
+    if not shape:
+        return Answer("unknown", "no_series", "The family has no series that would show it.", seen)
+    if label in shape.label_names:
+        return Answer("idle", "empty_label", "It is empty on every series.", seen, doubted=bool(last))
+    return Answer(
+        "unknown", "labels_vary", "This family's labels may depend on what was in the cluster.", seen
+    )
+
+
+def _has_fixed_labels(versions: Versions, family: str) -> bool:
+    source = versions[0].fixture.source
+    shapes = filter(None, (other.shape(family) for other in versions))
+    is_kubernetes = source.reply_format.has_fixed_labels and not source.version
+    return is_kubernetes and not any(shape.labels_vary for shape in shapes)
+
+
+def unseen_value(
+    here: SourceFacts, family: str, label: str, value: str, behind: Versions, beyond: Versions
+) -> Answer:
+    if here.source.names_things(family, label) or is_generated(value):
+        return Answer("idle", "name_of_a_thing", "Every cluster has its own values there.")
+    last = next((other for other in behind if value in other.values_of(family, label)), None)
+    again = next((other for other in beyond if value in other.values_of(family, label)), None)
+    seen = last.version if last else None
+    if last and again:
+        return Answer("idle", "served_later", f"The fixture of {again.version} has it.", seen)
+    if instead := respelling(here, family, label, value, behind, beyond):
+        return Answer("absent", "respelt", f"{here.program} has {instead} in its place.", seen)
+    if other := here.family_with(label, value):
+        return Answer("idle", "in_another_family", f"{other} still has it.", seen)
+    return Answer("unknown", "did_not_occur", "It may only not have occurred in the capture.", seen)
+
+
+def respelling(
+    here: SourceFacts, family: str, label: str, value: str, behind: Versions, beyond: Versions
+) -> str | None:
+    """A value that no fixture has is tried on the older ones, as a user's own resource splits too."""
+
+    def is_chance(gained: str) -> bool:
+        """Whether other families show that both versions know both values."""
+        return not having or bool(having[0].family_with(label, gained) and here.family_with(label, value))
+
+    having = [other for other in (*behind, *beyond) if value in other.values_of(family, label)]
+    for other in having[:1] or behind * ("." in value):
+        old, new = other.facts(family), here.facts(family)
+        if old and new and (instead := respelt(value, label, old, new, is_chance)):
+            return instead
+    return None

@@ -1,0 +1,161 @@
+"""What one raw file shows by itself. A family is parsed only when it is asked for."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from msgspec import Struct
+
+from fixturegen.catalog.identity import capture_again, check_identity
+from fixturegen.catalog.records import check_record
+from fixturegen.errors import Failure, explain
+from fixturegen.findings import Finding, Problem
+from fixturegen.formats.exposition import RepeatedSeries, Scrape
+from fixturegen.formats.families import Families, Series, Shape
+from fixturegen.formats.text import decode, naming, read_bytes
+from fixturegen.mapping.fields import Fields, fields_given
+from fixturegen.mapping.metricset import Metricset
+from fixturegen.mapping.reading import Reading
+from fixturegen.root.module import Fixture
+
+
+class FamilyFacts(Struct, frozen=True):
+    shape: Shape
+    values: dict[str, set[str]]  # By label. An empty value is no value.
+    sometimes_empty: frozenset[str]  # The labels that some series leave empty.
+    above_zero: int  # How many series are.
+    all_zero: bool
+
+    def values_of(self, label: str) -> set[str]:
+        return self.values.get(label, set())
+
+
+class Digested(Struct, frozen=True):
+    """All that a comparison needs of a raw file. It holds no series, so another core can make it."""
+
+    faults: list[Finding]
+    families: dict[str, FamilyFacts]
+    fields: dict[str, Fields]  # By metricset. One that cannot map the file is left out.
+
+
+class ScrapeFacts:
+    def __init__(self, fixture: Fixture, reading: Reading | None = None) -> None:
+        """Pass a reading of what is not on the disk, as of a file that is about to be stored."""
+        self.fixture = fixture
+        self._reading = reading
+        self._digested: Digested | None = None
+        self._facts: dict[str, FamilyFacts] = {}
+        self._fields: dict[str, Fields] = {}
+
+    @property
+    def reading(self) -> Reading:
+        if self._reading is None:
+            with naming(self.fixture.path):
+                self._reading = Reading(self.fixture.source, decode(read_bytes(self.fixture.path)))
+        return self._reading
+
+    @cached_property
+    def faults(self) -> list[Finding]:
+        """Why this file is no evidence: it cannot be read, is not what its name says, or was edited."""
+        if self._digested:
+            return self._digested.faults
+        fixture, remedy = self.fixture, capture_again(self.fixture)
+        try:
+            problems = [
+                *check_identity(fixture, self.reading, remedy),
+                *check_record(fixture, read_bytes(fixture.path), self.reading),
+            ]
+        except (Failure, OSError) as error:
+            problems = [Problem("format", "error", explain(error).removeprefix(f"{fixture.path}: "), remedy)]
+        place = fixture.module.name, fixture.module.relative(fixture.path)
+        return [problem.at(*place) for problem in problems if problem.severity == "error"]
+
+    @cached_property
+    def types(self) -> Mapping[str, str]:
+        """The type of each family that the file names, even with no sample."""
+        if self._digested:
+            return {name: found.shape.type for name, found in self._digested.families.items()}
+        families = self.reading.families
+        if isinstance(families, Scrape):
+            return families.types
+        return {name: family.type for name, family in families.items()}
+
+    @cached_property
+    def served(self) -> frozenset[str]:
+        """The families that have a sample."""
+        if self._digested:
+            return frozenset(name for name, found in self._digested.families.items() if not found.shape.empty)
+        return self.reading.with_samples()
+
+    def shape(self, family: str) -> Shape | None:
+        """This is cheaper than `facts`."""
+        if family not in self.types:
+            return None
+        with naming(self.fixture.path):
+            return self._facts[family].shape if family in self._facts else self.reading.shape(family)
+
+    def facts(self, family: str) -> FamilyFacts | None:
+        if family not in self.types:
+            return None
+        if family not in self._facts:
+            series: list[Series] = []
+            with naming(self.fixture.path), suppress(RepeatedSeries):  # Its shape can still be read.
+                series = self.reading.families[family].series
+            shape = self.shape(family)
+            assert shape
+            self._facts[family] = _facts_of(shape, series)
+        return self._facts[family]
+
+    def values_of(self, family: str, label: str) -> set[str]:
+        return found.values_of(label) if (found := self.facts(family)) else set()
+
+    def family_with(self, label: str, value: str) -> str | None:
+        """Return any family in which the label has that value."""
+        names: Iterable[str] = self.types
+        if not self._digested and isinstance(scrape := self.reading.families, Scrape):
+            names = scrape.mentioning(label, value)
+        return next((name for name in names if value in self.values_of(name, label)), None)
+
+    def fields(self, metricset: Metricset) -> Fields:
+        if metricset.name not in self._fields:
+            with naming(self.fixture.path):
+                self._fields[metricset.name] = fields_given(metricset.at(self.fixture.version), self.families)
+        return self._fields[metricset.name]
+
+    @property
+    def families(self) -> Families:
+        """With their series, for the mapper."""
+        return self.reading.families
+
+    @property
+    def is_digested(self) -> bool:
+        return self._digested is not None
+
+    def digest(self) -> Digested:
+        """Read every line. This raises if one cannot be read."""
+        if self._digested is None:
+            families = {name: found for name in self.types if (found := self.facts(name))}
+            for metricset in self.fixture.module.definition.metricsets_of(self.fixture.source.name):
+                with suppress(Failure):  # It is raised again when that metricset is judged.
+                    self.fields(metricset)
+            self._digested = Digested(self.faults, families, self._fields)
+        return self._digested
+
+    def take(self, digested: Digested) -> None:
+        """Use what another core, or a check, has made of this file."""
+        self._digested, self._facts, self._fields = digested, digested.families, digested.fields
+
+
+def _facts_of(shape: Shape, series: list[Series]) -> FamilyFacts:
+    values: dict[str, set[str]] = {}
+    for label, text in {pair for member in series for pair in member.labels.items()}:
+        values.setdefault(label, set()).add(text)
+    with_gaps = [member.labels for member in series if len(member.labels) < len(shape.label_names)]
+    amounts = [member.count if member.value is None else member.value for member in series]
+    return FamilyFacts(
+        shape,
+        values,
+        frozenset(label for label in shape.label_names if any(label not in labels for labels in with_gaps)),
+        sum((amount or 0) > 0 for amount in amounts),
+        set(amounts) == {0},
+    )
