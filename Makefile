@@ -11,8 +11,10 @@ capture: $(ENV)  ## Capture VERSION; pass other options in ARGS
 	@scripts/system-packages capture
 	$(BIN)/fixturegen capture $(VERSION) $(ARGS)
 
-test: $(ENV)  ## The fixtures, and every test that needs no cluster
-	$(BIN)/pytest $(ARGS)
+test: $(ENV)  ## The fixtures, in seconds; then every test that needs no cluster, on all cores
+	$(BIN)/fixturegen verify
+	@echo "Now fixturegen's own tests, which take some minutes."
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
 
 test-cluster: $(ENV)  ## The tests on real clusters; needs root
 	@scripts/system-packages rig
