@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import Finding, Problem, Severity
 from fixturegen.queries.definition import FILE, FOLDER, QuerySet, query_sets_in
-from fixturegen.queries.files import SUFFIXES, Files
+from fixturegen.queries.file_kinds import SUFFIXES
+from fixturegen.queries.files import Files
 from fixturegen.queries.needs import Unjudged
 from fixturegen.queries.states import needs_of
 from fixturegen.root.root import Root

@@ -27,6 +27,18 @@ class Text(str):
         return self
 
 
+def text_of(value: object) -> str:
+    return str(value) if isinstance(value, str) else ""
+
+
+def mapping_of(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def mappings_in(value: object) -> list[dict[str, Any]]:
+    return [child for child in value if isinstance(child, dict)] if isinstance(value, list) else []
+
+
 def read_documents(text: str) -> list[Any]:
     return _json_documents(text) if _JSON_START.match(text) else _yaml_documents(text)
 
@@ -35,13 +47,23 @@ def _json_documents(text: str) -> list[Any]:
     ends = [end for _, end in json_spans(text)]  # This refuses what is no JSON, or too deep.
     breaks = [match.start() for match in re.finditer("\n", text)]
     decoder: Any = json.JSONDecoder(object_pairs_hook=_without_repeats)
-    plain_string = decoder.parse_string
+    plain_string, plain_object = decoder.parse_string, decoder.parse_object
 
     def located_string(whole: str, start: int, strict: bool) -> tuple[Text, int]:
         value, end = plain_string(whole, start, strict)
         return Text(value, bisect_left(breaks, start) + 1), end
 
-    decoder.parse_string = located_string
+    def located_object(place: tuple[str, int], *arguments: Any) -> tuple[dict[str, Any], int]:
+        value, end = plain_object(place, *arguments)
+        located, start = {}, place[1]
+        for key, child in value.items():  # The parser has no hook for keys, and one may be a metric's name.
+            if "_" in key and key.isidentifier():
+                start = max(start, text.find(f'"{key}"', start, end))
+                key = Text(key, bisect_left(breaks, start) + 1)
+            located[key] = child
+        return located, end
+
+    decoder.parse_string, decoder.parse_object = located_string, located_object
     decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
     blank = re.compile(r"\S")
     starts = (blank.search(text, end) for end in (0, *ends))
@@ -88,12 +110,10 @@ def _yaml_documents(text: str) -> list[Any]:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
-        is_template = re.search(r"\{\{-?\s*(if|include|range|define|with|\.Values|\.Release)\b", text)
-        hint = " If it is a Helm template, give the output of `helm template`." if is_template else ""
         if mark is None:
-            raise FormatError(f"it is not valid YAML: {problem}.{hint}") from None
+            raise FormatError(f"it is not valid YAML: {problem}.") from None
         line = excerpt("".join(text.split("\n")[mark.line : mark.line + 1]))
-        raise FormatError(f"line {mark.line + 1} is not valid YAML: {problem}: {line}.{hint}") from None
+        raise FormatError(f"line {mark.line + 1} is not valid YAML: {problem}: {line}.") from None
 
 
 def _require_limits(text: str) -> None:

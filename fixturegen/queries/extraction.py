@@ -1,202 +1,201 @@
-"""Finding the queries in a document.
+"""Finding what reads a metric in one file.
 
-Rule groups and dashboards are known by their keys, wherever they lie. So a List, a custom resource and a Helm
-chart's values need no code of their own.
+Rules, dashboards and relabelling are known by their keys, wherever they lie. So a List, a custom resource
+and a chart's values need no code of their own. Any other text is tried as PromQL, then searched for names.
 """
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
 from typing import Any
 
-from msgspec import structs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fixturegen.formats.text import FormatError
-from fixturegen.queries.documents import Text, read_documents
-from fixturegen.queries.query import Query, QueryKind, Skip
+from fixturegen.queries import relabelling
+from fixturegen.queries.documents import Text, mapping_of, read_documents, text_of
+from fixturegen.queries.file_kinds import is_data, is_prose, is_template, may_hold_queries, unpacked
+from fixturegen.queries.grafana import grafana_queries
+from fixturegen.queries.mentions import NAME, known_names, listed_names, spellings, words_in
+from fixturegen.queries.parsing import Unreadable, names_in, parse
+from fixturegen.queries.query import NO_WORDS, Filter, Found, Query, Unparsed, Vocabulary
+from fixturegen.queries.rule_groups import rules_in
+from fixturegen.queries.variables import without_variables
 
 MAX_FILES_IN_FILES = 3
 
-_SIGN_OF_QUERIES = re.compile(r"""\b(expr|panels|templating)\\*["']?\s*:""")
-_SPEAKS_PROMQL = re.compile(r"prometheus|victoriametrics-(metrics-)?datasource")
-_VARIABLE_FUNCTION = re.compile(r"\s*(label_values|label_names|metrics|query_result)\s*\(")
-# Before Grafana 8.3 a panel gave only the name of its data source.
-_OTHER_NAME = re.compile(r"(?i)loki|influx|elastic|graphite|sql|postgres|cloudwatch|tempo|jaeger")
+_SIGN_OF_STRUCTURE = re.compile(r"__name__|H4sI|binaryData|_\((?:\?:)?\w+\|")
+_RECORDED_NAME = re.compile(r"[a-z]\w*:[a-z]\w*_[\w:]+")
+_LEAVES_OUT = re.compile(r"(?i)exclu|ignore|deny|drop|block_?list|black_?list|disable")
 
 
-def may_hold_queries(text: str) -> bool:
-    return bool(_SIGN_OF_QUERIES.search(text))
+class _Place(Struct, frozen=True):
+    """Where in a file a value lies."""
+
+    within: tuple[str, ...] = ()
+    name: str = ""  # The nearest name or title above it.
+    job: str = ""
+    path: str = ""
+    depth: int = 0  # Of files inside files.
+    is_template: bool = False
 
 
-def queries_in(file: str, text: str, depth: int = 0) -> Iterator[Query | Skip]:
-    yield from _search(file, read_documents(text), depth)
+def queries_in(
+    file: str, text: str, vocabulary: Vocabulary = NO_WORDS, *, is_named: bool = True
+) -> list[Found]:
+    """Return all that a file holds. One that the user named must be valid, even with no sign of a query."""
+    return list(_Reader(file, vocabulary).file(file, text, _Place(), is_named=is_named))
 
 
-def _search(file: str, value: Any, depth: int) -> Iterator[Query | Skip]:
-    if isinstance(value, list):
-        for child in value:
-            yield from _search(file, child, depth)
-    elif not isinstance(value, dict):
-        return
-    elif isinstance(value.get("expr"), Text):
-        yield from _rule(file, value)
-    elif _is_dashboard(value):
-        yield from _Dashboard(file, value).queries()
-    elif "condition" in value and "title" in value and isinstance(value.get("data"), list):
-        yield from _Dashboard(file, {}).targets(value, "alert", "", None)  # One of Grafana's own alerts.
-    else:
-        for key, child in value.items():
-            if isinstance(child, Text) and _is_file(str(key), child):
-                yield from _embedded(file, str(key), child, depth)
-            elif key == "rules" and any(rule.keys() & {"alert", "record"} for rule in _mappings(child)):
-                for rule in _mappings(child):  # One that lacks its `expr` is reported too.
-                    yield from _rule(file, rule)
+class _Reader:
+    def __init__(self, file: str, vocabulary: Vocabulary) -> None:
+        self._file, self._vocabulary, self._endpoints = file, vocabulary, count()
+
+    def file(self, name: str, text: str, place: _Place, *, is_named: bool = False) -> Iterator[Found]:
+        if is_prose(name, text):
+            return
+        has_queries = may_hold_queries(text)
+        must_parse = is_data(name, is_named) and (is_named or has_queries)
+        if must_parse or has_queries or (is_data(name) and self._has_a_sign(text)):
+            place = replace(place, is_template=is_template(text))
+            try:
+                documents = [each for each in read_documents(text) if isinstance(each, (dict, list))]
+            except FormatError:
+                if must_parse and not place.is_template:
+                    raise
+                documents = []
+            if documents:
+                yield from self._search(documents, "", place)
+                return
+        elif is_data(name):
+            return
+        if mentions := list(self._mentions(Text(text, 0, is_block=True), place)):
+            yield from mentions
+            if has_queries or is_data(name):
+                yield Unparsed(self._file)
+
+    def _has_a_sign(self, text: str) -> bool:
+        if _SIGN_OF_STRUCTURE.search(text):
+            return True
+        return any(map(self._vocabulary.is_ours, words_in(text))) or bool(_RECORDED_NAME.search(text))
+
+    def _search(self, value: Any, key: str, place: _Place) -> Iterator[Found]:
+        if isinstance(value, Text):
+            yield from self._text(value, key, place)
+        elif isinstance(value, list):
+            yield from self._list(value, key, place)
+        elif isinstance(value, dict):
+            yield from self._mapping(value, _inside(place, value))
+
+    def _mapping(self, value: dict[str, Any], place: _Place) -> Iterator[Found]:
+        found = list(rules_in(self._file, place.within, value, is_template=place.is_template))
+        if found := found or grafana_queries(self._file, place.within, value):
+            yield from found
+        elif relabelling.action_of(value) != "drop":
+            for key, child in value.items():
+                if isinstance(key, Text) and "_" in key:
+                    yield from self._mentions(key, place)
+                yield from self._search(child, str(key), place)
+
+    def _list(self, members: list[Any], key: str, place: _Place) -> Iterator[Found]:
+        names = listed_names([member for member in members if isinstance(member, Text)], self._vocabulary)
+        endpoint = next(self._endpoints)
+        for member in members:
+            if isinstance(member, dict) and (pattern := relabelling.name_pattern(member)):
+                yield from self._filter(member, pattern, endpoint, place)
+            elif isinstance(member, Text) and member in names:
+                yield from [] if _LEAVES_OUT.search(key) else [self._mention(member, member.line, place)]
             else:
-                yield from _search(file, child, depth)
+                yield from self._search(member, key, place)
 
-
-def _rule(file: str, rule: dict[str, Any]) -> Iterator[Query]:
-    kind: QueryKind = "record" if "record" in rule else "alert"
-    name, expr = rule.get(kind), rule.get("expr")
-    located = expr if isinstance(expr, Text) else name
-    if isinstance(located, Text):
-        labels = {str(key): _text(value) for key, value in _mapping(rule.get("labels")).items()}
-        yield Query(
-            file=file, line=located.line, kind=kind, name=_text(name), expr=_text(expr), labels=labels
+    def _filter(self, rule: dict[str, Any], pattern: Text, endpoint: int, place: _Place) -> Iterator[Found]:
+        keeps = relabelling.action_of(rule) == "keep"
+        yield Filter(
+            file=self._file,
+            line=pattern.line,
+            action="keep" if keeps else "drop",
+            pattern=str(pattern),
+            job=place.job,
+            path=place.path,
+            endpoint=endpoint,
         )
+        for name in relabelling.kept_names(pattern, self._vocabulary) if keeps else ():
+            yield self._mention(name, pattern.line, place)
 
-
-def _is_dashboard(value: dict[str, Any]) -> bool:
-    has_list = any(isinstance(value.get(key), list) for key in ("panels", "rows", "targets"))
-    if has_list and "title" not in value and "panels" not in value and "rows" not in value:
-        return any(isinstance(target, dict) and "expr" in target for target in value["targets"])
-    return has_list or "list" in _mapping(value.get("templating")) or {"elements", "layout"} <= value.keys()
-
-
-def _is_file(key: str, text: str) -> bool:
-    """As under a ConfigMap's `data`, or in the `json` of the Grafana operator's dashboard."""
-    is_named = re.search(r"(^|\.)(json|ya?ml|rules)$|^(rules|alerts)$", key)
-    return bool(is_named or text.startswith("groups:")) and may_hold_queries(text)
-
-
-def _embedded(file: str, key: str, text: Text, depth: int) -> Iterator[Query | Skip]:
-    if depth >= MAX_FILES_IN_FILES:
-        raise FormatError(f"it has files inside files, past the limit of {MAX_FILES_IN_FILES} levels.")
-    try:
-        found = list(queries_in(file, str(text), depth + 1))
-    except FormatError as error:
-        raise FormatError(f"in {key}, which starts on line {text.line}, {error}") from None
-    for item in found:
-        if isinstance(item, Query):
-            item = structs.replace(item, line=text.line + (item.line if text.is_block else 0))
-        yield item
-
-
-class _Dashboard:
-    def __init__(self, file: str, model: dict[str, Any]) -> None:
-        self._file, self._model = file, model
-        self._variables = _mappings(_mapping(model.get("templating")).get("list"))
-        for variable in _mappings(model.get("variables")):  # As the second schema of dashboards has them.
-            kind = _text(variable.get("kind")).removesuffix("Variable").lower()
-            self._variables.append({**_mapping(variable.get("spec")), "type": kind})
-        self._choices = {
-            _text(variable.get("name")): choices
-            for variable in self._variables
-            if (choices := _choices(variable))
-        }
-        self._plugins = {
-            _text(entry.get("name")): _text(entry.get("pluginId") or entry.get("query"))
-            for entry in (*_mappings(model.get("__inputs")), *self._variables)
-            if entry.get("type") == "datasource"
-        }
-
-    def queries(self) -> Iterator[Query | Skip]:
-        for variable in self._variables:
-            if variable.get("type") == "query":
-                yield from self._variable(variable)
-        for key, value in self._model.items():
-            if key == "annotations":
-                yield from self.targets(value, "annotation", "", None)
-        rest = {key: value for key, value in self._model.items() if key not in ("annotations", "variables")}
-        yield from self.targets(rest, "panel", "", None)
-
-    def targets(self, value: Any, kind: QueryKind, name: str, plugin: str | None) -> Iterator[Query | Skip]:
-        """Each `expr` below this value, with the nearest title and the nearest data source above it."""
-        if isinstance(value, list):
-            for child in value:
-                yield from self.targets(child, kind, name, plugin)
-        if not isinstance(value, dict):
+    def _text(self, text: Text, key: str, place: _Place) -> Iterator[Found]:
+        if (content := unpacked(key, text)) is not None:
+            yield from self._embedded(key.removesuffix(".gz"), content, Text("", text.line), place)
+        elif "_" not in text and not may_hold_queries(text):
             return
-        name = _text(value.get("name" if kind == "annotation" else "title")) or name
-        plugin = self._plugin(value) or plugin
-        if isinstance(expr := value.get("expr"), Text):
-            if _is_other(plugin):
-                yield Skip(self._file, name, plugin or "")
-            elif expr.strip():
-                yield self._query(kind, name, expr)
-            return
-        for target in _mappings(value.get("targets")):
-            other = self._plugin(target) or plugin or "unnamed"
-            if "expr" not in target and target.keys() - {"refId", "datasource"} and _is_other(other):
-                yield Skip(self._file, name, other)
-        for key, child in value.items():
-            if key != "templating":  # A row's data source is not that of its panels.
-                yield from self.targets(child, kind, name, None if key == "panels" else plugin)
+        elif query := self._as_query(text, key, place):
+            yield query
+        elif "\n" in text.strip() or is_data(key) or may_hold_queries(text):
+            yield from self._embedded(key, text, text, place)
+        elif not _LEAVES_OUT.search(key):
+            members = [name for part in re.split(r"[,\s]+", text) for name in _spelt(part)]
+            names = listed_names(members, self._vocabulary) if all(map(NAME.match, members)) else set()
+            names |= {name for _, name in known_names(text, self._vocabulary)}
+            yield from (self._mention(name, text.line, place) for name in sorted(names))
 
-    def _variable(self, variable: dict[str, Any]) -> Iterator[Query | Skip]:
-        name, query = f"${_text(variable.get('name'))}", variable.get("query")
-        plugin = self._plugin(variable) or self._plugin(_mapping(query))
-        if isinstance(query, dict):
-            query = (
-                query.get("query") or _mapping(query.get("spec")).get("query") or variable.get("definition")
-            )
-        if _is_other(plugin) or not (plugin or _VARIABLE_FUNCTION.match(_text(query))):
-            yield Skip(self._file, name, plugin or "unnamed")
-        elif isinstance(query, Text) and query.strip():
-            yield self._query("variable", name, query)
-
-    def _query(self, kind: QueryKind, name: str, expr: Text) -> Query:
-        return Query(
-            file=self._file, line=expr.line, kind=kind, name=name, expr=str(expr), variables=self._choices
-        )
-
-    def _plugin(self, owner: dict[str, Any]) -> str | None:
-        """The type of its data source, where the dashboard tells."""
-        if owner.get("kind") == "DataQuery":
-            return _text(owner.get("group")) or None
-        source = owner.get("datasource")
-        name = _text(source.get("uid") if isinstance(source, dict) else source)
-        if name == "-- Mixed --":
+    def _as_query(self, text: Text, key: str, place: _Place) -> Query | None:
+        """A name alone is a query only if its key says so. One that is not known needs brackets too."""
+        if not (re.search(r"[\s({\[]", text.strip()) or re.search("(?i)query|expr|promql", key)):
             return None
-        plugin = self._plugins.get(name.strip("${}[]")) or _text(_mapping(source).get("type"))
-        if plugin and "$" not in plugin:
-            return plugin
-        known = _OTHER_NAME.search(name) or _SPEAKS_PROMQL.search(name.lower())
-        return known[0].lower() if known else None
+        query = Query(
+            file=self._file,
+            line=text.line,
+            kind="query",
+            name=place.name or key,
+            expr=str(text),
+            variables={},
+            within=place.within,
+        )
+        names = names_in(query)
+        is_sure = re.search(r"\w\(|[\w}]\[|\w\{|by \(", without_variables(text))
+        if any(map(self._vocabulary.is_known, names)) or (
+            is_sure and any(self._vocabulary.is_ours(name) or _RECORDED_NAME.match(name) for name in names)
+        ):
+            with suppress(Unreadable):
+                parse(query)
+                return query
+        return None
+
+    def _embedded(self, key: str, text: str, start: Text, place: _Place) -> Iterator[Found]:
+        """Read a file in a file, as under a ConfigMap's `data`."""
+        if place.depth >= MAX_FILES_IN_FILES:
+            raise FormatError(f"it has files inside files, past the limit of {MAX_FILES_IN_FILES} levels.")
+        try:
+            found = list(self.file(key, str(text), replace(place, depth=place.depth + 1)))
+        except FormatError as error:
+            raise FormatError(f"in {key}, which starts on line {start.line}, {error}") from None
+        for item in found:
+            if isinstance(item, (Query, Filter)):
+                item = replace(item, line=start.line + (item.line if start.is_block else 0))
+            yield item
+
+    def _mentions(self, text: Text, place: _Place) -> Iterator[Query]:
+        for index, name in known_names(text, self._vocabulary):
+            yield self._mention(name, text.line + (index + 1 if text.is_block else 0), place)
+
+    def _mention(self, name: str, line: int, place: _Place) -> Query:
+        return Query(
+            file=self._file, line=line, kind="mention", name=str(name), expr=str(name), within=place.within
+        )
 
 
-def _is_other(plugin: str | None) -> bool:
-    return plugin is not None and not _SPEAKS_PROMQL.search(plugin)
+def _inside(place: _Place, value: dict[str, Any]) -> _Place:
+    kind, own = text_of(value.get("kind")), text_of(mapping_of(value.get("metadata")).get("name"))
+    name = own or text_of(value.get("name") or value.get("title") or value.get("displayName"))
+    job, path = text_of(value.get("job_name")) or (own if kind else ""), relabelling.scraped_path(value)
+    if not (name or job or path):
+        return place
+    within = (*place.within, f"{kind} {own}") if kind and own else place.within
+    return replace(
+        place, within=within, name=name or place.name, job=job or place.job, path=path or place.path
+    )
 
 
-def _choices(variable: dict[str, Any]) -> list[str]:
-    """What a variable can be, if the dashboard itself says."""
-    query, saved = _text(variable.get("query")), _mapping(variable.get("current")).get("value")
-    if variable.get("type") in ("constant", "textbox"):
-        return [] if "${" in query else [_text(saved) or query][: bool(saved or query)]
-    if variable.get("type") != "custom":
-        return []
-    options = (option.rpartition(" : ")[2].strip() for option in re.split(r"(?<!\\),", query))
-    found = [option.replace("\\,", ",") for option in options if option]
-    return sorted(dict.fromkeys(found), key=lambda option: option != saved)
-
-
-def _text(value: object) -> str:
-    return str(value) if isinstance(value, str) else ""
-
-
-def _mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _mappings(value: object) -> list[dict[str, Any]]:
-    return [child for child in value if isinstance(child, dict)] if isinstance(value, list) else []
+def _spelt(word: str) -> list[str]:
+    return spellings(word) if "|" in word else [word] if word else []

@@ -55,3 +55,13 @@ class Vocabulary(Struct, frozen=True):
 
     is_known: Callable[[str], bool]  # Some version serves or declares it.
     is_ours: Callable[[str], bool]  # It is known, or is plainly a source's own.
+
+
+class Unparsed(Struct, frozen=True):
+    """A template, or other YAML or JSON that cannot be parsed. Only the names in it are judged."""
+
+    file: str
+
+
+Found = Query | Filter | Skip | Unparsed
+NO_WORDS = Vocabulary(lambda _: False, lambda _: False)

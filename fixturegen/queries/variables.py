@@ -1,16 +1,18 @@
-"""Grafana's variables, replaced so that what is left is PromQL."""
+"""A dashboard's variables and a template's blanks, replaced so that what is left is PromQL."""
 
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice, product
 
 ANY = "__variable__"  # It stands for a name or a value that only the viewer of the dashboard knows.
-MAX_CHOICES = 20  # Of one query's variables, beyond the saved ones.
 
 # A string that is never closed matches too, so that it is scanned only once.
 STRING = r""""(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|`[^`]*`"""
 # $1 and ${1} belong to label_replace.
-_VARIABLE = re.compile(r"\$(?!\d)(\w+)|\$\{(?!\d+\})(\w+)(?:[.:][^{}]*)?\}|\[\[(\w+)(?::\w+)?\]\]")
+_VARIABLE = re.compile(
+    r"\$(?!\d)(\w+)|\$\{(?!\d+\})(\w+)(?:[.:][^{}]*)?\}|\[\[(\w+)(?::\w+)?\]\]"
+    r"|\{\{[^{}]*\}\}|<<[^<>]*>>|%(?:\(\w+\))?[sd]\b"  # The blanks of templates and of format strings.
+)
 _TOKEN = re.compile(rf"{STRING}|#[^\n]*|[=!]~|[=!<>]=|[\d.]+[eE][-+]\d+|[\w.:]+|\S", re.DOTALL)
 _CALL = re.compile(r"\s*(label_values|label_names|metrics|query_result)\s*\((.*)\)\s*", re.DOTALL)
 _LAST_LABEL = re.compile(r"(.*),\s*([\w.$]+|\$\{[^{}]*\}|\[\[\w+\]\])\s*", re.DOTALL)
@@ -32,22 +34,14 @@ def variable_query(text: str) -> str:
     return '{job!=""}'  # It lists what every target serves.
 
 
-def with_choices(text: str, choices: Mapping[str, list[str]], longest: int) -> list[str]:
-    """The text with each variable's saved choice, and then with each other choice in turn.
-
-    A variable stays open if its choices could make the text longer than `longest`.
-    """
-
-    def filled(chosen: Mapping[str, str]) -> str:
-        return _VARIABLE.sub(lambda match: chosen.get(_name(match), match[0]), text)
-
-    names = list(map(_name, _VARIABLE.finditer(text)))
-    room = (longest - len(text)) // max(len(names), 1)
-    known = (name for name in dict.fromkeys(names) if name in choices)
-    used = {name: choices[name] for name in known if max(map(len, choices[name])) <= room}
-    saved = {name: options[0] for name, options in used.items()}
-    others = (saved | {name: option} for name, options in used.items() for option in options[1:])
-    return [filled(chosen) for chosen in (saved, *islice(others, MAX_CHOICES))]
+def filled(text: str, setting: Mapping[str, str], longest: int) -> str | None:
+    """Return the text with these variables replaced, or None if that is longer than `longest`."""
+    added = sum(
+        len(setting.get(_name(match), match[0])) - len(match[0]) for match in _VARIABLE.finditer(text)
+    )
+    if len(text) + added > longest:
+        return None
+    return _VARIABLE.sub(lambda match: setting.get(_name(match), match[0]), text)
 
 
 def variables_in(text: str) -> list[str]:
@@ -55,12 +49,16 @@ def variables_in(text: str) -> list[str]:
 
 
 def _name(match: re.Match[str]) -> str:
-    return match[1] or match[2] or match[3]
+    return match[1] or match[2] or match[3] or match[0]
+
+
+def without_variables(text: str) -> str:
+    return _VARIABLE.sub(ANY, text)
 
 
 def readings(text: str) -> Iterator[str]:
     """What the text may mean, likeliest first. A variable's place does not always say what it is."""
-    text = _VARIABLE.sub(ANY, text)
+    text = without_variables(text)
     if ANY not in text:
         return iter([text])
     tokens = [token for token in _TOKEN.findall(text) if token[0] != "#"]

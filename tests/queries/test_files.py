@@ -203,10 +203,9 @@ def doubling(line):
         (RULES + RULES, "`groups` is given twice"),
         ('{"panels": [], "panels": []}', "`panels` is given twice"),
         (dashboard(panel("up"))[:-20], "not whole JSON"),
-        ("{{- if .Values.on }}\n" + RULES, "helm template"),
         ("data:\n  a.json: '{\"panels\": ['", "in a.json, which starts on line 2"),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_a_file_that_cannot_be_read_says_why(text, said):
     with pytest.raises(FormatError, match=said):
