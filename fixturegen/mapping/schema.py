@@ -162,6 +162,12 @@ class OwnVersion(Struct, frozen=True, kw_only=True):
     tags: dict[Version, str] = {}  # The image's tag for each Kubernetes version, and those after it.
 
 
+class Declaration(Lifetime, frozen=True, kw_only=True):
+    """A family that the program makes only when it needs it, so that its list cannot have it."""
+
+    needs_flag: bool = False  # Or a feature gate. Otherwise it is made on first use.
+
+
 class SourceSpec(Struct, frozen=True, kw_only=True):
     """Where replies come from, and whose version they have."""
 
@@ -180,6 +186,7 @@ class SourceSpec(Struct, frozen=True, kw_only=True):
     name_labels: tuple[
         str, ...
     ] = ()  # Beyond those of the built-in shared.yml. The last that matches counts.
+    declares: dict[str, Declaration] = {}
 
 
 class Source(SourceSpec, frozen=True, kw_only=True):

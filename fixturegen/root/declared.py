@@ -1,4 +1,7 @@
-"""_meta/declared/VERSION.json: every family that each program declares, whether or not it was used."""
+"""_meta/declared/VERSION.json: every family that each source's program declares, used or not.
+
+The record of a fixture has the checksum of its list. So a list that is cut, edited or another's is not used.
+"""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -8,10 +11,12 @@ import msgspec
 from msgspec import Struct
 
 from fixturegen.errors import Failure
-from fixturegen.formats.text import read_text
+from fixturegen.formats.text import FormatError, printable, read_text
 from fixturegen.mapping.builtin import BUILTIN
+from fixturegen.mapping.schema import Source
 from fixturegen.root.module import Fixture
-from fixturegen.root.provenance import checksum, provenance_path, records_in
+from fixturegen.root.own import OwnModule
+from fixturegen.root.provenance import checksum, record_of
 from fixturegen.version import Version
 
 DECLARED = "_meta/declared"
@@ -20,36 +25,111 @@ FORMAT = 1
 
 class DeclaredFamily(Struct, frozen=True, kw_only=True, omit_defaults=True):
     registered: bool
-    labels: tuple[str, ...] | None = None  # None if they are not known.
+    labels: tuple[str, ...] | None = None  # Without `le` and `quantile`. None if they are not known.
     stability: str | None = None
     deprecated: str | None = None  # The version that deprecated it, as in 1.33.0.
+    elsewhere: bool = False  # The program registers it, but for another path.
 
 
 Declared = Mapping[str, DeclaredFamily]
 
 
-class _File(Struct, frozen=True):
+class StoredList(Struct, frozen=True):
+    program: str
+    path: str
+    families: dict[str, DeclaredFamily]
+
+    @property
+    def checksum(self) -> str:
+        return checksum(msgspec.json.encode(self, order="sorted"))
+
+
+class _Format(Struct):
     format: int
-    programs: dict[str, dict[str, DeclaredFamily]]  # By the `component` of a source.
+
+
+class _File(_Format):
+    lists: dict[str, StoredList]  # By the fixture's id.
 
 
 def declared_for(fixture: Fixture, served: Collection[str]) -> Declared | None:
-    """Return the list of the fixture's program, if the root has one that has all of these served families."""
-    if fixture.version is None or not fixture.module.layout.keeps_provenance:
+    """Return what the fixture's source declares, if the root has a sound list with all that it served."""
+    with suppress(Failure, OSError):  # verify says what is wrong.
+        if fixture.version and (stored := stored_list(fixture)):
+            return proven(stored, fixture.source, fixture.version, served)
+    return None
+
+
+def declared_in_package(source: Source, version: Version) -> Declared | None:
+    """Return the shipped list of the same program and path."""
+    with suppress(Failure, OSError):
+        for fixture_id, stored in lists_in(declared_path(BUILTIN, version)).items():
+            if (stored.program, stored.path) == (source.component, source.path):
+                module = OwnModule(BUILTIN, BUILTIN / "modules" / fixture_id.partition("/")[0])
+                fixtures = (module.fixture(name, version) for name in module.definition.sources)
+                return next((declared_for(found, ()) for found in fixtures if found.id == fixture_id), None)
+    return None
+
+
+def proven(stored: StoredList, source: Source, version: Version, served: Collection[str]) -> Declared:
+    """Return the list with what module.yml adds, or raise a FormatError if it cannot be this source's."""
+    if (stored.program, stored.path) != (source.component, source.path):
+        raise FormatError(f"it is the list of {printable(stored.program)} {printable(stored.path)}.")
+    added = {
+        name: DeclaredFamily(registered=not declaration.needs_flag)
+        for name, declaration in source.declares.items()
+        if declaration.exists_in(version)
+    }
+    families = added | stored.families
+    if lacking := [name for name in served if name not in families]:
+        raise FormatError(f"it lacks {printable(lacking[0])}, which the scrape has.")
+    return families
+
+
+def stored_list(fixture: Fixture) -> StoredList | None:
+    """Return the list that the fixture's record names, or raise a FormatError if it is not as captured."""
+    record = record_of(fixture)
+    if fixture.version is None or record is None or record.declared is None:
         return None
-    found = _read(fixture.module.root, fixture.version).get(fixture.source.component)
-    return found if found and all(name in found for name in served) else None
+    stored = lists_in(declared_path(fixture.module.root, fixture.version)).get(fixture.id)
+    if stored is None:
+        raise FormatError("it is gone.")
+    if stored.checksum != record.declared:
+        raise FormatError(f"it is not the one that was captured at {printable(record.time)}.")
+    return stored
 
 
-def declared_in_package(component: str, version: Version) -> Declared | None:
-    return _read(BUILTIN, version).get(component)
+def declared_path(root: Path, version: Version | str) -> Path:
+    return root / DECLARED / f"{version}.json"
 
 
-def _read(root: Path, version: Version) -> dict[str, dict[str, DeclaredFamily]]:
-    name = f"{DECLARED}/{version}.json"
-    with suppress(Failure, OSError, msgspec.DecodeError):  # verify says what is wrong with the file.
-        text = read_text(root / name)
-        record = records_in(provenance_path(root, version)).get(name)
-        if record and record.sha256 == checksum(text.encode()):
-            return msgspec.json.decode(text, type=_File).programs
-    return {}
+def lists_in(path: Path) -> dict[str, StoredList]:
+    if not path.exists():
+        return {}
+    text = read_text(path)
+    try:
+        if (found := msgspec.json.decode(text, type=_Format).format) > FORMAT:
+            raise Failure(f"{path} has format {found}. Upgrade fixturegen to read it.")
+        return msgspec.json.decode(text, type=_File).lists
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise FormatError(f"it is damaged or cut short: {error}.") from None
+
+
+def with_lists(path: Path, changes: Mapping[str, StoredList | None]) -> bytes | None:
+    """Return the file's content with these lists set or taken out, or None if no list is left."""
+    lists: dict[str, StoredList | None] = {}
+    with suppress(FormatError):  # A capture mends a damaged file. verify then names each list that is gone.
+        lists |= lists_in(path)
+    parts = [_text(name, stored) for name, stored in sorted({**lists, **changes}.items()) if stored]
+    return b'{"format": %d, "lists": {\n%s\n}}\n' % (FORMAT, b",\n".join(parts)) if parts else None
+
+
+def _text(fixture_id: str, stored: StoredList) -> bytes:
+    """Each family has a line of its own, so that git shows which have changed."""
+
+    def line(value: object) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(value), indent=0)
+
+    families = (b"  %s: %s" % (line(name), line(family)) for name, family in sorted(stored.families.items()))
+    values = line(fixture_id), line(stored.program), line(stored.path), b",\n".join(families)
+    return b' %s: {"program": %s, "path": %s, "families": {\n%s\n }}' % values

@@ -40,6 +40,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     kubernetes_version: str | None = None
     also_ran_on: list[str] = []
     manifests: dict[str, str] = {}  # The checksum of each that steered the capture, by its path in a root.
+    declared: str | None = None  # The checksum of its list in _meta/declared.
     searches: dict[str, Search] = {}  # By the version of the binary.
 
     @property

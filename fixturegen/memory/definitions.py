@@ -1,0 +1,72 @@
+"""The families that are defined with Kubernetes' component-base, even those that are hidden or off.
+
+They have no hash. But each kind holds one text twice, which rubbish does not.
+"""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from fixturegen.memory.snapshot import NAME, WORD, Snapshot, Words
+
+_LEVELS = ("INTERNAL", "ALPHA", "BETA", "STABLE")
+_VERSION = re.compile(r"\d+\.\d+\.\d+")
+_TAGS = re.compile(r"\A(\[[A-Z]+\] )?(\(Deprecated since [^)]+\) )?")
+_REACH = 24  # The most words from the start of a definition to its stability.
+
+
+class Definition(Struct, frozen=True, order=True):
+    name: str
+    stability: str
+    deprecated: str  # The version, or empty.
+
+
+def find_definitions(memory: Snapshot) -> set[Definition]:
+    found: set[Definition] = set()
+    options: dict[int, Definition] = {}
+    for address in _stabilities(memory):
+        start, level = address - _REACH * WORD, memory.string_at(address).lower()
+        words = memory.words(start, _REACH + 4)
+        texts = [memory.string(*words[at : at + 2]) for at in range(_REACH + 3)]
+        found.update(_descriptions(texts, level))
+        options |= {start + at * WORD: definition for at, definition in _options(texts, level)}
+    # The metric that owns such options points at them, and has the whole name a word or two further on.
+    starts = np.array(list(options), dtype=np.uint64)
+    for owner in memory.search(
+        4,
+        lambda run: (run[2] - 1 < 255) | (run[3] - 1 < 255),
+        lambda run: np.isin(run[0], starts),
+    ):
+        definition = options[memory.words(owner, 1)[0]]
+        if definition.name in (memory.string_at(owner + WORD), memory.string_at(owner + 2 * WORD)):
+            found.add(definition)
+    return found
+
+
+def _stabilities(memory: Snapshot) -> Iterator[int]:
+    """Yield the address of each string that is a level of stability. Their texts are constants."""
+
+    def are_levels(run: Words) -> NDArray[np.bool_]:
+        pointers = np.unique(run[0]).tolist()
+        return np.isin(run[0], [at for at in pointers if memory.string(at, 8).startswith(_LEVELS)])
+
+    found = memory.search(2, lambda run: run[1] - 4 <= 4, lambda run: memory.are_constant(run[0]), are_levels)
+    return (address for address in found if memory.string_at(address) in _LEVELS)
+
+
+def _options(texts: list[str], level: str) -> Iterator[tuple[int, Definition]]:
+    """What may be `CounterOpts` or its like: namespace, subsystem and name, then HELP, then the version."""
+    for at in range(_REACH - 8):
+        if texts[at + 4] and NAME.fullmatch(name := "_".join(filter(None, texts[at : at + 6 : 2]))):
+            yield at, Definition(name, level, next(filter(_VERSION.fullmatch, texts[at + 8 : _REACH]), ""))
+
+
+def _descriptions(texts: list[str], level: str) -> Iterator[Definition]:
+    """A custom collector's `Desc`: name and HELP, then the HELP with its tags, stability and version."""
+    help_text, version = _TAGS.sub("", texts[_REACH - 2]), texts[_REACH + 2]
+    if " " in help_text and (not version or _VERSION.fullmatch(version)):
+        names = (texts[at] for at in range(_REACH - 6) if _TAGS.sub("", texts[at + 2]) == help_text)
+        yield from (Definition(name, level, version) for name in names if NAME.fullmatch(name))

@@ -1,0 +1,85 @@
+"""The list of families of each path that a program serves, and the proof that it is whole."""
+
+from collections.abc import Collection
+
+from fixturegen.errors import Failure
+from fixturegen.formats.families import Shape, Shapes
+from fixturegen.memory.definitions import find_definitions
+from fixturegen.memory.descriptors import Descriptor, find_descriptors
+from fixturegen.memory.registries import Registry, find_registries
+from fixturegen.memory.snapshot import Snapshot
+from fixturegen.root.declared import DeclaredFamily
+
+# The share of Kubernetes' registered families whose definitions must be found. A few drop theirs once made.
+_LEAST_DEFINED = 0.95
+
+
+class Program:
+    """All that is kept of a snapshot."""
+
+    def __init__(self, memory: Snapshot) -> None:
+        self._descriptors = find_descriptors(memory)
+        self._registries = find_registries(memory, self._descriptors)
+        # Of two definitions with one name, one that is not deprecated counts.
+        ordered = sorted(find_definitions(memory), key=lambda found: (not found.deprecated, found))
+        self._definitions = {found.name: found for found in ordered}
+
+    def registered(self, served: Shapes) -> dict[str, DeclaredFamily]:
+        """Return the families of the one registry that has all that a path has served."""
+        registry = self._registry_of(served)
+        found = {name: self._descriptors.get((name, digest)) for name, digest in registry.items()}
+        # cAdvisor adds labels at each scrape. Where one collector does that, any of the others may.
+        has_fixed_labels = all(
+            shape.empty or ((descriptor := found[name]) and set(descriptor.labels) == shape.label_names)
+            for name, shape in served.items()
+        )
+        return {name: self._registered(name, found[name], has_fixed_labels) for name in registry}
+
+    def unregistered(self, registered: Collection[str]) -> dict[str, DeclaredFamily]:
+        """Return the program's other families, given those of its main path."""
+        tagged = {found.name for found in self._descriptors.values() if _shape(found).stability}
+        if len(defined := tagged & self._definitions.keys()) < _LEAST_DEFINED * len(tagged):
+            raise Failure(f"the definitions of only {len(defined)} of {len(tagged)} families were found.")
+        anywhere = {name for registry in self._registries for name in registry}
+        families = {
+            name: DeclaredFamily(registered=False) for name, _ in self._descriptors if name not in anywhere
+        }
+        for name, found in self._definitions.items():
+            families[name] = DeclaredFamily(
+                registered=False,
+                stability=found.stability,
+                deprecated=found.deprecated or None,
+                elsewhere=name in anywhere,
+            )
+        return {name: family for name, family in families.items() if name not in registered}
+
+    def _registry_of(self, served: Shapes) -> Registry:
+        if not self._registries:
+            raise Failure("its memory has no registry of Go's Prometheus client.")
+        if not served:
+            raise Failure("it serves no family by which its registry could be told.")
+        lacks = [[name for name in served if name not in registry] for registry in self._registries]
+        if least := min(lacks, key=len):
+            raise Failure(
+                f"it serves {least[0]}{f' and {len(least) - 1} more' if least[1:] else ''} "
+                "without registering it, so there may be others. Name such a family under `declares` in module.yml."
+            )
+        if lacks.count([]) > 1:
+            raise Failure("it serves too few families to tell its registry from another.")
+        return self._registries[lacks.index([])]
+
+    def _registered(self, name: str, descriptor: Descriptor | None, has_fixed_labels: bool) -> DeclaredFamily:
+        if descriptor is None:
+            return DeclaredFamily(registered=True)
+        stability = _shape(descriptor).stability
+        definition = self._definitions.get(name) if stability else None
+        return DeclaredFamily(
+            registered=True,
+            labels=descriptor.labels if has_fixed_labels else None,
+            stability=stability,
+            deprecated=(definition and definition.deprecated) or None,
+        )
+
+
+def _shape(descriptor: Descriptor) -> Shape:
+    return Shape(name=descriptor.name, type="", help=descriptor.help)

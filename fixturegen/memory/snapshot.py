@@ -1,0 +1,100 @@
+"""A copy of the memory of a 64-bit Go program. It is never written to disk."""
+
+import re
+import struct
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from fixturegen.errors import Failure
+
+WORD = 8
+MAX_BYTES = 4 * 2**30
+ABOVE_ADDRESSES = 2**48
+NAME = re.compile(r"[a-zA-Z_:][a-zA-Z0-9_:]*")
+
+Words = NDArray[np.uint64]
+
+_LONGEST_STRING = 4096
+
+
+class Region(Struct, frozen=True):
+    start: int
+    size: int
+    is_writable: bool
+
+
+def regions_in(maps: str) -> list[Region]:
+    """Return the parts of /proc/PID/maps that can hold Go's values: the program itself, and its heap."""
+    rows = [line.split(maxsplit=5) for line in maps.splitlines()]
+    program = next((row[5] for row in rows if len(row) > 5), None)
+    regions = []
+    for span, rights, _, _, _, *name in rows:
+        start, end = (int(address, 16) for address in span.split("-"))
+        if rights.startswith("r") and (not name or name[0] == program or name[0].startswith("[anon:")):
+            regions.append(Region(start, end - start, rights[1] == "w"))
+    if sum(region.size for region in regions) > MAX_BYTES:
+        raise Failure(f"it uses more than {MAX_BYTES // 2**30} GiB of memory.")
+    return regions
+
+
+class Snapshot:
+    """Any address may be asked for. Outside the copy there are only zeros, and no strings."""
+
+    def __init__(self, regions: Sequence[Region], contents: Sequence[bytes | memoryview]) -> None:
+        self._regions, self._contents = regions, contents
+        self._starts = [region.start for region in regions]
+
+    def words(self, address: int, count: int) -> tuple[int, ...]:
+        return struct.unpack(f"<{count}Q", self._bytes(address, count * WORD).ljust(count * WORD, b"\0"))
+
+    def string(self, pointer: int, length: int) -> str:
+        """Return the Go string that these two words describe, or an empty one if they are no string."""
+        return self._bytes(pointer, length).decode(errors="replace") if length <= _LONGEST_STRING else ""
+
+    def string_at(self, address: int) -> str:
+        return self.string(*self.words(address, 2))
+
+    def matches(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
+        """Yield each match among the bytes that the program has written, or could."""
+        for region, content in zip(self._regions, self._contents, strict=True):
+            yield from pattern.finditer(content) if region.is_writable else ()
+
+    def are_constant(self, pointers: Words) -> NDArray[np.bool_]:
+        found = np.zeros(len(pointers), dtype=bool)
+        for region in self._regions:
+            if not region.is_writable:
+                found |= (pointers >= region.start) & (pointers < region.start + region.size)
+        return found
+
+    def search(self, width: int, *tests: Callable[[Words], NDArray[np.bool_]]) -> Iterator[int]:
+        """Yield the address of each run of `width` writable words that passes all the tests.
+
+        A test gets `run`, where `run[0]` is an array of first words. Put the one that rules out most first.
+        """
+        for region, content in zip(self._regions, self._contents, strict=True):
+            if region.is_writable and len(content) >= width * WORD:
+                words = np.frombuffer(content, dtype="<u8", count=len(content) // WORD)
+                runs = np.lib.stride_tricks.sliding_window_view(words, width)
+                places = np.flatnonzero(tests[0](runs.T))
+                for test in tests[1:]:
+                    places = places[test(runs[places].T)]
+                yield from (region.start + place * WORD for place in places.tolist())
+
+    def _bytes(self, address: int, length: int) -> bytes:
+        if (index := bisect_right(self._starts, address) - 1) < 0:
+            return b""
+        offset = address - self._starts[index]
+        found = bytes(self._contents[index][offset : offset + length])
+        return (
+            found + self._bytes(address + len(found), length - len(found))
+            if 0 < len(found) < length
+            else found
+        )
+
+
+def are_pointers(words: Words) -> NDArray[np.bool_]:
+    return (words > 2**16) & (words < ABOVE_ADDRESSES) & (words % WORD == 0)
