@@ -5,6 +5,7 @@ import threading
 from msgspec import Struct, structs
 
 from fixturegen.capture.components import KUBELET
+from fixturegen.capture.declared_lists import read_lists
 from fixturegen.capture.plan import Job, Plan, make_plan
 from fixturegen.capture.record_objects import record_objects, wants_objects
 from fixturegen.capture.replies import Gatherer, Reply
@@ -12,6 +13,7 @@ from fixturegen.capture.workload import Workload
 from fixturegen.cluster.provider import Cluster, require_release
 from fixturegen.errors import Failure
 from fixturegen.findings import Outcome
+from fixturegen.root.declared import StoredList
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import MANIFESTS, Record
 from fixturegen.root.recording import OBJECTS, RecordedObjects
@@ -20,7 +22,7 @@ from fixturegen.storing.arrivals import Arrival, admit, now, store_arrivals
 from fixturegen.storing.search_binaries import with_evidence
 from fixturegen.version import Version
 
-_STORING = threading.Lock()  # Each version must see those before it, to search binaries for their families.
+_STORING = threading.Lock()  # Each version must see those before it, to search binaries for their keys.
 
 
 class Captured(Struct, frozen=True):
@@ -40,7 +42,8 @@ def capture(run: Run, job: Job) -> Captured:
     replies = Gatherer(run, plan, cluster, workload, token).replies()
     origin = _origin(plan, cluster, server_version)
     objects = _record_objects(run, plan, cluster, origin)
-    return _store(run, plan, cluster, origin, replies, objects)
+    lists = read_lists(run, cluster, replies)
+    return _store(run, plan, cluster, origin, list(zip(replies, lists, strict=True)), objects)
 
 
 def _start_cluster(run: Run, plan: Plan) -> Cluster:
@@ -102,7 +105,7 @@ def _record_objects(run: Run, plan: Plan, cluster: Cluster, origin: Record) -> R
     ):
         return None
     if not cluster.disposable:
-        run.progress.note(f"Pods' commands and arguments are recorded. Read {OBJECTS} before you commit it.")
+        run.progress.note(f"The names and labels of all namespaces are recorded. Read {OBJECTS} before you commit it.")
     return record_objects(run, cluster, job.root, version, origin)
 
 
@@ -111,14 +114,17 @@ def _store(
     plan: Plan,
     cluster: Cluster,
     origin: Record,
-    replies: list[Reply],
+    replies: list[tuple[Reply, StoredList | None]],
     objects: RecordedObjects | None,
 ) -> Captured:
     job = plan.job
     with _STORING, run.progress.step("Checking and storing"):
-        raw = dict(_raw_file(plan, cluster, origin, reply) for reply in replies)
+        raw = dict(_raw_file(plan, cluster, origin, reply) for reply, _ in replies)
         remedy = "Check the endpoints in module.yml, or look at the cluster with --keep."
-        arrivals = [with_evidence(arrival, cluster.binary) for arrival in admit(raw, remedy, need_proof=True)]
+        arrivals = [
+            with_evidence(arrival, cluster.binary).with_list(stored)
+            for arrival, (_, stored) in zip(admit(raw, remedy, need_proof=True), replies, strict=True)
+        ]
         # The objects name the same pods as the kubelet's fixtures, so they stay where those do.
         kubelets = [arrival for arrival in arrivals if arrival.fixture.source.component == KUBELET]
         stay = job.if_changed and not job.objects and all(arrival.is_like_the_stored for arrival in kubelets)

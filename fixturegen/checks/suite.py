@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct, field, structs
 
+from fixturegen.checks.declared import check_declared
 from fixturegen.checks.definition import check_definition
 from fixturegen.checks.fixture import Notes, check_fixture, located
 from fixturegen.checks.golden import REGENERATE
@@ -142,7 +143,7 @@ def _check_root(root: Root, names: Sequence[str], regenerate: bool) -> Outcome:
         [
             *check_losses(root, names),
             *older,
-            *check_recordings(root),
+            *check_recordings(root), *check_declared(root, names),
             *check_clusters(root, names),
             *strays,
             *check_accepted(root),

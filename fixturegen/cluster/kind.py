@@ -12,10 +12,12 @@ from msgspec import Struct
 from fixturegen.cluster.engine import engine_command, ensure_image
 from fixturegen.cluster.forward import Forwards
 from fixturegen.cluster.kubectl import Kubectl
+from fixturegen.cluster.processes import Wanted, copy_from_node
 from fixturegen.cluster.provider import Cluster, kubelet_settings
 from fixturegen.errors import Failure
 from fixturegen.formats.document import Document
 from fixturegen.mapping.schema import Source
+from fixturegen.memory.snapshot import Snapshot
 from fixturegen.programs import images
 from fixturegen.programs.images import Archives, Image, Reference, parse_reference
 from fixturegen.programs.tools import find_kind, find_kubectl
@@ -87,6 +89,7 @@ class Kind:
             forwards=forwards,
             load=node.load,
             binary=node.binary,
+            memory=node.memory,
             no_pods=self._load_workload(run, node),
             image=image,
             image_digest=digest,
@@ -118,6 +121,9 @@ class _Node:
     def load(self, wanted: Sequence[Image]) -> None:
         for image in wanted:
             self._run.call([*self._inside, "ctr", *images.import_arguments(image)], image.archive or b"")
+
+    def memory(self, wanted: Wanted) -> Snapshot:
+        return copy_from_node(self._run, self._inside, wanted)
 
     def binary(self, component: str) -> Path | None:
         path = self._run.folder / f"{component}.binary"

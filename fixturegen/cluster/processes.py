@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 from msgspec import Struct
 
+from fixturegen.cluster.kubectl import Object
 from fixturegen.errors import Failure
 from fixturegen.memory.snapshot import Snapshot, regions_in
 from fixturegen.runs.process import Process
@@ -28,13 +29,18 @@ class Wanted(Struct, frozen=True):
     name: str = ""
     containers: tuple[str, ...] = ()  # Their ids, as in a pod's status.
 
+    @classmethod
+    def in_pods(cls, pods: Iterable[Object]) -> "Wanted":
+        statuses = (status for pod in pods for status in pod["status"].get("containerStatuses", ()))
+        return cls(containers=tuple(status["containerID"] for status in statuses if status.get("containerID")))
+
     def largest(self, processes: Iterable[tuple[int, int, str, str]]) -> int:
         """Choose among sizes, ids, names and cgroups. A script in front of a program is smaller than it."""
         ids = [container.rpartition("/")[2] for container in self.containers]
         found = [
             (size, pid)
             for size, pid, name, cgroups in processes
-            if (any(part in cgroups for part in ids) if ids else self.name[:_NAME_LENGTH] in name)
+            if any(part in cgroups for part in ids) or (self.name and self.name[:_NAME_LENGTH] in name)
         ]
         if not found:
             raise Failure("its process was not found.")

@@ -8,8 +8,10 @@ from msgspec import Struct
 
 from fixturegen.cluster.forward import Forwards
 from fixturegen.cluster.kubectl import Kubectl
+from fixturegen.cluster.processes import Wanted
 from fixturegen.errors import Failure
 from fixturegen.mapping.schema import Source
+from fixturegen.memory.snapshot import Snapshot
 from fixturegen.programs.images import Image, Reference
 from fixturegen.runs.run import Run
 from fixturegen.version import Release, Version, reported_release
@@ -25,6 +27,7 @@ class Cluster(Struct, frozen=True, kw_only=True):
     forwards: Forwards
     load: Callable[[Sequence[Image]], None] = lambda images: None
     binary: Callable[[str], Path | None] = lambda component: None  # Where it is at hand.
+    memory: Callable[[Wanted], Snapshot] | None = None  # Only in a cluster that this run started.
     disposable: bool = True  # If not, whatever is created in it must be undone.
     no_pods: str | None = None  # Why the workload's pods are only scheduled, and never run.
     image: str | None = None

@@ -24,8 +24,9 @@ class Program:
         ordered = sorted(find_definitions(memory), key=lambda found: (not found.deprecated, found))
         self._definitions = {found.name: found for found in ordered}
 
-    def registered(self, served: Shapes) -> dict[str, DeclaredFamily]:
-        """Return the families of the one registry that has all that a path has served."""
+    def registered(self, scraped: Shapes, made_late: Collection[str] = ()) -> dict[str, DeclaredFamily]:
+        """Return the families of the one registry that has all that a path has served, but those made late."""
+        served = {name: shape for name, shape in scraped.items() if name not in made_late}
         registry = self._registry_of(served)
         found = {name: self._descriptors.get((name, digest)) for name, digest in registry.items()}
         # cAdvisor adds labels at each scrape. Where one collector does that, any of the others may.

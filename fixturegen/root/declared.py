@@ -16,7 +16,7 @@ from fixturegen.mapping.builtin import BUILTIN
 from fixturegen.mapping.schema import Source
 from fixturegen.root.module import Fixture
 from fixturegen.root.own import OwnModule
-from fixturegen.root.provenance import checksum, record_of
+from fixturegen.root.provenance import Record, checksum, record_of
 from fixturegen.version import Version
 
 DECLARED = "_meta/declared"
@@ -91,7 +91,10 @@ def stored_list(fixture: Fixture) -> StoredList | None:
     record = record_of(fixture)
     if fixture.version is None or record is None or record.declared is None:
         return None
-    stored = lists_in(declared_path(fixture.module.root, fixture.version)).get(fixture.id)
+    return as_recorded(lists_in(declared_path(fixture.module.root, fixture.version)).get(fixture.id), record)
+
+
+def as_recorded(stored: StoredList | None, record: Record) -> StoredList:
     if stored is None:
         raise FormatError("it is gone.")
     if stored.checksum != record.declared:
@@ -104,19 +107,25 @@ def declared_path(root: Path, version: Version | str) -> Path:
 
 
 def lists_in(path: Path) -> dict[str, StoredList]:
-    if not path.exists():
-        return {}
-    text = read_text(path)
+    return parse_lists(read_text(path)) if path.exists() else {}
+
+
+def parse_lists(text: str) -> dict[str, StoredList]:
     try:
         if (found := msgspec.json.decode(text, type=_Format).format) > FORMAT:
-            raise Failure(f"{path} has format {found}. Upgrade fixturegen to read it.")
+            raise Failure(f"A file of {DECLARED} has format {found}. Upgrade fixturegen to read it.")
         return msgspec.json.decode(text, type=_File).lists
     except (msgspec.DecodeError, RecursionError) as error:
         raise FormatError(f"it is damaged or cut short: {error}.") from None
 
 
-def with_lists(path: Path, changes: Mapping[str, StoredList | None]) -> bytes | None:
-    """Return the file's content with these lists set or taken out, or None if no list is left."""
+def changed_lists(changes: Mapping[Path, Mapping[str, StoredList | None]]) -> dict[Path, bytes | None]:
+    """Return the new content of each file that changes when these lists are set or taken out."""
+    contents = {path: _with_lists(path, lists) for path, lists in changes.items()}
+    return {path: new for path, new in contents.items() if new != (path.read_bytes() if path.is_file() else None)}
+
+
+def _with_lists(path: Path, changes: Mapping[str, StoredList | None]) -> bytes | None:
     lists: dict[str, StoredList | None] = {}
     with suppress(FormatError):  # A capture mends a damaged file. verify then names each list that is gone.
         lists |= lists_in(path)

@@ -73,7 +73,7 @@ def manifest_checksum(path: Path) -> str:
     return checksum("\n".join(line for line in lines if line and not line.lstrip().startswith("#")).encode())
 
 
-def provenance_path(root: Path, version: Version) -> Path:
+def provenance_path(root: Path, version: Version | str) -> Path:
     return root / CAPTURES / f"{version}.json"
 
 

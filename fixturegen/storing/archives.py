@@ -8,6 +8,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -16,9 +17,11 @@ from msgspec import Struct
 
 from fixturegen.collectors.definition import collectors_of
 from fixturegen.errors import Failure
-from fixturegen.formats.text import MAX_BYTES, MIB, excerpt, naming, printable
+from fixturegen.formats.text import MAX_BYTES, MIB, decode, excerpt, naming, printable
+from fixturegen.formats.writing import write_whole
 from fixturegen.mapping.builtin import builtin_modules
 from fixturegen.render.docs import generated_files
+from fixturegen.root.declared import as_recorded, declared_path, lists_in, parse_lists, proven
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import Record, checksum, provenance_path, records_in
 from fixturegen.root.recording import read_recording, recording_id
@@ -48,11 +51,11 @@ def pack(root: Root, version: Version, since: float, target: Path) -> None:
     """Write the fixtures that were stored since that time, with all that was stored for them."""
     fixtures = (fixture for module in root.select() for fixture in module.fixtures())
     fresh = [fixture for fixture in fixtures if _is_written(fixture.path, since)]
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with ZipFile(target, "w", ZIP_DEFLATED) as archive:
+    with ZipFile(content := BytesIO(), "w", ZIP_DEFLATED) as archive:
         for path in sorted(places_of(root, version, fresh)):
             if _is_written(path, since):
                 archive.write(path, root.relative(path))
+    write_whole(target, content.getvalue())
 
 
 def _is_written(path: Path, since: float) -> bool:
@@ -67,7 +70,7 @@ def places_of(root: Root, version: Version, fixtures: Iterable[Fixture]) -> set[
         places.update(_collectors_goldens(root, version, fixture))
         if root.layout.keeps_provenance:
             places |= {provenance_path(root.path, named) for named in (version, fixture.version) if named}
-            places.add(root.path / recording_id(version))
+            places |= {root.path / recording_id(version), declared_path(root.path, fixture.version or version)}
         if fixture.module.layout.writes_docs:
             places |= {*generated_files(fixture.module), *builtin_files(root, fixture.module.name)}
             places |= {root.path / name for name in SETTINGS}
@@ -125,11 +128,23 @@ def _checked(root: Root, path: Path, version: Version, members: Mapping[str, byt
         elif fixture.version != version and not fixture.source.version:
             raise Failure(f"it holds {fixture.id}, which no capture of {version} writes.")
     pairs = {fixture: (data, records.get(fixture.id, _NO_RECORD)) for fixture, data in raw.items()}
-    arrivals = admit(pairs, "", need_proof=False)
+    arrivals = [_with_list(root, arrival, members) for arrival in admit(pairs, "", need_proof=False)]
     taken = [golden for fixture in raw for golden in _collectors_goldens(root, version, fixture)]
     names = {*map(root.relative, taken), recording_id(version)} & members.keys()
     files = {root.path / name: members[name] for name in names}
     return Archive(path, version, arrivals, files, records.get(recording_id(version)))
+
+
+def _with_list(root: Root, arrival: Arrival, members: Mapping[str, bytes]) -> Arrival:
+    """A list that the capture did not change is not in the archive, as the root has it."""
+    fixture = arrival.fixture
+    if not (arrival.record.declared and fixture.version):
+        return arrival
+    name = root.relative(path := declared_path(root.path, fixture.version))
+    with naming(f"its list for {fixture.id}"):
+        lists = parse_lists(decode(members[name])) if name in members else lists_in(path)
+        proven(stored := as_recorded(lists.get(fixture.id), arrival.record), fixture.source, fixture.version, arrival.reading.families)
+    return arrival.with_list(stored)
 
 
 def _fixtures_among(root: Root, names: Iterable[str]) -> Iterator[Fixture]:

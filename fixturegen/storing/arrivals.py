@@ -20,6 +20,7 @@ from fixturegen.findings import Outcome, combined
 from fixturegen.formats.text import decode, naming, read_bytes
 from fixturegen.mapping.reading import Reading
 from fixturegen.root import store
+from fixturegen.root.declared import Declared, StoredList, changed_lists, declared_path, proven
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import Record, checksum, provenance_path, record_of, with_records
 from fixturegen.root.recording import RecordedObjects
@@ -38,6 +39,18 @@ class Arrival(Struct, frozen=True):
     replaced: bytes | None
     drift: list[Difference] | None
     is_like_the_stored: bool  # It has no drift, and gives the same fields.
+    stored_list: StoredList | None = None
+
+    def with_list(self, stored: StoredList | None) -> "Arrival":
+        record = structs.replace(self.record, declared=stored.checksum if stored else None)
+        return structs.replace(self, record=record, stored_list=stored)
+
+    @property
+    def declared(self) -> Declared | None:
+        """Its list as the catalog wants it, for a root that stores none."""
+        if self.stored_list is None or self.fixture.version is None:
+            return None
+        return proven(self.stored_list, self.fixture.source, self.fixture.version, self.reading.families)
 
 
 def now() -> str:
@@ -90,19 +103,28 @@ def store_arrivals(
     files: dict[Path, store.Content] = {}
     with store.writing(root.path):
         records: dict[Path, dict[str, Record | None]] = {}
+        lists: dict[Path, dict[str, StoredList | None]] = {}
         for arrival in arrivals:
             is_kept = if_changed and arrival.is_like_the_stored
             files |= {} if is_kept else arrival.files
             version = arrival.fixture.version
             if version and root.layout.keeps_provenance and (record := _record(arrival, is_kept)):
                 records.setdefault(provenance_path(root.path, version), {})[arrival.fixture.id] = record
+            if version and root.layout.keeps_provenance and _replaces_list(arrival, is_kept):
+                lists.setdefault(declared_path(root.path, version), {})[arrival.fixture.id] = arrival.stored_list
         if objects:
             files[objects.path] = objects.data
             records.setdefault(provenance_path(root.path, objects.version), {})[objects.id] = objects.record
         files |= {path: with_records(path, changes) for path, changes in records.items()}
+        files |= changed_lists(lists)
         store.commit(root.path, files)
     stored = Outcome([], [root.relative(path) for path in files])
     return combined([stored, *map(_findings, arrivals), *_derived_files(root, arrivals)])
+
+
+def _replaces_list(arrival: Arrival, is_kept: bool) -> bool:
+    """A file that is kept takes a new list, if it has a record to name that. Without one it keeps its own."""
+    return not is_kept or bool(arrival.stored_list and record_of(arrival.fixture))
 
 
 def _record(arrival: Arrival, is_kept: bool) -> Record | None:
@@ -113,7 +135,9 @@ def _record(arrival: Arrival, is_kept: bool) -> Record | None:
         return record
     others = {*old.kubernetes_versions, *new.kubernetes_versions} - {record.kubernetes_version}
     # A file that is kept has been shown to be what the new manifests give.
-    record = structs.replace(record, also_ran_on=sorted(others), manifests=new.manifests)
+    record = structs.replace(
+        record, also_ran_on=sorted(others), manifests=new.manifests, declared=new.declared or record.declared
+    )
     return None if record == old else record
 
 

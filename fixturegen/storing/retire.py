@@ -10,6 +10,7 @@ from fixturegen.collectors.definition import collectors_of
 from fixturegen.errors import Failure
 from fixturegen.findings import Outcome, combined
 from fixturegen.root import store
+from fixturegen.root.declared import changed_lists, declared_path
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.provenance import Record, provenance_files, records_in, with_records
 from fixturegen.root.recording import OBJECTS, recording_id
@@ -123,6 +124,9 @@ def _record_edits(root: Root, names: Sequence[str], versions: set[Version]) -> I
                 reasons |= ran_on
         if changes:
             yield _Edit(path, with_records(path, changes), set(map(_module_of, changes)), reasons)
+        gone = {fixture_id: None for fixture_id, record in changes.items() if record is None}
+        for lists, content in changed_lists({declared_path(root.path, path.stem): gone} if gone else {}).items():
+            yield _Edit(lists, content, set(), set())
 
 
 def _module_of(fixture_id: str) -> str:

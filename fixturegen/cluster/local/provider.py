@@ -11,6 +11,7 @@ from fixturegen.cluster.local import control_plane, node
 from fixturegen.cluster.local.host import component_obstacle
 from fixturegen.cluster.local.keys import Keys
 from fixturegen.cluster.local.sandbox import Loopback, Network, Sandbox
+from fixturegen.cluster.processes import copy_from_child
 from fixturegen.cluster.provider import POD_NETWORK, Cluster, require_release
 from fixturegen.errors import Failure
 from fixturegen.mapping.schema import KUBERNETES_COMPONENTS, Source
@@ -94,6 +95,7 @@ class Local:
             forwards=Forwards(run, kubectl, network.connect),
             load=lambda wanted: node.load_images(run, sandbox, wanted) if sandbox else None,
             binary=lambda component: etcd if component == "etcd" else servers.folder / component,
+            memory=partial(copy_from_child, network.children),
             no_pods=no_pods,
             binaries=servers.origin,
         )

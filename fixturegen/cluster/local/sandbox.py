@@ -26,6 +26,7 @@ _JOIN = 'while [ "$1" != -- ]; do echo $$ > "$1/cgroup.procs" || exit; shift; do
 
 class Network(Protocol):
     enter: list[str]  # Put before a command, this lets it reach the servers.
+    children: list[Process]  # Each server and each pod is one of these, or descends from one.
 
     def port(self, usual: int) -> int: ...
 
@@ -42,6 +43,7 @@ class Loopback:
 
     def __init__(self, run: Run) -> None:
         self.enter: list[str] = []
+        self.children: list[Process] = []
         self._run = run
         self._ports: dict[int, int] = {}
 
@@ -62,7 +64,7 @@ class Loopback:
         return True
 
     def spawn(self, name: str, argv: Argv) -> None:
-        self._run.spawn(name, argv)
+        self.children.append(self._run.spawn(name, argv))
 
     def connect(self, port: int) -> socket.socket:
         return socket.create_connection(("127.0.0.1", port))
@@ -82,6 +84,7 @@ class Sandbox:
         script: Argv = ["bash", Path(__file__).with_name("sandbox.sh"), run.folder, cache_folder(), *mounts]
         paths = [group.path for group in groups]
         holder = run.spawn("sandbox", [*_joining(paths), *unshare, *script])
+        self.children = [holder]
         self._pid = run.wait("the sandbox", lambda: _first_process(holder))
         run.journal.add(Kill.of(self._pid, paths))
         run.on_keep.append(lambda: holder.popen.stdin and holder.popen.stdin.write(b"keep\n"))
@@ -96,7 +99,7 @@ class Sandbox:
 
     def spawn(self, name: str, argv: Argv) -> None:
         # It ends with process 1. Killing its nsenter first would leave it with no parent to reap it.
-        self._run.spawn(name, [*self.inside, *argv], journal=False)
+        self.children.append(self._run.spawn(name, [*self.inside, *argv], journal=False))
 
     def connect(self, port: int) -> socket.socket:
         # A socket stays in the namespace where it was made, so a thread that then ends goes there to make it.

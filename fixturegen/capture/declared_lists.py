@@ -1,0 +1,77 @@
+"""Reading what the program behind each reply declares. A failure costs only that list."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import psutil
+
+from fixturegen.capture.plan import PlannedSource
+from fixturegen.capture.replies import Reply
+from fixturegen.cluster.processes import Wanted
+from fixturegen.cluster.provider import Cluster
+from fixturegen.errors import Failure, explain
+from fixturegen.memory.program import Program
+from fixturegen.root.declared import StoredList
+from fixturegen.runs.run import Run
+
+_MAIN_PATH = "/metrics"  # Its list also has the families that no path has registered.
+
+
+def read_lists(run: Run, cluster: Cluster, replies: Sequence[Reply]) -> list[StoredList | None]:
+    """Return the list for each reply, or None where there is none."""
+    if cluster.memory is None:
+        return [None] * len(replies)
+    with run.progress.step("Reading what the programs declare"):
+        reader = _Reader(run, cluster, replies)
+        return [reader.list_for(reply) for reply in replies]
+
+
+class _Reader:
+    def __init__(self, run: Run, cluster: Cluster, replies: Sequence[Reply]) -> None:
+        self._run, self._cluster, self._replies = run, cluster, replies
+        self._programs: dict[Wanted, Program] = {}
+
+    def list_for(self, reply: Reply) -> StoredList | None:
+        if reply.planned.source.format != "prometheus":
+            return None
+        try:
+            wanted = self._process_of(reply.planned)
+            with suppress(Failure):
+                return self._list(reply, wanted)
+            self._programs.pop(wanted, None)  # The program runs on, and may have been changing its registry.
+            return self._list(reply, wanted)
+        except (Failure, OSError, psutil.Error) as error:
+            self._run.check()
+            why = str(error) if isinstance(error, psutil.Error) else explain(error)
+            self._run.progress.note(
+                f"{reply.planned} gets no list of the families that it declares: {why}\n"
+                "  Its scrape is kept. What that lacks will be unknown, and not absent."
+            )
+            return None
+
+    def _list(self, reply: Reply, wanted: Wanted) -> StoredList:
+        assert reply.reading and self._cluster.memory
+        source, version = reply.planned.source, reply.planned.version_in(reply.reading)
+        if wanted not in self._programs:
+            self._programs[wanted] = Program(self._cluster.memory(wanted))
+        program = self._programs[wanted]
+        made_late = {name for name, known in source.declares.items() if version and known.exists_in(version)}
+        families = program.registered(reply.reading.shapes, made_late)
+        if source.path == _MAIN_PATH:
+            others = program.unregistered(families)
+            # A descriptor that was made for one scrape stays in memory until Go happens to reuse the place.
+            families |= {
+                name: family
+                for name, family in others.items()
+                if family.stability or not self._is_served(source.component, name)
+            }
+        return StoredList(source.component, source.path, families)
+
+    def _is_served(self, component: str, name: str) -> bool:
+        readings = (reply.reading for reply in self._replies if reply.planned.source.component == component)
+        return any(name in reading.families for reading in readings if reading)
+
+    def _process_of(self, planned: PlannedSource) -> Wanted:
+        if planned.deployment is None:
+            return Wanted(name=planned.source.component)
+        return Wanted.in_pods(planned.deployment.pods(self._cluster.kubectl))
