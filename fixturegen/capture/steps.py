@@ -19,7 +19,7 @@ from fixturegen.root.provenance import MANIFESTS, Record
 from fixturegen.root.recording import OBJECTS, RecordedObjects
 from fixturegen.runs.run import Run
 from fixturegen.storing.arrivals import Arrival, admit, now, store_arrivals
-from fixturegen.storing.search_binaries import with_evidence
+from fixturegen.storing.search_binaries import with_searches
 from fixturegen.version import Version
 
 _STORING = threading.Lock()  # Each version must see those before it, to search binaries for their keys.
@@ -105,7 +105,9 @@ def _record_objects(run: Run, plan: Plan, cluster: Cluster, origin: Record) -> R
     ):
         return None
     if not cluster.disposable:
-        run.progress.note(f"The names and labels of all namespaces are recorded. Read {OBJECTS} before you commit it.")
+        run.progress.note(
+            f"The names and labels of all namespaces are recorded. Read {OBJECTS} before you commit it."
+        )
     return record_objects(run, cluster, job.root, version, origin)
 
 
@@ -122,7 +124,7 @@ def _store(
         raw = dict(_raw_file(plan, cluster, origin, reply) for reply, _ in replies)
         remedy = "Check the endpoints in module.yml, or look at the cluster with --keep."
         arrivals = [
-            with_evidence(arrival, cluster.binary).with_list(stored)
+            with_searches(arrival, cluster.binary).with_list(stored)
             for arrival, (_, stored) in zip(admit(raw, remedy, need_proof=True), replies, strict=True)
         ]
         # The objects name the same pods as the kubelet's fixtures, so they stay where those do.

@@ -31,7 +31,14 @@ def check_declared(root: Root, names: Sequence[str]) -> Iterator[Finding]:
             continue
         for name in (name for name in strays if not names or name.partition("/")[0] in names):
             cause = f"nothing records where its list for {printable(name)} came from, so that is not used."
-            yield Finding("declared", "error", cause, "Restore it from version control, or take that list out.", "", root.relative(path))
+            yield Finding(
+                "declared",
+                "error",
+                cause,
+                "Restore it from version control, or take that list out.",
+                "",
+                root.relative(path),
+            )
     for fixture in (fixture for module in root.select(names) for fixture in module.fixtures()):
         if fixture.version and (path := declared_path(root.path, fixture.version)) not in damaged:
             yield from (problem.at(fixture.module.name, root.relative(path)) for problem in _faults(fixture))

@@ -143,7 +143,8 @@ def _check_root(root: Root, names: Sequence[str], regenerate: bool) -> Outcome:
         [
             *check_losses(root, names),
             *older,
-            *check_recordings(root), *check_declared(root, names),
+            *check_recordings(root),
+            *check_declared(root, names),
             *check_clusters(root, names),
             *strays,
             *check_accepted(root),

@@ -37,22 +37,17 @@ def init(
 @click.argument("name", metavar="MODULE")
 @click.argument("file", metavar="FILE|URL")
 @click.option("--version", help=_VERSION_HELP)
-@click.option(
-    "--binary", type=FILE, help="The program that served it, to search for evidence as a capture does."
-)
 @root_option
-def import_(name: str, file: str, version: str | None, binary: Path | None, folder: Path | None) -> None:
+def import_(name: str, file: str, version: str | None, folder: Path | None) -> None:
     """Check and store a scrape: a file that you saved, or the reply of a URL."""
     from fixturegen.storing.arrivals import store_arrivals
     from fixturegen.storing.import_origin import origin_of
-    from fixturegen.storing.import_scrape import admit_scrape, with_evidence_of
+    from fixturegen.storing.import_scrape import admit_scrape
     from fixturegen.storing.new_root import module_to_be
 
     options.require_known(folder, [name])
     module = module_to_be(options.root_or_new(folder), name)
     arrival = admit_scrape(module, origin_of(file), version)
-    if binary:
-        arrival = with_evidence_of(arrival, binary)
     root = options.root_with(folder, [name])
     for skipped in module.skipped():
         click.echo(skipped, err=True)

@@ -32,7 +32,9 @@ class Wanted(Struct, frozen=True):
     @classmethod
     def in_pods(cls, pods: Iterable[Object]) -> "Wanted":
         statuses = (status for pod in pods for status in pod["status"].get("containerStatuses", ()))
-        return cls(containers=tuple(status["containerID"] for status in statuses if status.get("containerID")))
+        return cls(
+            containers=tuple(status["containerID"] for status in statuses if status.get("containerID"))
+        )
 
     def largest(self, processes: Iterable[tuple[int, int, str, str]]) -> int:
         """Choose among sizes, ids, names and cgroups. A script in front of a program is smaller than it."""

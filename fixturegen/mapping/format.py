@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from fixturegen.formats.exposition import Scrape
-from fixturegen.formats.families import Families, Shape
+from fixturegen.formats.families import Families
 from fixturegen.formats.snapshots import NANO, scrape_snapshot
 from fixturegen.formats.summary import LABELS, Place, parse_summary
 from fixturegen.usage.counters import Counters, possible_counter, possible_nanocores
@@ -19,13 +19,10 @@ class Format(Protocol):
     is_series: bool  # A raw file holds many replies, taken over time.
     has_fixed_labels: bool  # The program gives a family its labels, whatever is in the cluster.
     trace: str  # What a binary holds of a family, in words that follow "Its".
-    traces: str  # All that `is_in_binary` takes for a sign of it.
+    traces: str  # All that a stored search took for a sign of it.
 
     def read(self, text: str) -> tuple[Families, Callable[[], Counters]]:
         """The families, and a function that gives their CPU counters."""
-
-    def is_in_binary(self, shape: Shape, holds: Callable[[str], bool], *, is_served: bool) -> bool:
-        """`holds` says whether a text is in the binary, and `is_served` that the binary served the family."""
 
     def may_have_label(self, text: str, label: str) -> bool: ...
 
@@ -40,14 +37,6 @@ class _Prometheus:
     def read(self, text: str) -> tuple[Families, Callable[[], Counters]]:
         scrape = Scrape(text)
         return scrape, lambda: Counters(list(filter(None, [scrape_snapshot(scrape)])))
-
-    def is_in_binary(self, shape: Shape, holds: Callable[[str], bool], *, is_served: bool) -> bool:
-        text = shape.description.replace("\\n", "\n").replace("\\\\", "\\")
-        if text and holds(text):
-            return True
-        # The text may only have been reworded. A name is a subsystem of a word or two, and then a string.
-        words = shape.name.split("_")
-        return not is_served and holds("_".join(words[max(min(2, len(words) - 3), 0) :]))
 
     def may_have_label(self, text: str, label: str) -> bool:
         name = re.escape(label)  # A pattern that starts with plain text is searched for much faster.
@@ -78,10 +67,6 @@ class _Summary:
                     numbers.setdefault(f"{rate.subject.scope}.rate.{name}", {})[rate.subject, ()] = value
         families = {name: summary.family(name, values) for name, values in numbers.items() if values}
         return families, lambda: counters
-
-    def is_in_binary(self, shape: Shape, holds: Callable[[str], bool], *, is_served: bool) -> bool:
-        keys = shape.name.split(".")[1:]
-        return keys[0] == "rate" or all(holds(f'json:"{key}') for key in keys)
 
     def may_have_label(self, text: str, label: str) -> bool:
         return label in LABELS

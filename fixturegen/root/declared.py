@@ -122,7 +122,9 @@ def parse_lists(text: str) -> dict[str, StoredList]:
 def changed_lists(changes: Mapping[Path, Mapping[str, StoredList | None]]) -> dict[Path, bytes | None]:
     """Return the new content of each file that changes when these lists are set or taken out."""
     contents = {path: _with_lists(path, lists) for path, lists in changes.items()}
-    return {path: new for path, new in contents.items() if new != (path.read_bytes() if path.is_file() else None)}
+    return {
+        path: new for path, new in contents.items() if new != (path.read_bytes() if path.is_file() else None)
+    }
 
 
 def _with_lists(path: Path, changes: Mapping[str, StoredList | None]) -> bytes | None:

@@ -51,6 +51,7 @@ def pack(root: Root, version: Version, since: float, target: Path) -> None:
     """Write the fixtures that were stored since that time, with all that was stored for them."""
     fixtures = (fixture for module in root.select() for fixture in module.fixtures())
     fresh = [fixture for fixture in fixtures if _is_written(fixture.path, since)]
+    target.parent.mkdir(parents=True, exist_ok=True)
     with ZipFile(content := BytesIO(), "w", ZIP_DEFLATED) as archive:
         for path in sorted(places_of(root, version, fresh)):
             if _is_written(path, since):
@@ -70,7 +71,10 @@ def places_of(root: Root, version: Version, fixtures: Iterable[Fixture]) -> set[
         places.update(_collectors_goldens(root, version, fixture))
         if root.layout.keeps_provenance:
             places |= {provenance_path(root.path, named) for named in (version, fixture.version) if named}
-            places |= {root.path / recording_id(version), declared_path(root.path, fixture.version or version)}
+            places |= {
+                root.path / recording_id(version),
+                declared_path(root.path, fixture.version or version),
+            }
         if fixture.module.layout.writes_docs:
             places |= {*generated_files(fixture.module), *builtin_files(root, fixture.module.name)}
             places |= {root.path / name for name in SETTINGS}
@@ -143,7 +147,12 @@ def _with_list(root: Root, arrival: Arrival, members: Mapping[str, bytes]) -> Ar
     name = root.relative(path := declared_path(root.path, fixture.version))
     with naming(f"its list for {fixture.id}"):
         lists = parse_lists(decode(members[name])) if name in members else lists_in(path)
-        proven(stored := as_recorded(lists.get(fixture.id), arrival.record), fixture.source, fixture.version, arrival.reading.families)
+        proven(
+            stored := as_recorded(lists.get(fixture.id), arrival.record),
+            fixture.source,
+            fixture.version,
+            arrival.reading.families,
+        )
     return arrival.with_list(stored)
 
 

@@ -111,7 +111,9 @@ def store_arrivals(
             if version and root.layout.keeps_provenance and (record := _record(arrival, is_kept)):
                 records.setdefault(provenance_path(root.path, version), {})[arrival.fixture.id] = record
             if version and root.layout.keeps_provenance and _replaces_list(arrival, is_kept):
-                lists.setdefault(declared_path(root.path, version), {})[arrival.fixture.id] = arrival.stored_list
+                lists.setdefault(declared_path(root.path, version), {})[arrival.fixture.id] = (
+                    arrival.stored_list
+                )
         if objects:
             files[objects.path] = objects.data
             records.setdefault(provenance_path(root.path, objects.version), {})[objects.id] = objects.record

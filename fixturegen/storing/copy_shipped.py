@@ -14,6 +14,7 @@ from fixturegen.findings import plural
 from fixturegen.mapping.builtin import BUILTIN, builtin_modules
 from fixturegen.render.docs import generated_files
 from fixturegen.root import store
+from fixturegen.root.declared import StoredList, changed_lists, declared_path, stored_list
 from fixturegen.root.module import Module
 from fixturegen.root.provenance import Record, provenance_path, record_of, records_in, with_records
 from fixturegen.root.root import Root, find_root
@@ -82,6 +83,7 @@ class _Addition:
     def __init__(self, root: Root, shipped: Sequence[Module], versions: Collection[Version]) -> None:
         self._folder = root.path
         self._records: dict[Version, dict[str, Record]] = {}
+        self._lists: dict[Path, dict[str, StoredList | None]] = {}
         self.added: dict[str, list[Copy]] = {}  # By each module that changes.
         self.left_out: list[str] = []
         choice = Choice(root, versions)
@@ -100,7 +102,8 @@ class _Addition:
         paths = {
             provenance_path(self._folder, version): records for version, records in self._records.items()
         }
-        return {**self._files, **{path: with_records(path, records) for path, records in paths.items()}}
+        records = {path: with_records(path, records) for path, records in paths.items()}
+        return {**self._files, **records, **changed_lists(self._lists)}
 
     def _add_docs(self, shipped: Module) -> None:
         if os.path.lexists(definition := self._folder / shipped.relative(shipped.definition_path)):
@@ -130,13 +133,15 @@ class _Addition:
             self.left_out.append(f"Left out {fixture.id}, as this root's module.yml refuses it: {causes[0]}")
             return False
         self._files[fixture.path] = data
+        if fixture.version and (stored := stored_list(copy.original)):
+            self._lists.setdefault(declared_path(self._folder, fixture.version), {})[fixture.id] = stored
         for golden in fixture.goldens:
             with examined.golden_file(golden) as content:
                 self._files[golden.path] = content.read()
         return True
 
     def _add_files_of(self, version: Version) -> None:
-        """Add those that belong to no module: the API objects, and what the programs declare."""
+        """Add those that belong to no module: the API objects."""
         own = {**records_in(provenance_path(self._folder, version)), **self._records.get(version, {})}
         for name, record in records_in(provenance_path(BUILTIN, version)).items():
             if name.startswith("_meta/") and name not in own and not os.path.lexists(self._folder / name):

@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from msgspec import structs
 
 from fixturegen.checks.coverage import absent_families
-from fixturegen.drift.shapes import RUNTIME_PREFIX
 from fixturegen.errors import Failure
 from fixturegen.formats.text import decode, naming, read_bytes
 from fixturegen.mapping.definition import load_shared
@@ -22,14 +21,9 @@ from fixturegen.root.provenance import Record
 from fixturegen.root.root import Root
 from fixturegen.storing.arrivals import Arrival, admit, now
 from fixturegen.storing.import_origin import Origin
-from fixturegen.storing.search_binaries import lacking_in_binary, search_binaries
 from fixturegen.version import Version, parse_release, parse_version
 
 _BLANKS_AT_END = re.compile(r"^(?!# HELP)(.*?)[^\S\n]+$", re.MULTILINE)
-# A component of Kubernetes makes the text of one family in twenty as it runs. It shares most of the others
-# with its fellow components, which still lack one in four.
-_MOST_LACKING = 0.15
-_GO_PROGRAM = b"\xff Go buildinf:"
 
 
 def admit_scrape(module: Module, origin: Origin, typed: str | None, *, need_version: bool = True) -> Arrival:
@@ -116,41 +110,6 @@ def _refuse_a_cut_scrape(arrival: Arrival, origin: Origin) -> None:
             "Was it cut short?\nNothing was stored. To replace that file all the same: "
             f"fixturegen retire {fixture.version} --module {fixture.module.name}"
         )
-
-
-def with_evidence_of(arrival: Arrival, binary: Path) -> Arrival:
-    """Search the program that served the scrape. Any other would give false evidence, so it is refused."""
-    fixture, reading = arrival.fixture, arrival.reading
-    if not fixture.module.layout.keeps_provenance:
-        raise Failure(
-            "Beats' folder keeps no provenance, so it has no place for evidence. Leave out --binary."
-        )
-    content = binary.read_bytes()
-    served = {name: shape for name, shape in reading.shapes.items() if not name.startswith(RUNTIME_PREFIX)}
-    lacking = lacking_in_binary(content, fixture.source.reply_format, served)
-    if len(lacking) == len(served) or len(lacking) > max(2, _MOST_LACKING * len(served)):
-        raise Failure(
-            f"{binary} is not the {fixture.source.component} that served this scrape: it lacks the text "
-            f"of {len(lacking)} of its {len(served)} families. Nothing was stored. "
-            "Give the program itself, and not a script or an archive."
-        )
-    # A Go program holds the version that it reports, and each one of Kubernetes is stamped with its release.
-    stamp = reading.reported or (None if fixture.source.version else f"v{fixture.version}.")
-    if stamp and _GO_PROGRAM in content and not _has_stamp(content, stamp):
-        raise Failure(
-            f"{binary} is not of {stamp.rstrip('.')}, as the scrape is. Nothing was stored. "
-            "Give the program of that same release."
-        )
-    del content
-    searches = search_binaries(fixture, reading.shapes, lambda: binary)
-    return structs.replace(arrival, record=structs.replace(arrival.record, searches=searches))
-
-
-def _has_stamp(content: bytes, stamp: str) -> bool:
-    """The versions of its Go modules do not count. They stand after a tab, an @ or a /."""
-    return any(
-        content[found.start() - 1] not in b"\t@/" for found in re.finditer(re.escape(stamp.encode()), content)
-    )
 
 
 def admit_draft(

@@ -125,7 +125,9 @@ def _record_edits(root: Root, names: Sequence[str], versions: set[Version]) -> I
         if changes:
             yield _Edit(path, with_records(path, changes), set(map(_module_of, changes)), reasons)
         gone = {fixture_id: None for fixture_id, record in changes.items() if record is None}
-        for lists, content in changed_lists({declared_path(root.path, path.stem): gone} if gone else {}).items():
+        for lists, content in changed_lists(
+            {declared_path(root.path, path.stem): gone} if gone else {}
+        ).items():
             yield _Edit(lists, content, set(), set())
 
 

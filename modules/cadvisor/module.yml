@@ -6,6 +6,10 @@ endpoints:
     path: /metrics/cadvisor
     build_info: false
     signature: [cadvisor_version_info]
+    declares:
+      container_spec_memory_limit_bytes: {}
+      container_spec_memory_reservation_limit_bytes: {}
+      container_spec_memory_swap_limit_bytes: {}
     labels:
       id: {field: cgroup.path}
       interface: {field: network.interface}
