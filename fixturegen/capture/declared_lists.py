@@ -1,16 +1,18 @@
 """Reading what the program behind each reply declares. A failure costs only that list."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import psutil
 
 from fixturegen.capture.plan import PlannedSource
 from fixturegen.capture.replies import Reply
+from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.processes import Wanted
 from fixturegen.cluster.provider import Cluster
 from fixturegen.errors import Failure, explain
 from fixturegen.memory.program import Program
+from fixturegen.memory.snapshot import Snapshot
 from fixturegen.root.declared import StoredList
 from fixturegen.runs.run import Run
 
@@ -22,13 +24,15 @@ def read_lists(run: Run, cluster: Cluster, replies: Sequence[Reply]) -> list[Sto
     if cluster.memory is None:
         return [None] * len(replies)
     with run.progress.step("Reading what the programs declare"):
-        reader = _Reader(run, cluster, replies)
+        reader = _Reader(run, cluster.kubectl, cluster.memory, replies)
         return [reader.list_for(reply) for reply in replies]
 
 
 class _Reader:
-    def __init__(self, run: Run, cluster: Cluster, replies: Sequence[Reply]) -> None:
-        self._run, self._cluster, self._replies = run, cluster, replies
+    def __init__(
+        self, run: Run, kubectl: Kubectl, copy: Callable[[Wanted], Snapshot], replies: Sequence[Reply]
+    ) -> None:
+        self._run, self._kubectl, self._copy, self._replies = run, kubectl, copy, replies
         self._programs: dict[Wanted, Program] = {}
 
     def list_for(self, reply: Reply) -> StoredList | None:
@@ -50,10 +54,10 @@ class _Reader:
             return None
 
     def _list(self, reply: Reply, wanted: Wanted) -> StoredList:
-        assert reply.reading and self._cluster.memory
+        assert reply.reading, "only a series has none"
         source, version = reply.planned.source, reply.planned.version_in(reply.reading)
         if wanted not in self._programs:
-            self._programs[wanted] = Program(self._cluster.memory(wanted))
+            self._programs[wanted] = Program(self._copy(wanted))
         program = self._programs[wanted]
         made_late = {name for name, known in source.declares.items() if version and known.exists_in(version)}
         families = program.registered(reply.reading.shapes, made_late)
@@ -74,4 +78,4 @@ class _Reader:
     def _process_of(self, planned: PlannedSource) -> Wanted:
         if planned.deployment is None:
             return Wanted(name=planned.source.component)
-        return Wanted.in_pods(planned.deployment.pods(self._cluster.kubectl))
+        return Wanted.in_pods(planned.deployment.pods(self._kubectl))

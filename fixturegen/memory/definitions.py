@@ -34,12 +34,13 @@ def find_definitions(memory: Snapshot) -> set[Definition]:
         found.update(_descriptions(texts, level))
         options |= {start + at * WORD: definition for at, definition in _options(texts, level)}
     # The metric that owns such options points at them, and has the whole name a word or two further on.
-    starts = np.array(list(options), dtype=np.uint64)
-    for owner in memory.search(
-        4,
-        lambda run: (run[2] - 1 < 255) | (run[3] - 1 < 255),
-        lambda run: np.isin(run[0], starts),
-    ):
+    starts = np.array(sorted(options), dtype=np.uint64)
+    owners = memory.search(
+        1,
+        lambda run: (run[0] >= starts[0]) & (run[0] <= starts[-1]),
+        lambda run: starts[starts.searchsorted(run[0])] == run[0],
+    )
+    for owner in owners if options else ():
         definition = options[memory.words(owner, 1)[0]]
         if definition.name in (memory.string_at(owner + WORD), memory.string_at(owner + 2 * WORD)):
             found.add(definition)
@@ -53,20 +54,28 @@ def _stabilities(memory: Snapshot) -> Iterator[int]:
         pointers = np.unique(run[0]).tolist()
         return np.isin(run[0], [at for at in pointers if memory.string(at, 8).startswith(_LEVELS)])
 
-    found = memory.search(2, lambda run: run[1] - 4 <= 4, lambda run: memory.are_constant(run[0]), are_levels)
+    found = memory.search(
+        2, lambda run: (run[1] >= 4) & (run[1] <= 8), lambda run: memory.are_constant(run[0]), are_levels
+    )
     return (address for address in found if memory.string_at(address) in _LEVELS)
 
 
 def _options(texts: list[str], level: str) -> Iterator[tuple[int, Definition]]:
     """What may be `CounterOpts` or its like: namespace, subsystem and name, then HELP, then the version."""
     for at in range(_REACH - 8):
-        if texts[at + 4] and NAME.fullmatch(name := "_".join(filter(None, texts[at : at + 6 : 2]))):
+        name = "_".join(filter(None, texts[at : at + 6 : 2]))
+        if texts[at + 4] and _is_family(name, texts[at + 6]):
             yield at, Definition(name, level, next(filter(_VERSION.fullmatch, texts[at + 8 : _REACH]), ""))
 
 
 def _descriptions(texts: list[str], level: str) -> Iterator[Definition]:
     """A custom collector's `Desc`: name and HELP, then the HELP with its tags, stability and version."""
     help_text, version = _TAGS.sub("", texts[_REACH - 2]), texts[_REACH + 2]
-    if " " in help_text and (not version or _VERSION.fullmatch(version)):
+    if not version or _VERSION.fullmatch(version):
         names = (texts[at] for at in range(_REACH - 6) if _TAGS.sub("", texts[at + 2]) == help_text)
-        yield from (Definition(name, level, version) for name in names if NAME.fullmatch(name))
+        yield from (Definition(name, level, version) for name in names if _is_family(name, help_text))
+
+
+def _is_family(name: str, help_text: str) -> bool:
+    """The levels are also the values of some labels, which lie beside other single words."""
+    return "_" in name and " " in help_text and bool(NAME.fullmatch(name))

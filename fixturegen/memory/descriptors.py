@@ -34,9 +34,9 @@ def find_descriptors(memory: Snapshot) -> dict[tuple[str, int], Descriptor]:
         *before, identity, dimensions = memory.words(end - longest * WORD, longest + 2)
         for fields in (before[-size:] for size in _WORDS_BEFORE_HASHES if 0 < before[1 - size] < 256):
             key = memory.string(*fields[:2]), dimensions
-            if key not in found and NAME.fullmatch(key[0]):
-                if descriptor := _proven(memory, fields, identity, dimensions):
-                    found[key] = descriptor
+            is_new = key not in found and NAME.fullmatch(key[0])
+            if is_new and (descriptor := _proven(memory, fields, identity, dimensions)):
+                found[key] = descriptor
     return found
 
 

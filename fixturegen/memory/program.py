@@ -25,7 +25,7 @@ class Program:
         self._definitions = {found.name: found for found in ordered}
 
     def registered(self, scraped: Shapes, made_late: Collection[str] = ()) -> dict[str, DeclaredFamily]:
-        """Return the families of the one registry that has all that a path has served, but those made late."""
+        """Return the families of the one registry with all that a path served, but those made late."""
         served = {name: shape for name, shape in scraped.items() if name not in made_late}
         registry = self._registry_of(served)
         found = {name: self._descriptors.get((name, digest)) for name, digest in registry.items()}
@@ -63,7 +63,8 @@ class Program:
         if least := min(lacks, key=len):
             raise Failure(
                 f"it serves {least[0]}{f' and {len(least) - 1} more' if least[1:] else ''} "
-                "without registering it, so there may be others. Name such a family under `declares` in module.yml."
+                "without registering it, so there may be others. "
+                "Name such a family under `declares` in module.yml."
             )
         if lacks.count([]) > 1:
             raise Failure("it serves too few families to tell its registry from another.")
