@@ -48,7 +48,7 @@ class SourceFacts(ScrapeFacts):
     def declared_in_package(self) -> Declared | None:
         if self.fixture.source.reply_format.is_json:
             return None
-        return declared_in_package(self.fixture.source.component, self.version)
+        return declared_in_package(self.fixture.source, self.version)
 
     def family(self, name: str, since: SourceFacts | None = None) -> Answer:
         if self.faults:

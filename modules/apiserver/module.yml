@@ -7,7 +7,8 @@ endpoints:
     # Every component serves some apiserver_ families, so no wider pattern will do.
     signature: [apiserver_request_total, apiserver_current_inflight_requests, etcd_request_duration_seconds]
     declares:
-      apiserver_crd_conversion_webhook_duration_seconds: {since: 1.27}
+      apiserver_crd_webhook_conversion_duration_seconds: {until: 1.27}
+      apiserver_crd_conversion_webhook_duration_seconds: {since: 1.28}
     wait_for:
       etcd_bookmark_counts: {until: 1.35}
       watch_cache_capacity_increase_total: {since: 1.29}  # The same work does not make 1.25 serve it.
