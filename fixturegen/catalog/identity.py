@@ -70,7 +70,7 @@ def _own_word(fixture: Fixture) -> str:
 
 
 def twins(fixture: Fixture, data: bytes) -> list[Fixture]:
-    """The fixtures of other versions that have these bytes. Two real replies never do."""
+    """The fixtures of other versions that have these bytes."""
     return [
         other
         for other in fixture.module.fixtures()

@@ -17,7 +17,8 @@ ATTRIBUTES = "**/_meta/test/** -text -whitespace linguist-generated"
 def check_record(fixture: Fixture, data: bytes, reading: Reading | None) -> Iterator[Problem]:
     try:
         record = record_of(fixture)
-        original = original_of(fixture, data, reading)
+        is_as_captured = record and record.is_captured and record.sha256 == checksum(data)
+        original = None if is_as_captured else original_of(fixture, data, reading)
     except Failure as failure:
         yield Problem("identity", "error", str(failure), "")
         return

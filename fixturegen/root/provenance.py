@@ -44,6 +44,11 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     searches: dict[str, Search] = {}  # By the version of the binary.
 
     @property
+    def is_captured(self) -> bool:
+        """Whether a cluster showed its version. Then it is no copy, even if another gave the same bytes."""
+        return self.provider in ("local", "kind", "existing")
+
+    @property
     def kubernetes_versions(self) -> list[str]:
         return [*self.also_ran_on, *filter(None, [self.kubernetes_version])]
 

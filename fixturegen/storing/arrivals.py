@@ -67,7 +67,7 @@ def admit(raw: Mapping[Fixture, tuple[bytes, Record]], remedy: str, *, need_proo
             for problem in examined.problems
             if is_wrong([problem]) or (need_proof and problem.check == "identity")
         ]
-        if original := original_of(fixture, data, examined.reading, is_new=True):
+        if not record.is_captured and (original := original_of(fixture, data, examined.reading, is_new=True)):
             causes.append(f"it is a copy of {original}.")
         refusals += [f"{fixture.id}: {cause}" for cause in causes]
         if examined.reading and not causes:

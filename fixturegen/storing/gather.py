@@ -74,7 +74,8 @@ def _merged(archives: Sequence[Archive]) -> list[Arrival]:
                     raise Failure(
                         f"{other.path} and {archive.path} differ in {fixture.id}. Give one of them."
                     )
-                if is_same_reply and not is_same_file and earlier.fixture.source == fixture.source:
+                is_copy = is_same_reply and not is_same_file and not record.is_captured
+                if is_copy and earlier.fixture.source == fixture.source:
                     raise Failure(f"{archive.path}: its {fixture.id} is a copy of {earlier.fixture.id}.")
                 if is_same_file:
                     ran_on = {*earlier.record.kubernetes_versions, *record.kubernetes_versions}
