@@ -8,7 +8,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from fixturegen.formats.document import Document, Keys
+from fixturegen.formats.document import MAX_YAML_BYTES, Document, Keys
+from fixturegen.formats.text import naming, read_bytes
 from fixturegen.mapping.builtin import BUILTIN
 from fixturegen.mapping.metricset import Definition, Metricset, default_namespace
 from fixturegen.mapping.schema import (
@@ -24,17 +25,29 @@ from fixturegen.mapping.schema import (
 
 _Mistakes = Iterator[tuple[Keys, str]]
 _PARTS = ("bucket", "percentile", "count", "sum")
+# By the module's name and the content of both files. So an edit is never missed, and a root's copy of a
+# built-in module is parsed only once.
+_LOADED: dict[tuple[str, bytes, bytes], Definition] = {}
 
 
 def load_definition(path: Path, modules: Path | None = None) -> Definition:
     """`modules` is the folder with shared.yml, if that is not the one above the module's."""
+    modules = modules or path.parent.parent
+    with naming(path):
+        key = path.parent.name, read_bytes(path, MAX_YAML_BYTES), shared_path(modules).read_bytes()
+    if key not in _LOADED:
+        _LOADED[key] = _load_definition(path, modules)
+    return _LOADED[key]
+
+
+def _load_definition(path: Path, modules: Path) -> Definition:
     document = Document(path, ModuleFile)
     sources = document.value.endpoints
     uses_shared = any(
         source.shared or any(spec.shared for spec in source.metricsets.values())
         for source in sources.values()
     )
-    shared = load_shared(modules or path.parent.parent).families if uses_shared else {}
+    shared = load_shared(modules).families if uses_shared else {}
 
     def note(place: Keys, mistakes: _Mistakes) -> None:
         for keys, message in mistakes:
