@@ -45,6 +45,7 @@ READS = [
     "/apis/apps/v1/replicasets?fieldSelector=a%3Db",
     "/apis/batch/v1/jobs?fieldSelector=status.successful%3D1",
     "/apis/discovery.k8s.io/v1/endpointslices",
+    "/apis/policy/v1/poddisruptionbudgets",
     "/api/v1/nodes?fieldSelector=spec.unschedulable%3Dfalse",
     *(f"{PODS}{rest}" for rest in ("", "/spinner", "/spinner/status", "/spinner/absent", "/absent")),
     *(f"{PODS}?{query}" for query in ("limit=2", "limit=2&resourceVersion=0", "limit=x")),
@@ -80,6 +81,8 @@ def requests():
             for user in ("admin",) if module in WITHOUT_TLS else ("admin", "nobody", "wrong"):
                 yield module, "GET", path, user, "*/*"
         yield from ((module, method, "/metrics", "admin", "*/*") for method in ("HEAD", "POST"))
+    for query in ("verbose", "verbose=true", "verbose=false"):
+        yield "kubelet", "GET", f"/healthz?{query}", "admin", "*/*"
     yield "etcd", "GET", "/health", "admin", "*/*"
     for path in ("/pods", "/pods/", "/stats/summary", "/stats/summary?only_cpu_and_memory=true"):
         yield from (("kubelet", method, path, "admin", "*/*") for method in ("GET", "HEAD", "POST"))

@@ -25,7 +25,7 @@ def test_a_users_cluster_is_recorded_only_on_request_and_without_its_secrets(use
         applied = user.command(*kubectl, "apply", "-f", manifest)
         assert applied.code == 0, applied.err
         state = [*kubectl, "get", "--raw=/api/v1/nodes/node/proxy/stats/summary"]
-        until(lambda: '"name": "mine"' in user.command(*state).out, "the kubelet to report on the pod")
+        until(lambda: '"mine"' in user.command(*state).out, "the kubelet to report on the pod")
         capture = [*enter, sys.executable, "-m", "fixturegen", "capture", f"--root={theirs}"]
         capture += ["--provider=existing", words[-1], f"--context={user.runs()[0]}"]
         result = user.command(*capture, "--module=apiserver")
