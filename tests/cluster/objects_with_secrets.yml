@@ -57,9 +57,10 @@ parts:
       - {name: e, csi: {driver: hunter2, fsType: hunter2, volumeAttributes: {hunter2: hunter2}}}
       - {name: f, flexVolume: {driver: hunter2, options: {hunter2: hunter2}}}
       - {name: g, projected: {sources: [{serviceAccountToken: {audience: hunter2, path: hunter2}}]}}
-  - &template {metadata: *metadata, spec: *spec}
-  - &job {template: {metadata: *metadata, spec: {<<: *spec, restartPolicy: Never}}}
-  - &selector {matchLabels: {app: mine}}
+  - &owned {<<: *metadata, labels: {app: owned}}  # A controller would adopt and delete a pod with its labels.
+  - &template {metadata: *owned, spec: *spec}
+  - &job {template: {metadata: *owned, spec: {<<: *spec, restartPolicy: Never}}}
+  - &selector {matchLabels: {app: owned}}
   - &controller {selector: *selector, template: *template}
   - &storage {accessModes: [ReadWriteOnce], storageClassName: mine}
 items:

@@ -45,4 +45,6 @@ def test_a_users_cluster_is_recorded_only_on_request_and_without_its_secrets(use
         found = replayed("get", ",".join(kinds), "-A", "--selector=app=mine", "--output=json")
         assert found.code == 0, found.err
         assert {thing["kind"] for thing in found.json["items"]} == kinds
+        pods = {thing["metadata"]["name"] for thing in found.json["items"] if thing["kind"] == "Pod"}
+        assert pods == {"mine", "running"}
         assert b'"name":"running"' in fetch(served.kubelet.url, "/pods").body
