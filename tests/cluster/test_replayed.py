@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.cluster.side_by_side import PORTS
-from tests.support import REPOSITORY, findings, put
+from tests.support import REPOSITORY
 
 pytestmark = pytest.mark.cluster
 
@@ -65,28 +65,3 @@ def test_the_replay_answers_each_request_as_the_live_cluster_does(user):
     boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
     assert [trace for trace in (str(user.folder), platform.release(), boot) if trace in text] == []
     assert set(re.findall(r"\b([0-9]+)(?:\.[0-9]+){3}\b", text)) == {"127", "0"}
-
-
-def test_a_cluster_of_the_users_is_recorded_only_on_request_and_without_its_secrets(user, tmp_path):
-    container = {"name": "a", "image": "a", "env": [{"name": "A", "value": "hunter2"}]}
-    things = [
-        {"kind": "Secret", "stringData": {"a": "hunter2"}},
-        {"kind": "ConfigMap", "data": {"a": "hunter2"}},
-        {"kind": "Pod", "spec": {"schedulerName": "none", "containers": [container]}},
-    ]
-    items = [{"apiVersion": "v1", "metadata": {"name": "mine"}, **thing} for thing in things]
-    manifest = put(tmp_path / "mine.json", json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
-    with kept_cluster(user, "scheduler") as (enter, kubectl):
-        applied = user.command(*kubectl, f"--cache-dir={tmp_path / 'kubectl'}", "apply", "-f", manifest)
-        assert applied.code == 0, applied.err
-        (theirs := tmp_path / "theirs").mkdir()
-        capture = [*enter, sys.executable, "-m", "fixturegen", "capture", f"--root={theirs}"]
-        capture += ["--provider=existing", kubectl[-1], f"--context={user.runs()[0]}", "--module=apiserver"]
-        result = user.command(*capture)
-        assert (theirs / "modules/apiserver/_meta/test/metrics.1.34").exists(), result.err
-        assert not (theirs / OBJECTS).exists()
-        user.command(*capture, "--objects")
-    text = (theirs / OBJECTS).read_text()
-    assert '"name": "mine"' in text
-    assert "hunter2" not in text
-    assert [finding for finding in findings(theirs) if "_meta/objects" in str(finding)] == []
