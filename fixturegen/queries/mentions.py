@@ -11,7 +11,7 @@ NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9]*_\w*", re.ASCII)
 
 # A colon between two words joins them into a recorded name. An escape such as \n is no part of the next word.
 _WORD = re.compile(r"\\[a-z]|(\w+(?::\w+)*)", re.ASCII)
-_COMMENT = re.compile(r"\s*(#|//|/\*|\*(\s|$)|--\s|<!--|\{\{-?\s*/\*|\{#)")
+_COMMENT = re.compile(r"""^\s*(#(?!define)|//|/\*|\*\s|--\s|<!--|\{\{-?\s*/\*|\{#).*|\s(#|//)\s[^"'#/]*$""")
 _RUN_OF_WORDS = re.compile(r"\w+(?:`?[,.:]? `?\w+)*", re.ASCII)
 _PLAIN_WORD = re.compile(r"\b(?!(?:and|or|unless|on|by|without|ignoring|offset|bool|sum)\b)[A-Z]?[a-z]+\b")
 _WORDS_OF_A_SENTENCE = 3
@@ -33,14 +33,14 @@ def known_names(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:
     if not (known := set(filter(vocabulary.is_known, words_in(text)))):
         return
     for index, line in enumerate(text.split("\n")):
-        if "_" in line and not _COMMENT.match(line) and known & words_in(line):
-            yield from (
-                (index, name) for name in sorted(known & words_in(_RUN_OF_WORDS.sub(_unless_prose, line)))
-            )
+        if "_" in line and known & words_in(line):
+            code = _RUN_OF_WORDS.sub(_unless_prose, _COMMENT.sub("", line))
+            yield from ((index, name) for name in sorted(known & words_in(code)))
 
 
 def _unless_prose(run: re.Match[str]) -> str:
-    return " " if len(_PLAIN_WORD.findall(run[0])) >= _WORDS_OF_A_SENTENCE else run[0]
+    plain = len(_PLAIN_WORD.findall(run[0]))
+    return " " if plain >= max(_WORDS_OF_A_SENTENCE, len(NAME.findall(run[0]))) else run[0]
 
 
 def listed_names(members: list[str], vocabulary: Vocabulary) -> set[str]:

@@ -10,8 +10,8 @@ from fixturegen.queries.variables import STRING
 
 _NEWER_SYNTAX = re.compile(
     rf"""(?<=[=!]~)\s*(?P<pattern>{STRING})|{STRING}
-    |(?<![\w:.])(?P<number>\d[\w.]*)
     |(?<=\[)(?P<range>[^\[\]]*)(?=\])
+    |(?<![\w:.])(?P<number>\d[\w.]*)
     |(?<=\boffset)(?P<offset>\s*-?\s*\w*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))
     |(?<=[\]}}\w])(?P<modifier>\s*\b(?:anchored|smoothed)\b)
     |(?P<trim>[<>]/)""",

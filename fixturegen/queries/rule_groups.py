@@ -16,7 +16,7 @@ def rules_in(
 ) -> Iterator[Query | Skip]:
     """Yield the rule that this is, or the rules of the group that it is. Any other value has none."""
     group, rules = ({}, [value]) if "expr" in value else (value, mappings_in(value.get("rules")))
-    if not any(isinstance(rule.get("record", rule.get("alert")), Text) for rule in rules):
+    if not any("expr" in rule and isinstance(rule.get("record", rule.get("alert")), Text) for rule in rules):
         return
     for rule in rules:  # One that lacks its name or its `expr` is reported too.
         kind: QueryKind = "record" if "record" in rule else "alert"

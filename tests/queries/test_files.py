@@ -97,6 +97,61 @@ def test_the_second_schema_of_dashboards_is_read():
     assert places(text) == [("Metrics", 1)]
 
 
+def test_the_second_schema_has_variables_in_rows_and_tabs_and_annotations_of_any_source():
+    def data_query(group, **spec):
+        return {"kind": "DataQuery", "group": group, "spec": spec}
+
+    def annotation(group):
+        return {"spec": {"name": group, "query": data_query(group), "legacyOptions": {"expr": "a"}}}
+
+    legacy = data_query("prometheus", __legacyStringValue="label_values(b, c)")
+    variables = [
+        {"kind": "QueryVariable", "spec": {"name": "x", "query": legacy}},
+        {"kind": "CustomVariable", "spec": {"name": "m", "query": "d,e"}},
+    ]
+    rows = {"kind": "RowsLayout", "spec": {"rows": [{"spec": {"variables": variables}}]}}
+    layout = {"kind": "TabsLayout", "spec": {"tabs": [{"spec": {"layout": rows}}]}}
+    board = {"elements": {}, "layout": layout, "annotations": [annotation("loki"), annotation("prometheus")]}
+    found = found_in(json.dumps(board))
+    assert [(query.name, query.expr) for query in found] == [
+        ("$x", "label_values(b, c)"),
+        ("prometheus", "a"),
+    ]
+    assert found[0].variables == {"m": ["d", "e"]}
+
+
+@pytest.mark.parametrize(
+    ("source", "is_read"),
+    [
+        ({"type": "Prometheus"}, True),
+        ({"type": "grafana-amazonprometheus-datasource", "uid": "loki"}, True),
+        ("Prometheus-Temporal", True),
+        ({"uid": "mysql-metrics"}, True),
+        ({"type": "LOKI", "uid": "prometheus"}, False),
+        ({"type": "camptocamp-prometheus-alertmanager-datasource"}, False),
+    ],
+)
+def test_a_data_source_is_known_by_its_type(source, is_read):
+    assert bool(found_in(dashboard(panel("up", datasource=source)))) == is_read
+
+
+def test_a_group_gives_its_labels_and_its_language():
+    groups = [
+        {"labels": {"a": "1", "b": "1"}, "rules": [{"record": "r", "expr": "up", "labels": {"b": "2"}}]},
+        {"type": "vlogs", "rules": [{"alert": "Logs", "expr": "error | stats count()"}]},
+    ]
+    rule, skip = queries_in("file", json.dumps({"kind": "VMRule", "spec": {"groups": groups}}))
+    assert (rule.labels, skip) == ({"a": "1", "b": "2"}, Skip("file", "Logs", "vlogs"))
+
+
+def test_the_labels_that_an_alert_or_a_legend_prints_are_found():
+    annotations = {"summary": '{{ $labels.a }} {{ index $labels "b" }} {{ $externalLabels.no }} {{ $value }}'}
+    alert = {"alert": "A", "expr": "up", "annotations": annotations, "labels": {"team": "{{ .Labels.c }}"}}
+    target = {"expr": "up", "legendFormat": "{{d}} of {{ e }} {{__name__}} {{$variable}}"}
+    found = found_in(json.dumps([alert, {"title": "Panel", "targets": [target]}]))
+    assert [query.printed for query in found] == [("c", "a", "b"), ("d", "e")]
+
+
 def test_other_data_sources_are_skipped():
     logs = '{app="a"} |= "error"'
     mixed = [
@@ -164,6 +219,17 @@ def test_each_fixed_choice_of_a_variable_is_judged():
     assert state("sum($m)", {"name": "m", "type": "custom", "query": f"{KEPT}, Cache : {GONE}"}) == "breaks"
     assert state(f"rate({KEPT}[$step])", {"name": "step", "type": "custom", "query": "auto,1m"}) == "holds"
     assert state(f'{KEPT}{{queue=~"$q"}}', {"name": "q", "type": "textbox", "query": ""}) == "holds"
+
+
+def test_no_choice_is_passed_over_in_silence():
+    def choices(*names):
+        return {"name": "m", "type": "custom", "query": ",".join(names)}
+
+    kept = [f"{KEPT} > {number}" for number in range(1000)]
+    assert state("sum($m)", choices(*kept[:30], GONE)) == "breaks"
+    assert state("sum($m)", choices(*kept, KEPT)) == "unknown"
+    step = {"name": "step", "type": "custom", "query": "auto,1m"}
+    assert state("max_over_time($m[$step])", step, choices(KEPT, GONE)) == "breaks"
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,204 @@
+"""Files that are neither rules nor dashboards. What is read from them needs no fixture."""
+
+import base64
+import gzip
+import json
+import textwrap
+
+import pytest
+
+from fixturegen.formats.text import FormatError
+from fixturegen.queries.extraction import queries_in
+from fixturegen.queries.files import Files
+from fixturegen.queries.mentions import spellings
+from fixturegen.queries.query import Filter, Query, Unparsed, Vocabulary
+from tests.support import put
+
+A, B, OURS = "box_items", "box_items_total", "box_never_served"
+WORDS = Vocabulary({A, B}.__contains__, lambda word: word.startswith("box_"))
+BOARD = json.dumps({"title": "Board", "panels": [{"title": "Items", "targets": [{"expr": A}]}]})
+
+
+def read(text, name="file.yml"):
+    found = queries_in(name, text, WORDS, is_named=False)
+    return [(item.kind, item.expr, item.line) for item in found if isinstance(item, Query)]
+
+
+def filters(text):
+    return [item for item in queries_in("file.yml", text, WORDS) if isinstance(item, Filter)]
+
+
+@pytest.mark.parametrize(
+    "expr",
+    [
+        f"sum(rate({A}[{{{{.window}}}}]))",
+        f"sum by (<<.GroupBy>>) ({A}{{<<.LabelMatchers>>,a='b'}})",
+        f"{A}{{{{{{ .selector }}}}}} > {{{{ args.limit }}}}",
+        f'{A}{{%(selector)s, pod="%s"}} > ${{limit}}',
+        f"rate({OURS}[5m])",
+        "max(level:box_items:rate5m)",
+        f'{{__name__="{A}"}}',
+    ],
+)
+def test_any_string_that_is_promql_and_names_a_metric_is_a_query(expr):
+    assert read(json.dumps({"spec": [{"anything": expr}]})) == [("query", expr, 1)]
+
+
+def test_a_name_alone_is_a_query_only_where_its_key_says_so():
+    assert read(f"query: {A}\nmetric: {B}\n") == [("query", A, 1), ("mention", B, 2)]
+
+
+def test_rules_and_panels_of_other_products_are_queries():
+    rules = {"rules": [{"record": "a:b", "expression": f"sum({A})"}]}
+    rows = {"title": "Board", "rows": [{"widgets": [{"promql": {"value": f"max({A})"}}]}]}
+    panels = {"panels": [{"title": "Items", "targets": [{"query": f"min({A})"}]}]}
+    assert [expr[:3] for _, expr, _ in read(json.dumps([rules, rows, panels]))] == ["sum", "max", "min"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "path: '{{ box_config_dir }}/conf'\nwhen: box_enabled and other_thing\nvars: [box_one, box_two]\n",
+        "validations: [{expr: 'object.spec.replicas <= 5'}]\n",
+        f"description: We no longer read {A}, as it went.\n",
+        f"# - {A}\nmetrics: []\n",
+        f"exclude_metrics: [{A}, {B}]\nmetricDenylist: {A},{B}\n",
+        f"rule: {{action: drop, source_labels: [__name__, le], regex: '{A};1'}}\n",
+        f"name: my_{A}\nother: level:{A}:rate\n",
+    ],
+)
+def test_what_reads_no_metric_gives_nothing(text):
+    assert read(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"keep: [{A}, {OURS}, node_load1]",
+        f"keep: {A}, {OURS}, node_load1",
+        f"keep: '{A}|{OURS}'",
+        "keep: box_(items|never_served)",
+    ],
+)
+def test_one_known_name_makes_a_list_one_of_metrics(text):
+    assert {expr for _, expr, _ in read(text)} == {A, OURS}
+
+
+def test_a_key_is_a_mention_on_its_own_line():
+    mapping = {"metrics": {"other_one": 1, A: {"as": "items"}, B: True}}
+    assert read(json.dumps(mapping, indent=1), "file.json") == [("mention", A, 4), ("mention", B, 7)]
+    assert read(f"metrics:\n- {A}: items\n") == [("mention", A, 2)]
+
+
+def test_code_mentions_known_names_but_not_in_comments_or_sentences():
+    code = f"""\
+        // {A} is next.
+        box_local := "{A}"
+        run() // Not {B}
+        log("we could not read {B} today")
+        query = "up\\n{B}" + "avg:{A}{{*}}"
+        """
+    assert read(code, "main.go") == [("mention", A, 2), ("mention", A, 5), ("mention", B, 5)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("notes.md", A), ("CHANGELOG", A), ("saved.txt", f"# HELP {A} Items.\n{A} 1\n")]
+)
+def test_prose_and_a_saved_scrape_read_no_metric(name, text):
+    assert read(text, name) == []
+
+
+def test_a_template_is_judged_by_its_names_and_a_broken_rule_file_is_refused():
+    rules = f"rules:\n- alert: A\n  expr: {A} > 1\n  summary: {{{{ $labels.pod }}}} is full\n"
+    mention, unparsed = queries_in("a.yaml", "{{- if .Values.on }}\n" + rules, WORDS)
+    assert (mention.kind, mention.line, unparsed) == ("mention", 4, Unparsed("a.yaml"))
+    with pytest.raises(FormatError, match="line 4 is not valid YAML"):
+        read(rules)
+
+
+def packed(text):
+    return base64.b64encode(gzip.compress(text.encode())).decode()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"spec:\n  gzipJson: {packed(BOARD)}\n",
+        f"binaryData:\n  board.json.gz: {packed(BOARD)}\n",
+        f"binaryData:\n  board.json: {base64.b64encode(BOARD.encode()).decode()}\n",
+        f"data:\n  any-key: '{BOARD}'\n",
+    ],
+    ids=range(4),
+)
+def test_a_dashboard_is_read_however_it_is_packed(text):
+    assert read(text) == [("panel", A, 2)]
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [(packed(BOARD)[:-24], "damaged"), (packed(BOARD)[:41], "cut short"), (packed(" " * 2**25), "16 MiB")],
+    ids=range(3),
+)
+def test_packed_data_that_cannot_be_read_says_why(content, said):
+    with pytest.raises(FormatError, match=said):
+        read(f"gzipJson: {content}")
+
+
+def test_a_place_names_its_template_its_object_and_its_dashboard(tmp_path):
+    config_map = f"kind: ConfigMap\nmetadata: {{name: boards}}\ndata:\n  a.json: '{BOARD}'\n"
+    text = f"---\n# Source: chart/templates/a.yaml\n{config_map}---\n# Source: chart/b.yaml\nquery: {B}\n"
+    assert [query.within for query in Files([put(tmp_path / "a.yml", text)], vocabulary=WORDS).queries] == [
+        ("chart/templates/a.yaml", "ConfigMap boards", 'dashboard "Board"'),
+        ("chart/b.yaml",),
+    ]
+
+
+def test_a_filter_knows_its_job_its_path_and_its_scrape():
+    config = """\
+        scrape_configs:
+        - job_name: nodes
+          relabel_configs: [{target_label: __metrics_path__, replacement: /metrics/cadvisor}]
+          metric_relabel_configs:
+          - {action: drop, source_labels: [__name__], regex: a}
+          - {action: keep, source_labels: [__name__], regex: b}
+          - {action: drop, source_labels: [__name__, image], regex: c}
+          - {action: drop, source_labels: [__name__], regex: "("}
+        """
+    monitor = (
+        "kind: PodMonitor\nmetadata: {name: box}\nspec: {endpoints: [{path: /x, metricRelabelings: [RULE]}]}"
+    )
+    text = "kind: ConfigMap\nmetadata: {name: config}\ndata:\n  prometheus.yml: |\n"
+    text += textwrap.indent(textwrap.dedent(config), "    ")
+    found = filters(
+        f"{text}---\n" + monitor.replace("RULE", "{action: Drop, sourceLabels: [__name__], regex: d}")
+    )
+    assert [(each.action, each.pattern, each.job, each.path, each.line) for each in found] == [
+        ("drop", "a", "nodes", "/metrics/cadvisor", 9),
+        ("keep", "b", "nodes", "/metrics/cadvisor", 10),
+        ("drop", "d", "box", "/x", 16),
+    ]
+    assert found[0].endpoint == found[1].endpoint != found[2].endpoint
+
+
+def test_a_keep_rule_mentions_what_it_spells():
+    text = "- {action: keep, source_labels: [__name__], regex: '(up|box_(items(_total)?|jobs_.*)|node_.*)'}"
+    assert [expr for _, expr, _ in read(text)] == [B, A, '{__name__=~"box_jobs_.*"}']
+
+
+def test_a_pattern_with_too_many_spellings_is_refused():
+    assert spellings("^(?:a|b)_(c|d)$") == ["a_c", "a_d", "b_c", "b_d"]
+    with pytest.raises(FormatError, match="limit of 20000"):
+        spellings("(a|b)" * 40)
+
+
+def test_every_file_of_a_folder_is_read_or_counted(tmp_path):
+    put(tmp_path / "elsewhere/main.py", f'NAME = "{A}"')
+    tree = put(tmp_path / "tree/vendor/lib.py", f'NAME = "{A}"').parents[1]
+    (tree / "linked").symlink_to(tmp_path / "elsewhere")
+    (tree / "board.json.gz").write_bytes(gzip.compress(BOARD.encode()))
+    (tree / "latin.c").write_bytes(f'/* Größe */\nchar *name = "{B}";'.encode("latin-1"))
+    (tree / "logo.png").write_bytes(b"\x89PNG\0" + A.encode())
+    put(tree / "tsconfig.json", '{"a": 1, // No JSON.\n}')
+    files = Files([tree], tree, vocabulary=WORDS, excluded=["vendor"])
+    assert [query.place for query in files.queries] == ["board.json.gz:1", "latin.c:2", "linked/main.py:1"]
+    assert (files.without_metrics, files.errors) == (["logo.png", "tsconfig.json"], [])
