@@ -22,6 +22,8 @@ from tests.support import (
 
 # With the number of fixtures in the root that each wrote.
 RELEASES = {"8a03306": 17, "8947a73": 38, "26b7be3": 69}
+# What a later release took away on purpose, with an upgrade step in CHANGELOG.md.
+WITHDRAWN = {("import", "--binary")}
 FLAGS = [
     (command, flags)
     for release in RELEASES
@@ -67,7 +69,8 @@ def test_every_flag_and_choice_is_still_there(name, flags):
     command = reduce(lambda group, word: group.commands[word], name.split(), main)
     options = {flag: option for option in command.params for flag in option.opts}
     for flag, choices in flags.items():
-        assert set(choices) <= set(getattr(options[flag].type, "choices", ()))
+        if (name, flag) not in WITHDRAWN:
+            assert set(choices) <= set(getattr(options[flag].type, "choices", ()))
 
 
 def test_every_json_key_is_still_there(released, tmp_path):

@@ -17,6 +17,7 @@ from fixturegen.root import store
 from fixturegen.root.declared import StoredList, changed_lists, declared_path, stored_list
 from fixturegen.root.module import Module
 from fixturegen.root.provenance import Record, provenance_path, record_of, records_in, with_records
+from fixturegen.root.recording import recording_id
 from fixturegen.root.root import Root, find_root
 from fixturegen.root.versions import all_kubernetes_versions, meant_version
 from fixturegen.storing.choose_shipped import Choice, Copy
@@ -121,8 +122,8 @@ class _Addition:
                 had = [] if copy.is_new else map(parse_version, record.kubernetes_versions)
                 record = _standing_for(record, [*had, *copy.stands_for])
             self._records.setdefault(fixture.version, {})[fixture.id] = record
-        for version in filter(None, (fixture.version, *copy.stands_for)):
-            self._add_files_of(version)
+        for version in copy.stands_for:
+            self._add_objects(version)
         return True
 
     def _add_raw_file(self, copy: Copy) -> bool:
@@ -140,13 +141,13 @@ class _Addition:
                 self._files[golden.path] = content.read()
         return True
 
-    def _add_files_of(self, version: Version) -> None:
-        """Add those that belong to no module: the API objects."""
-        own = {**records_in(provenance_path(self._folder, version)), **self._records.get(version, {})}
-        for name, record in records_in(provenance_path(BUILTIN, version)).items():
-            if name.startswith("_meta/") and name not in own and not os.path.lexists(self._folder / name):
-                self._files[self._folder / name] = (BUILTIN / name).read_bytes()
-                self._records.setdefault(version, {})[name] = record
+    def _add_objects(self, version: Version) -> None:
+        name = recording_id(version)
+        path, record = self._folder / name, records_in(provenance_path(BUILTIN, version)).get(name)
+        is_taken = path in self._files or os.path.lexists(path)
+        if record and not is_taken and name not in records_in(provenance_path(self._folder, version)):
+            self._files[path] = (BUILTIN / name).read_bytes()
+            self._records.setdefault(version, {})[name] = record
 
 
 def _standing_for(record: Record, versions: Sequence[Version]) -> Record:

@@ -9,6 +9,7 @@ from fixturegen.checks.suite import check_docs
 from fixturegen.formats.text import naming, read_text
 from fixturegen.mapping.builtin import BUILTIN, builtin_modules
 from fixturegen.root import store
+from fixturegen.root.declared import DECLARED
 from fixturegen.root.module import Module
 from fixturegen.root.own import OwnModule
 from fixturegen.root.recording import OBJECTS
@@ -83,7 +84,8 @@ def _attributes(folder: Path) -> dict[Path, bytes]:
     old = path.read_bytes() if path.exists() else b""
     if ATTRIBUTES.encode() in old:
         return {}
-    folded = "".join(f"{place} linguist-generated\n" for place in ("collectors/*/*.expected", f"{OBJECTS}/*"))
+    generated = ("collectors/*/*.expected", f"{OBJECTS}/*", f"{DECLARED}/*")
+    folded = "".join(f"{place} linguist-generated\n" for place in generated)
     rules = f"{ATTRIBUTES}\n{folded}".encode()
     return {path: old + (b"\n" if old and not old.endswith(b"\n") else b"") + rules}
 
