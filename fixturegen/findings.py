@@ -73,6 +73,13 @@ def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{count} {noun if count == 1 else nouns or noun + 's'}"
 
 
+def some(items: Sequence[str], most: int = 5) -> str:
+    """Return a list in words, cut short if it is long."""
+    if len(items) <= most:
+        return ", ".join(items)
+    return f"{', '.join(items[: most - 1])} and {len(items) - most + 1} more"
+
+
 def summary_line(fixtures: int, findings: Sequence[Problem], updated: int = 0, skipped: int = 0) -> str:
     errors = sum(finding.severity == "error" for finding in findings)
     counts = [plural(errors, "error"), plural(len(findings) - errors, "warning")]

@@ -7,11 +7,12 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from fixturegen.catalog.facts import SourceFacts
-from fixturegen.catalog.scrape import Digested, ScrapeFacts
+from fixturegen.catalog.scrape import ParsedScrape, ScrapeFacts
 from fixturegen.errors import Failure
 from fixturegen.formats.parallel import size_of, spread
 from fixturegen.mapping.builtin import BUILTIN, builtin_modules
 from fixturegen.mapping.definition import load_definition, load_shared
+from fixturegen.mapping.reading import Reading
 from fixturegen.root.declared import Declared
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.provenance import Search, record_of
@@ -25,6 +26,7 @@ class SourceCatalog:
         self.module, self.in_hand = module, in_hand
         self.source = module.definition.sources[source_name]
         self.metricsets = module.definition.metricsets_of(source_name)
+        self.mapped = {name for metricset in self.metricsets for name in metricset.by_wire_name}
         self._ran_on = cache(kubernetes_versions)  # With no provenance, that reads the file.
         self._versions: dict[Version, SourceFacts] = {}
 
@@ -37,6 +39,12 @@ class SourceCatalog:
         if version not in self._versions:
             self._versions[version] = SourceFacts(self, self.fixtures[version])
         return self._versions[version]
+
+    def checked(self, fixture: Fixture, reading: Reading | None = None) -> SourceFacts:
+        """Return the facts of a file whose identity the caller has checked. It need not be in the root."""
+        facts = SourceFacts(self, fixture, reading)
+        facts.faults = []
+        return facts
 
     def standing_for(self, version: Version) -> SourceFacts | None:
         """Return that version. For an add-on, return the newest that ran on that Kubernetes."""
@@ -92,18 +100,18 @@ class Catalog:
             known[name] = SourceCatalog(module, name, self._in_hand)
         return known[name]
 
-    def digest(self, versions: Iterable[SourceFacts], done: Mapping[Path, Digested] = {}) -> None:
+    def parse_all(self, versions: Iterable[SourceFacts], done: Mapping[Path, ParsedScrape] = {}) -> None:
         """Read these in full, on every core. One that cannot be read raises when it is compared."""
-        unread = [facts for facts in dict.fromkeys(versions) if not facts.is_digested]
+        unread = [facts for facts in dict.fromkeys(versions) if not facts.is_parsed]
         rest = [facts for facts in unread if facts.fixture.path not in done]
-        results = spread(digest_if_readable, rest, lambda facts: size_of(facts.fixture.path))
+        results = spread(parsed_if_readable, rest, lambda facts: size_of(facts.fixture.path))
         found = {facts.fixture.path: result for facts, result in zip(rest, results, strict=True)} | dict(done)
         for facts in unread:
-            if digested := found[facts.fixture.path]:
-                facts.take(digested)
+            if parsed := found[facts.fixture.path]:
+                facts.take(parsed)
 
 
-def digest_if_readable(facts: ScrapeFacts) -> Digested | None:
+def parsed_if_readable(facts: ScrapeFacts) -> ParsedScrape | None:
     with suppress(Failure, OSError):
-        return facts.digest()
+        return facts.parse_all()
     return None

@@ -18,6 +18,7 @@ from fixturegen.catalog.deprecation import Deprecation, deprecation_of, is_depre
 from fixturegen.catalog.scrape import ScrapeFacts
 from fixturegen.catalog.spelling import other_unit
 from fixturegen.formats.families import Families, Shape
+from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
 from fixturegen.root.declared import Declared, declared_for, declared_in_package
 from fixturegen.root.module import Fixture
@@ -42,7 +43,16 @@ class SourceFacts(ScrapeFacts):
     @cached_property
     def declared(self) -> Declared | None:
         """Every family that the program defines, if this capture has a list that proved itself."""
+        if not self.fixture.stands_for_version:
+            return None
         return self.source.in_hand.get(self.fixture.id) or declared_for(self.fixture, self.types)
+
+    @property
+    def defined(self) -> list[str]:
+        """The families in its list, but for those that the program serves at another path."""
+        return [
+            name for name, entry in (self.declared or {}).items() if not getattr(entry, "elsewhere", False)
+        ]
 
     @cached_property
     def declared_in_package(self) -> Declared | None:
@@ -97,6 +107,13 @@ class SourceFacts(ScrapeFacts):
             evidence = "Its HELP text now says {1}, where it said {0}.".format(*units)
             return Answer("unknown", "other_unit", evidence, since.version)
         return SERVED
+
+    def fields_given(self, metricset: Metricset, fields: set[str], since: SourceFacts) -> Answer:
+        """Answer for fields that depend on the numbers of a served family, as that of a state does."""
+        for other in self._sides(since)[1]:
+            if fields <= other.fields(metricset).of_events:
+                return Answer("idle", "served_later", f"The fixture of {other.version} gives that again.")
+        return Answer("unknown", "did_not_occur", "That may only not have occurred in the capture.")
 
     def successor(self, family: str, since: SourceFacts | None = None) -> str | None:
         return successors.family_successor(self, family, self._sides(since)[0])

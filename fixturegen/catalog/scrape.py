@@ -30,7 +30,7 @@ class FamilyFacts(Struct, frozen=True):
         return self.values.get(label, set())
 
 
-class Digested(Struct, frozen=True):
+class ParsedScrape(Struct, frozen=True):
     """All that a comparison needs of a raw file. It holds no series, so another core can make it."""
 
     faults: list[Finding]
@@ -43,7 +43,7 @@ class ScrapeFacts:
         """Pass a reading of what is not on the disk, as of a file that is about to be stored."""
         self.fixture = fixture
         self._reading = reading
-        self._digested: Digested | None = None
+        self._parsed: ParsedScrape | None = None
         self._facts: dict[str, FamilyFacts] = {}
         self._fields: dict[str, Fields] = {}
 
@@ -57,8 +57,8 @@ class ScrapeFacts:
     @cached_property
     def faults(self) -> list[Finding]:
         """Why this file is no evidence: it cannot be read, is not what its name says, or was edited."""
-        if self._digested:
-            return self._digested.faults
+        if self._parsed:
+            return self._parsed.faults
         fixture, remedy = self.fixture, capture_again(self.fixture)
         try:
             problems = [
@@ -73,8 +73,8 @@ class ScrapeFacts:
     @cached_property
     def types(self) -> Mapping[str, str]:
         """The type of each family that the file names, even with no sample."""
-        if self._digested:
-            return {name: found.shape.type for name, found in self._digested.families.items()}
+        if self._parsed:
+            return {name: found.shape.type for name, found in self._parsed.families.items()}
         families = self.reading.families
         if isinstance(families, Scrape):
             return families.types
@@ -83,8 +83,8 @@ class ScrapeFacts:
     @cached_property
     def served(self) -> frozenset[str]:
         """The families that have a sample."""
-        if self._digested:
-            return frozenset(name for name, found in self._digested.families.items() if not found.shape.empty)
+        if self._parsed:
+            return frozenset(name for name, found in self._parsed.families.items() if not found.shape.empty)
         return self.reading.with_samples()
 
     def shape(self, family: str) -> Shape | None:
@@ -112,7 +112,7 @@ class ScrapeFacts:
     def family_with(self, label: str, value: str) -> str | None:
         """Return any family in which the label has that value."""
         names: Iterable[str] = self.types
-        if not self._digested and isinstance(scrape := self.reading.families, Scrape):
+        if not self._parsed and isinstance(scrape := self.reading.families, Scrape):
             names = scrape.mentioning(label, value)
         return next((name for name in names if value in self.values_of(name, label)), None)
 
@@ -128,22 +128,22 @@ class ScrapeFacts:
         return self.reading.families
 
     @property
-    def is_digested(self) -> bool:
-        return self._digested is not None
+    def is_parsed(self) -> bool:
+        return self._parsed is not None
 
-    def digest(self) -> Digested:
+    def parse_all(self) -> ParsedScrape:
         """Read every line. This raises if one cannot be read."""
-        if self._digested is None:
+        if self._parsed is None:
             families = {name: found for name in self.types if (found := self.facts(name))}
             for metricset in self.fixture.module.definition.metricsets_of(self.fixture.source.name):
                 with suppress(Failure):  # It is raised again when that metricset is judged.
                     self.fields(metricset)
-            self._digested = Digested(self.faults, families, self._fields)
-        return self._digested
+            self._parsed = ParsedScrape(self.faults, families, self._fields)
+        return self._parsed
 
-    def take(self, digested: Digested) -> None:
+    def take(self, parsed: ParsedScrape) -> None:
         """Use what another core, or a check, has made of this file."""
-        self._digested, self._facts, self._fields = digested, digested.families, digested.fields
+        self._parsed, self._facts, self._fields = parsed, parsed.families, parsed.fields
 
 
 def _facts_of(shape: Shape, series: list[Series]) -> FamilyFacts:

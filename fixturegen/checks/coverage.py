@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.facts import SourceFacts
 from fixturegen.catalog.identity import capture_again
 from fixturegen.checks.content import Mapped
-from fixturegen.drift.history import History
-from fixturegen.drift.wording import change_line
 from fixturegen.findings import Problem, Severity
 from fixturegen.formats.families import Families, Family
 from fixturegen.mapping.metricset import Metricset
@@ -27,13 +27,13 @@ def absent_families(metricset: Metricset, version: Version, families: Families) 
 
 
 def check_mapping(
-    fixture: Fixture, reading: Reading, mapped: Iterable[Mapped], history: History
+    fixture: Fixture, reading: Reading, mapped: Iterable[Mapped], source: SourceCatalog
 ) -> list[Problem]:
     """Several metricsets can read one family, and each problem is told once."""
     problems: list[Problem] = []
     for result in mapped:
         if fixture.version:
-            problems += _Coverage(fixture, fixture.version, result.metricset, history).problems(reading)
+            problems += _Coverage(source.checked(fixture, reading), result.metricset).problems(reading)
             if not result.events:
                 cause = f"{result.metricset.name} gets no event from it, so its golden tests nothing."
                 problems.append(
@@ -44,14 +44,15 @@ def check_mapping(
 
 
 class _Coverage:
-    def __init__(self, fixture: Fixture, version: Version, metricset: Metricset, history: History) -> None:
-        self._fixture, self._version, self._metricset, self._history = fixture, version, metricset, history
-        self._expects_changes = fixture.module.layout.expects_changes
+    def __init__(self, facts: SourceFacts, metricset: Metricset) -> None:
+        self._facts, self._metricset = facts, metricset
+        self._fixture, self._version = facts.fixture, facts.version
+        self._expects_changes = facts.fixture.module.layout.expects_changes
 
     def problems(self, reading: Reading) -> Iterator[Problem]:
         families = reading.families
         for name in absent_families(self._metricset, self._version, families):
-            is_computed = reading.source.reply_format.is_series and name.split(".")[1:2] == ["rate"]
+            is_computed = reading.source.reply_format.computed_from(name)
             yield _no_rates(reading) if is_computed else self._absent(name)
         for name, spec in self._metricset.families.items():
             if wire_name := self._metricset.wire_name(name, families):
@@ -61,22 +62,19 @@ class _Coverage:
 
     def _absent(self, name: str) -> Problem:
         spec, version = self._metricset.families[name], self._version
-        evidence = self._history.absence(spec.name or name, None, version)
+        answer = self._facts.family(spec.name or name)
         program = self._fixture.source.component if version.is_own else "Kubernetes"
         cause = (
             f"{name} is documented but absent, so {', '.join(spec.fields) or 'its labels'} will be blank. "
         )
         again = capture_again(self._fixture)
-        if evidence.confirmed:
-            is_gone = any(
-                other < version and self._history.shape(other, spec.name or name)
-                for other in self._history.fixtures
-            )
+        if answer.presence == "absent":
+            is_gone = answer.last_seen is not None
             cause += f"{program} dropped it." if is_gone else f"{program} {version} does not have it yet."
             remedy = self._edit(
                 name, "give it `until`, the last version that has it" if is_gone else "give it `since`"
             )
-        elif evidence.is_there:
+        elif answer.presence != "unknown":
             cause += f"{program} {version} has it, and the workload missed it."
             remedy = f"{again}\nIf it stays absent: {self._edit(name, 'say `optional: true`')}"
         else:
@@ -85,9 +83,7 @@ class _Coverage:
                 f"{again}\nIf {version} does not have it: {self._edit(name, 'give it `since` or `until`')}"
             )
         # Go source cannot say which versions have a family, so one that we do not know may be absent.
-        return Problem(
-            "coverage", "error" if spec.type else "warning", f"{cause} {evidence.sentence}", remedy
-        )
+        return Problem("coverage", "error" if spec.type else "warning", f"{cause} {answer.evidence}", remedy)
 
     def _ended(self, name: str, spec: FamilySpec) -> Iterator[Problem]:
         module = self._fixture.module
@@ -111,9 +107,14 @@ class _Coverage:
             return Problem("coverage", severity, f"{family.name} {what}.", self._edit(name, edit))
 
         def say(key: str, value: str | list[str] | None) -> str:
-            return f"say `{change_line(version, key, value)}` if that is right"
+            text = f"[{', '.join(value)}]" if isinstance(value, list) else value
+            return f"say `changes: {{{version}: {{{key}: {text}}}}}` if that is right"
 
-        if spec.wire_type and family.type != spec.wire_type:
+        if spec.wire_type and family.type == "untyped":
+            cause = f"{family.name} has no # TYPE line, or is untyped, so it gives no field."
+            remedy = "A relay or /federate drops types. Scrape the component itself."
+            yield Problem("coverage", "error", cause, f"{remedy}\n{capture_again(self._fixture)}")
+        elif spec.wire_type and family.type != spec.wire_type:
             yield problem(
                 "error", f"is of type {family.type}, not {spec.wire_type}", say("type", family.type)
             )
@@ -127,9 +128,7 @@ class _Coverage:
         if is_settled and family.stability not in (None, spec.stability):
             what = f"is {family.stability}, but documented as {spec.stability}"
             yield problem("warning", what, say("stability", family.stability))
-        if not (self._expects_changes and spec.until) and (
-            ending := self._history.deprecation(version, family)
-        ):
+        if not (self._expects_changes and spec.until) and (ending := self._facts.deprecation(family.name)):
             instead = f"map {ending.replacement} and " if ending.replacement else ""
             yield problem("warning", f"is {ending}", f"{instead}give it `until`")
         if not self._expects_changes:

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from fixturegen.catalog.catalog import SourceCatalog, parsed_if_readable
 from fixturegen.catalog.identity import capture_again
 from fixturegen.catalog.records import check_record
+from fixturegen.catalog.scrape import ParsedScrape, ScrapeFacts
 from fixturegen.checks.content import Examined, examine, format_problem, is_wrong
 from fixturegen.checks.coverage import check_mapping
 from fixturegen.checks.golden import REGENERATE, check_golden
 from fixturegen.checks.layout import misnamed
-from fixturegen.checks.soundness import Study, study
-from fixturegen.drift.history import History
 from fixturegen.errors import explain
 from fixturegen.findings import Finding, Outcome, Problem, combined
 from fixturegen.formats.text import FormatError, read_bytes
@@ -24,18 +24,18 @@ class Notes(Struct, frozen=True):
     """What the checks of raw files keep for later work, by file, so that none is read again."""
 
     digests: dict[Path, Digest] = {}  # For the checks of a whole module.
-    studies: dict[Path, Study] = {}  # For verdicts.
-    wants_studies: bool = False  # A study reads every line, which a check does not.
+    parsed: dict[Path, ParsedScrape] = {}  # For verdicts.
+    parses_all: bool = False  # That reads every line, which a check does not.
 
     def about(self, path: Path) -> "Notes":
         return Notes(
             {path: self.digests[path]} if path in self.digests else {},
-            {path: self.studies[path]} if path in self.studies else {},
+            {path: self.parsed[path]} if path in self.parsed else {},
         )
 
     def add(self, other: "Notes") -> None:
         self.digests.update(other.digests)
-        self.studies.update(other.studies)
+        self.parsed.update(other.parsed)
 
 
 def located(module: Module, path: Path, *problems: Problem) -> list[Finding]:
@@ -43,7 +43,7 @@ def located(module: Module, path: Path, *problems: Problem) -> list[Finding]:
 
 
 def check_fixture(
-    fixture: Fixture, history: History, notes: Notes, regenerate: bool, *, is_first: bool
+    fixture: Fixture, source: SourceCatalog, notes: Notes, regenerate: bool, *, is_first: bool
 ) -> Outcome:
     module, remedy = fixture.module, capture_again(fixture)
     if fixture.misnamed:
@@ -60,10 +60,10 @@ def check_fixture(
         return Outcome(located(module, fixture.path, *problems))
     if module.layout.writes_docs:
         notes.digests[fixture.path] = digest_of(fixture, examined.reading, with_sample=is_first)
-    problems += check_mapping(fixture, examined.reading, examined.mapped.values(), history)
+    problems += check_mapping(fixture, examined.reading, examined.mapped.values(), source)
     goldens = _check_goldens(fixture, examined, wrong=is_wrong(problems), regenerate=regenerate)
-    if notes.wants_studies and fixture.version and (studied := study(fixture, data, examined.reading)):
-        notes.studies[fixture.path] = studied
+    if notes.parses_all and (parsed := parsed_if_readable(ScrapeFacts(fixture, examined.reading))):
+        notes.parsed[fixture.path] = parsed
     return combined([Outcome(located(module, fixture.path, *problems)), goldens])
 
 

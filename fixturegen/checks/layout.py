@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from fixturegen.collectors.definition import misplaced_definitions
-from fixturegen.drift.acceptance import ACCEPTED, Accepted
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import Finding, Problem, Skipped
 from fixturegen.root.module import EXPECTED, Fixture, Module
 from fixturegen.root.own import TESTS
 from fixturegen.root.root import Root
+from fixturegen.verdicts.accept import ACCEPTED, Accepted
 
 
 def misnamed(fixture: Fixture) -> Problem:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct, field, structs
 
+from fixturegen.catalog.catalog import SourceCatalog
 from fixturegen.checks.declared import check_declared
 from fixturegen.checks.definition import check_definition
 from fixturegen.checks.fixture import Notes, check_fixture, located
@@ -18,7 +19,6 @@ from fixturegen.checks.manifests import check_manifests
 from fixturegen.checks.mixed_clusters import check_clusters
 from fixturegen.checks.recording import check_recordings
 from fixturegen.collectors.definition import collectors_in
-from fixturegen.drift.history import History
 from fixturegen.errors import Failure
 from fixturegen.findings import Outcome, Problem, combined
 from fixturegen.formats.parallel import size_of, spread
@@ -46,13 +46,13 @@ class Task(Struct, frozen=True):
 def module_tasks(module: Module, notes: Notes | None = None) -> Iterator[Task]:
     fixtures, notes = module.fixtures(), notes or Notes()
     digests = notes.digests
-    histories = {name: History(module, name) for name in module.definition.sources}
+    sources = {name: SourceCatalog(module, name) for name in module.definition.sources}
     for fixture in fixtures:
         others = [golden.path for golden in fixture.goldens]
         if fixture.version and module.layout.keeps_provenance:
             others.append(provenance_path(module.root, fixture.version))
         check = partial(
-            check_fixture, fixture, histories[fixture.source.name], notes, is_first=fixture is fixtures[0]
+            check_fixture, fixture, sources[fixture.source.name], notes, is_first=fixture is fixtures[0]
         )
         yield Task(fixture.id, fixture.path, check, is_fixture=True, also_checks=others, notes=notes)
     present = {fixture.path for fixture in fixtures}

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import traceback
+from itertools import chain
 from typing import Any
 
 import click
@@ -22,8 +23,33 @@ from fixturegen.cli import (
 )
 from fixturegen.errors import Failure, explain
 
+_SECTIONS: dict[str, list[click.Command]] = {
+    "To sign off an upgrade": [queries.queries, comparing.diff, comparing.report],
+    "To keep the fixtures of a collector": [
+        storing.init,
+        capture.capture,
+        checking.verify,
+        storing.import_,
+        storing.new,
+        storing.retire_versions,
+        outdated.outdated,
+        checking.events,
+        serve.serve,
+        ci.ci,
+    ],
+    "To check a kubelet's numbers": [kubelet.cpu, kubelet.latency],
+    "To look after this machine": [housekeeping.doctor, housekeeping.clean],
+}
+
 
 class _Group(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{command.name:8}", command.get_short_help_str(88)) for command in commands]
+                )
+
     def invoke(self, ctx: click.Context) -> Any:
         """Exit codes 0 and 1 both say that the work was done, so no other end may use them."""
         try:
@@ -51,30 +77,12 @@ class _Group(click.Group):
 @click.option("--root", metavar="DIR", help="The folder that holds the modules. Commands take it too.")
 @click.pass_context
 def main(context: click.Context, root: str | None) -> None:
-    """Capture Kubernetes metrics fixtures from real clusters, and keep them right.
+    """Say what a Kubernetes version breaks in your monitoring, from real captures of its metrics.
 
     Exit codes: 0 all is well, 1 there are findings, 2 the work could not be done.
     """
     context.obj = root
 
 
-for command in (
-    capture.capture,
-    outdated.outdated,
-    checking.verify,
-    checking.events,
-    storing.init,
-    storing.import_,
-    storing.new,
-    storing.retire_versions,
-    comparing.diff,
-    comparing.report,
-    queries.queries,
-    serve.serve,
-    kubelet.cpu,
-    kubelet.latency,
-    housekeeping.doctor,
-    housekeeping.clean,
-    ci.ci,
-):
+for command in chain(*_SECTIONS.values()):
     main.add_command(command)

@@ -19,10 +19,10 @@ from fixturegen.cli.options import FILE, root_option
 from fixturegen.errors import Failure, explain
 
 if TYPE_CHECKING:
-    from fixturegen.drift.judgement import Judgement
     from fixturegen.root.root import Root
     from fixturegen.storing.archives import Archive
     from fixturegen.storing.arrivals import Arrival
+    from fixturegen.verdicts.model import Judgement
     from fixturegen.version import Version
 
 _FOLDER = click.Path(path_type=Path, file_okay=False, resolve_path=True)
@@ -145,15 +145,12 @@ def _judgements(
     root: Root, arrivals: Iterable[Arrival], versions: Iterable[Version]
 ) -> dict[str, Judgement | str]:
     """Those of `diff previous VERSION`, and that against the files which a patch release has replaced."""
-    from fixturegen.drift.changes import previous
-    from fixturegen.verdicts import Judge
+    from fixturegen.catalog.catalog import Catalog
+    from fixturegen.consumers import Judge
 
-    judge, modules = Judge(root), root.select()
+    judge, modules = Judge(Catalog(root)), root.select()
     questions = {
-        f"Kubernetes {version}": partial(
-            judge.between, {module: (previous(module, version), version) for module in modules}
-        )
-        for version in versions
+        f"Kubernetes {version}": partial(judge.between, modules, None, version) for version in versions
     }
     if replaced := {arrival.fixture: arrival.replaced for arrival in arrivals if arrival.replaced}:
         questions["Against the files that are replaced"] = partial(judge.replacing, replaced)

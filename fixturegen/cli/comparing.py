@@ -14,53 +14,44 @@ from fixturegen.cli.options import FILE, format_option, module_option, root_opti
 from fixturegen.errors import Failure
 
 if TYPE_CHECKING:
-    from fixturegen.drift.changes import InHand
-    from fixturegen.drift.judgement import Judgement
+    from fixturegen.consumers import Judge
     from fixturegen.root.root import Root
     from fixturegen.storing.arrivals import Arrival
+    from fixturegen.verdicts.model import Judgement
 
 
 @click.command()
 @click.argument("old")
 @click.argument("new")
 @click.option(
-    "--all",
-    "unfolded",
-    is_flag=True,
-    help="As text, also list what is not confirmed, and how to map what is new.",
+    "--all", "show_all", is_flag=True, help="Also list what holds, every change, and how to map what is new."
 )
 @module_option
 @format_option("markdown", "json")
 @root_option
-def diff(old: str, new: str, unfolded: bool, names: Sequence[str], form: str, folder: Path | None) -> None:
+def diff(old: str, new: str, show_all: bool, names: Sequence[str], form: str, folder: Path | None) -> None:
     """Say what a version breaks, and what changed.
 
     Each metricset, collector and set of queries holds, breaks or is unknown. Exits with 1 unless all hold.
     This runs the commands of the root's collectors. OLD may be `previous`: the nearest older version that
     each module has.
     """
-    from fixturegen.drift.changes import previous
     from fixturegen.root.versions import meant_version
-    from fixturegen.verdicts import Judge
 
     root = options.open_root(folder)
     modules = root.select(names)
-    after = meant_version(new, modules)
     before = None if old == "previous" else meant_version(old, modules)
-    judgement = Judge(root).between(
-        {module: (before or previous(module, after), after) for module in modules}
-    )
+    judgement = _judge(root).between(modules, before, meant_version(new, modules))
     if len(judgement.comparisons) < (len(modules) if names else 1):
-        lacking = "; ".join(judgement.not_compared)
-        raise Failure(f"Cannot compare {old} and {new}: {lacking}. Add one with `fixturegen capture`.")
-    sys.exit(_echo_judgement(judgement, form, unfolded=unfolded))
+        why = "; ".join(judgement.not_compared) or "no module has them"
+        raise Failure(f"Cannot compare {old} and {new}: {why}. Add a version with `fixturegen capture`.")
+    sys.exit(_echo_judgement(judgement, form, show_all=show_all))
 
 
 def echo_replaced(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool = False) -> int:
     """Say what is lost where these have replaced stored files, and return the exit code."""
-    from fixturegen.drift.wording import describe_recapture
-    from fixturegen.render.changes import render_verdicts
-    from fixturegen.verdicts import Judge
+    from fixturegen.changes.wording import describe_recapture
+    from fixturegen.render.changes import render_judgement
 
     replaced = {}
     for arrival in arrivals:
@@ -71,31 +62,34 @@ def echo_replaced(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool =
                 replaced[arrival.fixture] = arrival.replaced
     if not replaced:
         return 0
-    judgement = Judge(root, _in_hand(arrivals)).replacing(replaced)
-    click.echo(render_verdicts(judgement, "text", "against the files that were replaced"), nl=False)
+    judgement = _judge(root, arrivals).replacing(replaced)
+    click.echo("Against the files that were replaced:")
+    click.echo(render_judgement(judgement, "text", "verdicts"), nl=False)
     return judgement.exit_code
 
 
 def echo_since_previous(root: Root, arrivals: Sequence[Arrival]) -> int:
     """Say what these break since the version before, as `diff` would, and return its exit code."""
-    from fixturegen.drift.changes import previous
-    from fixturegen.verdicts import Judge
-
     versions = {arrival.fixture.module: arrival.fixture.version for arrival in arrivals}
-    pairs = {module: (previous(module, version), version) for module, version in versions.items() if version}
     try:
-        judgement = Judge(root, _in_hand(arrivals)).between(pairs)
+        judgement = _judge(root, arrivals).since_previous({key: new for key, new in versions.items() if new})
     except Failure as failure:
         click.echo(f"Cannot compare with the version before: {failure}", err=True)
         return 1
-    return _echo_judgement(judgement, "text", brief=True) if judgement.comparisons else 0
+    return _echo_judgement(judgement, "text") if judgement.comparisons else 0
 
 
-def _in_hand(arrivals: Sequence[Arrival]) -> InHand:
-    return {arrival.fixture.id: arrival.record.searches for arrival in arrivals}
+def _judge(root: Root, arrivals: Sequence[Arrival] = ()) -> Judge:
+    from fixturegen.catalog.catalog import Catalog
+    from fixturegen.consumers import Judge
+
+    in_hand = {
+        arrival.fixture.id: found for arrival in arrivals if (found := getattr(arrival, "declared", None))
+    }
+    return Judge(Catalog(root, in_hand))
 
 
-def _echo_judgement(judgement: Judgement, form: str, **folding: bool) -> int:
+def _echo_judgement(judgement: Judgement, form: str, *, show_all: bool = False) -> int:
     from fixturegen.render.changes import render_judgement
 
     for finding in judgement.wrong:
@@ -103,7 +97,7 @@ def _echo_judgement(judgement: Judgement, form: str, **folding: bool) -> int:
     if form == "json":
         options.echo_json(judgement.as_json())
     else:
-        click.echo(render_judgement(judgement, form, **folding), nl=False)
+        click.echo(render_judgement(judgement, form, "all" if show_all else "usual"), nl=False)
     return judgement.exit_code
 
 
@@ -112,14 +106,15 @@ def _echo_judgement(judgement: Judgement, form: str, **folding: bool) -> int:
 @module_option
 @root_option
 def report(output: Path, names: Sequence[str], folder: Path | None) -> None:
-    """Write one HTML page: the verdicts of any two versions, what will break next, and every family.
+    """Write one HTML page with the verdicts of any two versions.
 
-    This runs the commands of the root's collectors.
+    It also has what will break next, and every family. This runs the commands of the root's collectors.
     """
     from fixturegen.cli.overview import overview_of
+    from fixturegen.formats.writing import write_whole
     from fixturegen.render.report import report_page
 
     page = report_page(overview_of(options.open_root(folder), names))
     output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text(page, encoding="utf-8")
+    write_whole(output, page)
     click.echo(f"wrote {output}")

@@ -6,17 +6,19 @@ from functools import partial
 from itertools import combinations
 from typing import TypeVar
 
+from fixturegen.catalog.catalog import Catalog
 from fixturegen.checks.fixture import Notes
 from fixturegen.checks.layout import skipped
 from fixturegen.checks.suite import run_all
 from fixturegen.collectors.definition import collectors_in
-from fixturegen.drift.overview import Overview
+from fixturegen.consumers import Judge
+from fixturegen.drift.changes import histories_of
 from fixturegen.errors import Failure, explain
 from fixturegen.queries.readers import readers
+from fixturegen.render.overview import Overview
 from fixturegen.root.module import Module
 from fixturegen.root.root import Root
 from fixturegen.root.versions import all_kubernetes_versions
-from fixturegen.verdicts import Judge
 from fixturegen.version import Version
 
 Result = TypeVar("Result")
@@ -24,22 +26,22 @@ Result = TypeVar("Result")
 
 def overview_of(root: Root, names: Sequence[str]) -> Overview:
     modules = root.select(names)
-    notes = Notes(wants_studies=True)
+    notes = Notes(parses_all=True)
     findings = run_all(root, names, regenerate=False, notes=notes).findings
-    judge = Judge(root)
-    histories = [history for module in modules for history in judge.histories(module)]
-    judge.read((fixture for history in histories for fixture in history.fixtures.values()), notes.studies)
+    catalog = Catalog(root)
+    judge = Judge(catalog)
+    sources = [source for module in modules for source in catalog.sources(module)]
+    catalog.parse_all((source.at(version) for source in sources for version in source.fixtures), notes.parsed)
+    histories = [history for module in modules for history in histories_of(module)]
     series = _series(modules)
     newest = {module: versions[-1] for module in modules if (versions := module.versions())}
     pairs = dict.fromkeys(pair for versions in series.values() for pair in combinations(versions, 2))
     return Overview(
         title=root.path.name,
         modules=modules,
-        histories=histories,
+        sources=sources,
         series=series,
-        judgements={
-            pair: _or_why_not(root, partial(judge.between, dict.fromkeys(modules, pair))) for pair in pairs
-        },
+        judgements={pair: _or_why_not(root, partial(judge.between, modules, *pair)) for pair in pairs},
         forecast=_or_why_not(root, partial(judge.forecast, newest)),
         queries={
             family: list(dict.fromkeys(f"{found.query.name} ({found.query.place})" for found in reading))

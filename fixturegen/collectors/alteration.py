@@ -5,9 +5,8 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
-from fixturegen.drift.changes import Change
-from fixturegen.drift.shapes import ChangeKind
-from fixturegen.drift.verdict import Proof
+from fixturegen.changes.model import Change, ChangeKind
+from fixturegen.verdicts.model import LossProof
 
 # A `gain` only adds to the reply, and `version` is the reply's own word for its version. Either may change
 # numbers in a collector's output, and add to it. After a `loss`, all of the output must still be there.
@@ -29,7 +28,7 @@ class Alteration(Struct, frozen=True, kw_only=True, eq=False):
     apply: Callable[[Any], None]  # It changes the `Alterable`'s working copy in place.
     kind: ChangeKind | None = None  # That of the change which `diff` lists for it.
     effect: Effect = "loss"
-    proof: Proof = "confirmed"
+    proof: LossProof = "confirmed"
     evidence: str = ""
     successor: str | None = None  # The family that surely takes this one's place.
     respellings: Sequence[Respelling] = ()
@@ -60,5 +59,5 @@ def proven_by(change: Change | None) -> dict[str, Any]:
     """The `proof`, the `evidence` and the `kind` of an alteration."""
     if change is None:
         return {"proof": "unproven", "evidence": "The fixtures cannot show whether that is by chance."}
-    proof = "confirmed" if change.confirmed else "not seen" if change.is_there else "unproven"
-    return {"proof": proof, "evidence": change.evidence, "kind": change.change}
+    answer = change.answer
+    return {"proof": answer.proof, "evidence": answer.evidence, "kind": change.change}

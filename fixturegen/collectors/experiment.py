@@ -15,11 +15,11 @@ from fixturegen.collectors.alteration import Alteration
 from fixturegen.collectors.matching import Matcher
 from fixturegen.collectors.records import LENGTH, NONZERO, Record, Vocabulary, mentions
 from fixturegen.collectors.trials import REAL_NEW, REAL_OLD, START, Input, Trial, Trials
-from fixturegen.drift.verdict import Proof
+from fixturegen.verdicts.model import LossProof
 
 MAX_RUNS = 20
 
-_LEAST_SERIOUS_FIRST: list[Proof] = ["not seen", "accepted", "unproven", "confirmed"]
+_LEAST_SERIOUS_FIRST: list[LossProof] = ["not seen", "accepted", "unproven", "confirmed"]
 _CUTS_AT_ONCE = 4
 _RUNS_TO_FIND_A_LOSS = 5
 _EFFECTS = ["gain", "loss", "version"]

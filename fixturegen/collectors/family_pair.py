@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import Any, Protocol
 
+from fixturegen.changes.model import Change, ChangeKind
 from fixturegen.collectors.alteration import Alteration, Respelling, proven_by
 from fixturegen.collectors.blocks import Block, Blocks, Labels, Line
-from fixturegen.drift.changes import Change
-from fixturegen.drift.shapes import ChangeKind
 from fixturegen.drift.values import lasting_values, names_a_thing
 
 _POINTS = ("le", "quantile")

@@ -1,10 +1,13 @@
 """The verdicts on the collectors of a root, by experiment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import structs
 
+from fixturegen.catalog.catalog import Catalog
+from fixturegen.changes.model import Comparison, Step, Upgrade
+from fixturegen.changes.upgrades import compare
 from fixturegen.collectors.alteration import Alterable, Alteration, Respelling
 from fixturegen.collectors.definition import Collector, collectors_in, misplaced_definitions
 from fixturegen.collectors.experiment import Experiment
@@ -14,40 +17,37 @@ from fixturegen.collectors.running import Replayed
 from fixturegen.collectors.scrapes import AlterableScrape
 from fixturegen.collectors.summaries import AlterableSummary
 from fixturegen.collectors.trials import REAL_NEW, START, Trials
-from fixturegen.drift.changes import Comparison, Step, compare
-from fixturegen.drift.verdict import Verdict
 from fixturegen.errors import Failure, explain
 from fixturegen.formats.text import naming
 from fixturegen.root.module import Fixture
-from fixturegen.root.root import Root
 from fixturegen.root.versions import fixtures_for
+from fixturegen.verdicts.model import Verdict
 from fixturegen.version import Version
 
 
-def judge(root: Root, comparisons: Sequence[Comparison]) -> Iterator[Verdict]:
-    if not comparisons:
-        return
+def judge(upgrade: Upgrade) -> Iterator[Verdict]:
+    root = upgrade.catalog.root
     for path in misplaced_definitions(root):
         obstacle = f"{root.relative(path)} is not run, as a collector's file is collectors/NAME/collector.yml"
-        yield _verdict(path.stem, comparisons[0], [], obstacle)
+        yield _verdict(path.stem, upgrade, [], obstacle)
     for collector in collectors_in(root):
         own: list[Comparison] = []
         try:
-            own = [
-                comparison for comparison in comparisons if comparison.module in collector.spec.module_names
-            ]
+            names = collector.spec.module_names
+            own = [comparison for comparison in upgrade.comparisons if comparison.module in names]
             own.sort(key=lambda comparison: comparison.new.is_own)
-            if own and (versions := _versions(collector, own[0])):
-                yield _judge(collector, own, *versions)
+            if lacking := [upgrade.lacking[name] for name in names if name in upgrade.lacking]:
+                yield _verdict(collector.name, upgrade, names, "\n".join(lacking))
+            elif own and (versions := _versions(collector, own[0])):
+                yield _judge(upgrade.catalog, collector, own, *versions)
         except (Failure, OSError) as error:
             obstacle = _one_line(explain(error).replace(f"{root.path}/", ""))
-            yield _verdict(
-                collector.name, (own or comparisons)[0], [comparison.module for comparison in own], obstacle
-            )
+            modules = [comparison.module for comparison in own]
+            yield _verdict(collector.name, own[0] if own else upgrade, modules, obstacle)
 
 
-def _verdict(name: str, comparison: Comparison, modules: list[str], obstacle: str = "") -> Verdict:
-    old, new = comparison.old, comparison.new
+def _verdict(name: str, pair: Comparison | Upgrade, modules: list[str], obstacle: str = "") -> Verdict:
+    old, new = pair.old, pair.new
     return Verdict(consumer=name, kind="collector", modules=modules, old=old, new=new, obstacle=obstacle)
 
 
@@ -67,12 +67,14 @@ def _versions(collector: Collector, comparison: Comparison) -> tuple[Version, Ve
     return (old, new) if old and new else None
 
 
-def _judge(collector: Collector, given: list[Comparison], old: Version, new: Version) -> Verdict:
+def _judge(
+    catalog: Catalog, collector: Collector, given: list[Comparison], old: Version, new: Version
+) -> Verdict:
     compared = {comparison.module: comparison for comparison in given}
     steps = [
         step
         for module in collector.modules
-        for step in (compared.get(module.name) or compare(module, old, new)).steps
+        for step in (compared.get(module.name) or compare(catalog, module, old, new)).steps
     ]
     sources: dict[Path, Alterable] = {step.before.fixture.path: _alterable(step) for step in steps}
     unpaired = [_unpaired(collector, steps, version) for version in (old, new)]
@@ -103,7 +105,7 @@ def _judge(collector: Collector, given: list[Comparison], old: Version, new: Ver
 
 
 def _alterable(step: Step) -> Alterable:
-    source, texts = step.history.source, (step.before.reading.text, step.after.reading.text)
+    source, texts = step.source.source, (step.before.reading.text, step.after.reading.text)
     with naming(step.after.fixture.path):
         if source.reply_format.is_series:
             return AlterableSummary(*texts, step.changes)
@@ -112,7 +114,7 @@ def _alterable(step: Step) -> Alterable:
 
 def _unpaired(collector: Collector, steps: list[Step], version: Version) -> list[Fixture]:
     """The fixtures of the sources that only this version has."""
-    paired = {(step.history.module.name, step.history.source.name) for step in steps}
+    paired = {(step.source.module.name, step.source.source.name) for step in steps}
     fixtures = (fixture for module in collector.modules for fixture in fixtures_for(module, version))
     return [fixture for fixture in fixtures if (fixture.module.name, fixture.source.name) not in paired]
 

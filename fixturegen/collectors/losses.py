@@ -1,10 +1,7 @@
 """What an experiment found, as the losses of a verdict."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
-
-from msgspec import structs
 
 from fixturegen.collectors.alteration import Alteration
 from fixturegen.collectors.definition import Collector
@@ -13,8 +10,9 @@ from fixturegen.collectors.matching import Matcher
 from fixturegen.collectors.output import item_name
 from fixturegen.collectors.records import Leaf, Record, mentions
 from fixturegen.collectors.trials import REAL_NEW, REAL_OLD, START, Trials
-from fixturegen.drift.verdict import Edit, Loss, Proof, some
+from fixturegen.findings import some
 from fixturegen.formats.text import printable
+from fixturegen.verdicts.model import Loss, LossProof
 from fixturegen.version import Version
 
 _SHOWN = 160  # Characters of one record.
@@ -27,11 +25,7 @@ class Wording:
         self._collector, self._trials, self._matcher, self._new = collector, trials, matcher, new
 
     def losses(self, causes: Sequence[Cause]) -> list[Loss]:
-        found = [
-            (self._loss(part), [alteration.name for alteration in part.alterations])
-            for cause in causes
-            for part in _parted(cause)
-        ]
+        found = [self._loss(part) for cause in causes for part in _parted(cause)]
         real = self._trials.of(REAL_NEW)
         is_explained = (
             any(cause.failure for cause in causes) if real.failure else bool(causes or real.records)
@@ -40,10 +34,9 @@ class Wording:
             name = f"fails on {self._new}"
             said = _said(real.failure or "the command printed nothing.")
             why = f"it {name}, and no change of shape explains that: {said}"
-            proof: Proof = "accepted" if name in self._collector.spec.accept else "confirmed"
-            found.append((Loss(fields=["all output"], why=why, proof=proof), [name]))
-        accept = self._accepting([name for loss, names in found if loss.is_open for name in names])
-        return [structs.replace(loss, accept=accept) if loss.is_open else loss for loss, _ in found]
+            proof: LossProof = "accepted" if name in self._collector.spec.accept else "confirmed"
+            found.append(Loss(fields=["all output"], why=why, proof=proof, code="fails", causes=[name]))
+        return found
 
     def gains(self, records: Sequence[Record]) -> list[str]:
         had = {field for record in self._trials.of(START).records for field in _fields(record, record.leaves)}
@@ -81,6 +74,9 @@ class Wording:
             fields=list(dict.fromkeys(fields)),
             why=printable(f"{why} {shown}"),
             proof=proof,
+            code="experiment",
+            causes=names,
+            successor=first.successor,
             family=first.family if is_one_family else None,
             change=None if others else first.kind,
         )
@@ -113,15 +109,6 @@ class Wording:
     def _quote(self, record: Record, other: Record | None) -> str:
         return f"`{_cut(record.text(self._gone(record, other) if len(record.leaves) > _WHOLE else None))}`"
 
-    def _accepting(self, names: list[str]) -> Edit:
-        had = self._collector.spec.accept
-        words = (
-            name if re.fullmatch(r"\w+[._][\w.]+", name) else json.dumps(name)
-            for name in dict.fromkeys((*had, *names))
-        )
-        file, line = self._collector.root.relative(self._collector.path), f"accept: [{', '.join(words)}]"
-        return Edit(file, line, "in place of its `accept`") if had else Edit(file, line)
-
 
 def _parted(cause: Cause) -> Iterator[Cause]:
     """Where runs did not tell alterations apart, lost output that names a family is laid to that family."""
@@ -144,7 +131,7 @@ def _parted(cause: Cause) -> Iterator[Cause]:
         yield Cause(cause.alterations, list(left), list(left.values()))
 
 
-def _proof(alterations: Sequence[Alteration]) -> Proof:
+def _proof(alterations: Sequence[Alteration]) -> LossProof:
     proofs = {alteration.proof for alteration in alterations}
     if len(proofs) == 1:
         return proofs.pop()

@@ -7,11 +7,10 @@ collector can depend on what is too slight to list, such as how a bound is spell
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
+from fixturegen.changes.model import RUNTIME_PREFIX, Change, ChangeKind
 from fixturegen.collectors.alteration import Alteration, proven_by
 from fixturegen.collectors.blocks import Block, Blocks, Line, blocks_of
 from fixturegen.collectors.family_pair import FamilyPair
-from fixturegen.drift.changes import Change
-from fixturegen.drift.shapes import RUNTIME_PREFIX, ChangeKind
 from fixturegen.formats.families import Shape
 
 
@@ -96,7 +95,7 @@ class AlterableScrape:
         if declared := next(renamed, None):
             return self._new[declared], True
         removal = self.change(old.name, "removed")
-        if not old.lines or old.name.startswith(RUNTIME_PREFIX) or (removal and removal.is_there):
+        if not old.lines or old.name.startswith(RUNTIME_PREFIX) or (removal and removal.answer.holds):
             return None, False
         free = [new for new in self._new.values() if new.name not in self._claimed and new.type == old.type]
         is_ending = "deprecated" in old.headers.get("HELP", "").lower()

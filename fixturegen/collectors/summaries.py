@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from fixturegen.changes.model import Change
 from fixturegen.collectors.alteration import Alteration, Respelling, proven_by
-from fixturegen.drift.changes import Change
 from fixturegen.formats.summary import LIST_LABELS
 from fixturegen.formats.text import json_values
 

@@ -22,7 +22,7 @@ MAX_YAML_BYTES = MIB
 T = TypeVar("T")
 Keys = tuple[str, ...]
 
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _INVALID: Any = object()
 _SLIPS = {
     "```": "Remove the Markdown fences around it.",
@@ -37,7 +37,7 @@ def read_yaml_text(path: Path) -> str:
         text = read_text(path, MAX_YAML_BYTES)
         depth = 0
         try:
-            for event in yaml.parse(text, _Loader):
+            for event in yaml.parse(text, Loader):
                 depth += isinstance(event, yaml.CollectionStartEvent)
                 depth -= isinstance(event, yaml.CollectionEndEvent)
                 if depth > MAX_DEPTH:
@@ -56,7 +56,7 @@ def read_yaml_documents(path: Path) -> list[Any]:
         raise not_yaml(path, text, error) from None
 
 
-class _JsonLoader(_Loader):  # type: ignore[misc, valid-type]
+class _JsonLoader(Loader):  # type: ignore[misc, valid-type]
     """Gives only what JSON can hold."""
 
 
@@ -79,15 +79,20 @@ def not_yaml(path: Path, text: str, error: yaml.YAMLError) -> Failure:
 class Document(Generic[T]):
     """`value` is built even from a faulty file, so that the caller can look for more mistakes in it."""
 
-    def __init__(self, path: Path, schema: type[T]) -> None:
+    def __init__(self, path: Path, schema: type[T], *, list_key: str = "") -> None:
+        """With `list_key`, a file that is only a list, or is empty, is read as that key's value."""
         self._path = path
         self._lines: dict[Keys, int] = {}
         self._mistakes: list[tuple[int, Keys, str]] = []
         text = read_yaml_text(path)
         try:
-            node = yaml.compose(text, _Loader)
+            node = yaml.compose(text, Loader)
         except yaml.YAMLError as error:
             raise not_yaml(path, text, error) from None
+        if list_key and not isinstance(node, yaml.MappingNode):
+            node = yaml.MappingNode(
+                "", [(yaml.ScalarNode("", list_key, node.start_mark), node)] if node else []
+            )
         if not isinstance(node, yaml.MappingNode):
             raise Failure(f"{path}: it is empty, or does not hold keys with values as in `key: value`.")
         self.value: T = self._convert(node, schema, ())

@@ -119,7 +119,9 @@ def _with_shared(metricset: Metricset, shared: Mapping[str, FamilySpec], source:
         if fnmatchcase(name, pattern)
     }
     names = tuple(name for name in taken if name not in metricset.families)
-    return structs.replace(metricset, shared=names, families=taken | metricset.families)
+    families = taken | metricset.families
+    added = {label: spec for family in families.values() for label, spec in family.adds_labels.items()}
+    return structs.replace(metricset, shared=names, families=families, labels=added | metricset.labels)
 
 
 def _source_mistakes(source: MappedSourceSpec) -> _Mistakes:

@@ -93,6 +93,7 @@ class FamilySpec(Lifetime, frozen=True, kw_only=True):
     stability: Stability | None = None
     promoted: Version | None = None
     labels: tuple[str, ...] = ()
+    adds_labels: dict[str, LabelSpec] = {}  # To those of its metricset. Several families may add the same.
     renamed_from: str | None = None
     optional: bool = False
     extension: bool = False

@@ -1,14 +1,13 @@
 """The verdicts on the query sets of a root."""
 
-import json
 from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
-from fixturegen.drift.changes import Comparison
-from fixturegen.drift.verdict import Edit, Loss, Proof, Verdict, some
+from fixturegen.changes.model import Upgrade
+from fixturegen.drift.changes import Comparison, compare
 from fixturegen.errors import Failure, explain
-from fixturegen.findings import plural
+from fixturegen.findings import plural, some
 from fixturegen.queries.cluster import Cluster
 from fixturegen.queries.definition import QuerySet, query_sets_in
 from fixturegen.queries.gaps import Gap, Gaps, state_of
@@ -16,10 +15,12 @@ from fixturegen.queries.needs import selectors_of
 from fixturegen.queries.query import Query
 from fixturegen.queries.sources import Source
 from fixturegen.queries.states import needs_of, sentence
-from fixturegen.root.root import Root
+from fixturegen.verdicts.model import Loss, LossProof, Verdict
 
 
-def judge(root: Root, comparisons: Sequence[Comparison]) -> Iterator[Verdict]:
+def judge(upgrade: Upgrade) -> Iterator[Verdict]:
+    root = upgrade.catalog.root
+    comparisons = [compare(root.modules[found.module], found.old, found.new) for found in upgrade.comparisons]
     if not comparisons or not (query_sets := query_sets_in(root)):
         return
     steps = (step for comparison in comparisons for step in comparison.steps)
@@ -57,7 +58,7 @@ def _verdict(query_set: QuerySet, sources: list[Source], comparisons: Sequence[C
         verdict,
         losses=_losses(query_set, judged),
         gains=list(dict.fromkeys(query.name for query, old, new in judged if _is_mended(old, new))),
-        note="; ".join(_notes(judged)),
+        notes=list(_notes(judged)),
     )
 
 
@@ -75,27 +76,23 @@ def _about(query_set: QuerySet, comparisons: Sequence[Comparison], obstacle: str
 
 def _losses(query_set: QuerySet, judged: list[tuple[Query, Gaps, Gaps]]) -> list[Loss]:
     accepted = query_set.spec.accept
-    causes: dict[tuple[str, Proof], tuple[Gap, list[str]]] = {}
+    causes: dict[tuple[str, LossProof], tuple[Gap, list[str]]] = {}
     for query, old, new in judged:
         for gap in _lost(old, new):
-            proof: Proof = (
+            proof: LossProof = (
                 "confirmed" if gap.state == "breaks" else "not seen" if gap.is_there else "unproven"
             )
             if {gap.need, query.name} & set(accepted):
                 proof = "accepted"
             causes.setdefault((gap.need, proof), (gap, []))[1].append(query.name or query.place)
-    # One line accepts them all, as a file can have the key only once.
-    still_open = [need for need, proof in causes if proof in ("confirmed", "unproven")]
-    line = f"accept: {json.dumps(list(dict.fromkeys([*accepted, *still_open])), ensure_ascii=False)}"
-    place = "in place of its `accept`" if accepted else "at its end"
-    edit = Edit(query_set.root.relative(query_set.path), line, place)
     return [
         Loss(
             fields=list(dict.fromkeys(names)),
             why=sentence(structs.replace(gap, rule="")),
             proof=proof,
             family=gap.family,
-            accept=edit if need in still_open else None,
+            code=gap.state,
+            causes=[need],
         )
         for (need, proof), (gap, names) in causes.items()
     ]

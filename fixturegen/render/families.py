@@ -3,70 +3,63 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fixturegen.drift.changes import step_between
-from fixturegen.drift.history import History
-from fixturegen.drift.overview import Overview
-from fixturegen.drift.served import Served
-from fixturegen.drift.wording import describe
+from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.facts import SourceFacts
+from fixturegen.changes.families import changes_between
+from fixturegen.changes.wording import describe
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.schema import MODULE_MARK, FamilySpec
+from fixturegen.render.overview import Overview
 
 MOST_VALUES = 12  # Of one label. The page would pass its size with all of them.
 
 
-def source_data(history: History, overview: Overview) -> dict[str, object]:
+def source_data(source: SourceCatalog, overview: Overview) -> dict[str, object]:
     """A fixture that is wrong has no column, so that nothing which it shows is taken for a fact."""
-    wrong = {
-        finding.file
-        for finding in overview.findings
-        if (finding.check, finding.severity) == ("identity", "error")
-    }
-    sound = [
-        served
-        for version, fixture in history.fixtures.items()
-        if (served := history.served(version)).known and served.is_sound
-        if history.module.relative(fixture.path) not in wrong
-    ]
+    sound = [facts for facts in source.sound if facts.is_parsed]
     changes: dict[str, list[tuple[str, str, str]]] = {}
     for before, after in pairwise(sound):
-        for change in step_between(history, before, after).changes:
+        for change in changes_between(before, after):
             evidence = (
-                change.evidence if not change.confirmed or change.change in ("added", "removed") else ""
+                change.answer.evidence
+                if not change.confirmed or change.change in ("added", "removed")
+                else ""
             )
             changes.setdefault(change.family, []).append((str(after.version), describe(change), evidence))
-    metricsets = history.module.definition.metricsets_of(history.source.name)
+    metricsets = source.module.definition.metricsets_of(source.source.name)
     uses: dict[str, list[tuple[str, list[str]]]] = {}
     for metricset in metricsets:
         for name, spec in metricset.by_wire_name.items():
             uses.setdefault(name, []).append((metricset.name, list(_fields(metricset, spec))))
-    key = history.module.name, history.source.name
+    key = source.module.name, source.source.name
     return {
-        "module": history.module.name,
-        "name": history.source.name,
-        "title": str(history.source),
+        "module": source.module.name,
+        "name": source.source.name,
+        "title": str(source.source),
         "versions": [str(served.version) for served in sound],
-        "leftOut": [str(version) for version in history.fixtures if history.served(version) not in sound],
-        "collectors": overview.collectors.get(history.module.name, []),
+        "leftOut": [str(version) for version in source.fixtures if source.at(version) not in sound],
+        "collectors": overview.collectors.get(source.module.name, []),
         "families": [
-            _family(history, sound, name)
+            _family(sound, name)
             | _present(
                 changes=changes.get(name), fields=uses.get(name), queries=overview.queries.get((*key, name))
             )
-            for name in sorted({*uses, *(name for served in sound for name in served.shapes)})
+            for name in sorted({*uses, *(name for served in sound for name in served.types)})
         ],
     }
 
 
-def _family(history: History, sound: list[Served], name: str) -> dict[str, object]:
+def _family(sound: list[SourceFacts], name: str) -> dict[str, object]:
     """Its type, its text and its labels are those of the newest version that has samples of it."""
-    shapes = [served.shapes.get(name) for served in sound]
+    shapes = [served.shape(name) for served in sound]
     seen = "".join("-" if shape is None else "e" if shape.empty else "s" for shape in shapes)
     if (index := seen.rfind("s" if "s" in seen else "e")) < 0:
         return {"name": name, "seen": seen}
     served = sound[index]
-    shape = served.shapes[name]
-    values = {label: sorted(served.values.of(name, label)) for label in sorted(shape.label_names)}
-    ending = (last := shapes[-1]) and history.deprecation(sound[-1].version, last)
+    shape = shapes[index]
+    assert shape
+    values = {label: sorted(served.values_of(name, label)) for label in sorted(shape.label_names)}
+    ending = shapes[-1] and sound[-1].deprecation(name)
     return {"name": name, "seen": seen, "type": shape.type, "from": str(served.version)} | _present(
         help=shape.description,
         stability=shape.stability,

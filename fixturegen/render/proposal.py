@@ -1,12 +1,11 @@
 """The text of the pull request that adds a release's fixtures."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from fixturegen.drift.judgement import Judgement
 from fixturegen.findings import Finding
-from fixturegen.render.changes import render_judgement, render_verdicts
+from fixturegen.render.changes import render_judgement
 from fixturegen.render.escaping import markdown_text
+from fixturegen.verdicts.model import Judgement
 
 _LONGEST = 60_000  # GitHub takes 65,536 characters.
 _MOST_LISTED = 20
@@ -45,6 +44,5 @@ def _ever_shorter(judgement: Judgement | str) -> Iterator[str]:
     if isinstance(judgement, str):
         yield f"{markdown_text(judgement)}\n"
         return
-    yield (whole := render_judgement(judgement, "markdown"))
-    yield re.sub(r"(?s)<details>.*?</details>\n", "", whole) + _SHORTENED
-    yield render_verdicts(judgement, "markdown") + _SHORTENED
+    yield render_judgement(judgement, "markdown")
+    yield render_judgement(judgement, "markdown", "verdicts") + _SHORTENED

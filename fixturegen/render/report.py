@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from markupsafe import Markup
 
-from fixturegen.drift.judgement import Judgement
-from fixturegen.drift.overview import Overview
-from fixturegen.drift.verdict import Verdict
 from fixturegen.errors import Failure
 from fixturegen.findings import Finding, summary_line
 from fixturegen.render.environment import render
 from fixturegen.render.families import source_data
+from fixturegen.render.overview import Overview
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import record_of
+from fixturegen.verdicts.model import Judgement, Verdict
 
 
 class _Pool:
@@ -39,7 +38,7 @@ def report_page(overview: Overview) -> str:
         "pairs": {f"{old} {new}": _pair(found, pool) for (old, new), found in overview.judgements.items()},
         "pool": pool.items,
         "forecast": list(_forecast(overview.forecast)),
-        "sources": [source_data(history, overview) for history in overview.histories if history.fixtures],
+        "sources": [source_data(source, overview) for source in overview.sources if source.fixtures],
         "summary": summary_line(len(fixtures), overview.findings, skipped=len(overview.skipped)),
         "findings": _grouped(overview.findings),
         "skipped": overview.skipped,
@@ -64,12 +63,12 @@ def _verdict(verdict: Verdict) -> dict[str, object]:
     return {
         "consumer": verdict.consumer,
         "kind": verdict.kind,
-        "verdict": verdict.answer,
+        "verdict": verdict.result,
         "versions": verdict.versions if verdict.new.is_own else "",
-        "statements": verdict.statements,
+        "statements": [verdict.reason],
         "modules": verdict.modules,
         "families": list(dict.fromkeys(loss.family for loss in verdict.worst_first if loss.family)),
-        "edits": verdict.edits,
+        "edits": [loss.accept for loss in verdict.worst_first if loss.accept],
     }
 
 

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
+from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.facts import SourceFacts
 from fixturegen.catalog.records import original_of
+from fixturegen.changes.families import changes_between
+from fixturegen.changes.model import Change
 from fixturegen.checks.content import Examined, examine, is_wrong
 from fixturegen.checks.coverage import check_mapping
-from fixturegen.checks.soundness import identity_errors
 from fixturegen.checks.suite import check_docs, collector_tasks
-from fixturegen.drift.history import History
-from fixturegen.drift.served import Served, all_differences
-from fixturegen.drift.shapes import Difference
 from fixturegen.errors import Failure
 from fixturegen.findings import Outcome, combined
-from fixturegen.formats.text import decode, naming, read_bytes
+from fixturegen.formats.text import naming, read_bytes
 from fixturegen.mapping.reading import Reading
 from fixturegen.root import store
 from fixturegen.root.declared import Declared, StoredList, changed_lists, declared_path, proven
@@ -37,7 +37,7 @@ class Arrival(Struct, frozen=True):
     reading: Reading
     # The stored file that it replaces, and how their shapes differ. None if there is no sound one.
     replaced: bytes | None
-    drift: list[Difference] | None
+    drift: list[Change] | None
     is_like_the_stored: bool  # It has no drift, and gives the same fields.
     stored_list: StoredList | None = None
 
@@ -82,14 +82,20 @@ def admit(raw: Mapping[Fixture, tuple[bytes, Record]], remedy: str, *, need_proo
     return arrivals
 
 
-def _replacing(fixture: Fixture, reading: Reading) -> tuple[bytes | None, list[Difference] | None, bool]:
+def _replacing(fixture: Fixture, reading: Reading) -> tuple[bytes | None, list[Change] | None, bool]:
     with suppress(Failure, OSError), naming(fixture.path):
-        if fixture.version and not any(identity_errors([fixture])):
-            stored = read_bytes(fixture.path)
-            before, after = Served(fixture, Reading(fixture.source, decode(stored))), Served(fixture, reading)
-            drift = [found for found in all_differences(before, after) if found.kind != "zero"]
-            return stored, drift, not drift and before.profile.fields == after.profile.fields
+        source = SourceCatalog(fixture.module, fixture.source.name)
+        if fixture.version and not (before := SourceFacts(source, fixture)).faults:
+            after = source.checked(fixture, reading)
+            drift = [change for change in changes_between(before, after) if not _is_chance(change)]
+            gives_the_same = before.parse_all().fields == after.parse_all().fields
+            return read_bytes(fixture.path), drift, not drift and gives_the_same
     return None, None, False
+
+
+def _is_chance(change: Change) -> bool:
+    """Two captures of one version may differ in their numbers, and in which values occurred."""
+    return change.change == "zero" or (change.change == "values" and not change.confirmed)
 
 
 def store_arrivals(
@@ -145,8 +151,8 @@ def _record(arrival: Arrival, is_kept: bool) -> Record | None:
 
 def _findings(arrival: Arrival) -> Outcome:
     fixture, module = arrival.fixture, arrival.fixture.module
-    history = History(module, fixture.source.name, arrival.record.searches)
-    mapping = check_mapping(fixture, arrival.reading, arrival.examined.mapped.values(), history)
+    source = SourceCatalog(module, fixture.source.name)
+    mapping = check_mapping(fixture, arrival.reading, arrival.examined.mapped.values(), source)
     path = module.relative(fixture.path)
     return Outcome([problem.at(module.name, path) for problem in (*arrival.examined.problems, *mapping)])
 

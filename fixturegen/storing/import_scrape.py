@@ -95,7 +95,7 @@ def _refuse_a_cut_scrape(arrival: Arrival, origin: Origin) -> None:
     fixture, families = arrival.fixture, arrival.reading.families
     if not (fixture.version and arrival.drift and arrival.replaced):
         return
-    removed = {difference.family for difference in arrival.drift if difference.kind == "removed"}
+    removed = {change.family for change in arrival.drift if change.change == "removed"}
     lost = {
         name
         for metricset in fixture.metricsets

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
+from fixturegen.catalog.catalog import SourceCatalog
 from fixturegen.checks.content import examine
 from fixturegen.checks.coverage import check_mapping
-from fixturegen.drift.history import History
 from fixturegen.root.root import Root
 from tests.render.conftest import data_in, report_of
 from tests.support import findings, fixturegen, frozen, put
@@ -38,8 +38,7 @@ def snippets(report):
 
 def pasted(item, root, folder):
     copy = shutil.copytree(root, folder, copy_function=shutil.copyfile)
-    for edit in item["edits"]:
-        paste(copy, **edit)
+    paste(copy, *item["edits"])
     return copy
 
 
@@ -54,7 +53,7 @@ def test_each_line_of_a_verdict_makes_it_hold(troubled, tmp_path):
     assert len(edits) == 3
     for edit in edits:
         assert all(line in text for line in edit["lines"].splitlines())
-        paste(copy, **edit)
+        paste(copy, edit)
     assert fixturegen("diff", "1.33", "1.34", root=copy).code == 0
     (warning,) = findings(copy, "--data")
     assert "is deprecated" in warning["message"]
@@ -70,18 +69,17 @@ def test_each_family_that_is_worth_mapping_can_be_pasted_into_module_yml(second_
     for item in advice:
         definition = root / f"modules/{item['module']}/module.yml"
         before = definition.read_text()
-        for edit in item["edits"]:
-            paste(root, **edit)
-        history = History(Root(root).modules[item["module"]], item["endpoint"])
-        assert any(item["family"] in metricset.families for metricset in history.module.definition.metricsets)
-        versions = list(history.fixtures)
+        paste(root, *item["edits"])
+        source = SourceCatalog(Root(root).modules[item["module"]], item["endpoint"])
+        assert any(item["family"] in metricset.families for metricset in source.module.definition.metricsets)
+        versions = list(source.fixtures)
         first = next(
-            index for index, version in enumerate(versions) if history.shape(version, item["family"])
+            index for index, version in enumerate(versions) if source.at(version).shape(item["family"])
         )
         for version in {versions[max(first - 1, 0)], versions[first], versions[-1]}:
-            fixture = history.fixtures[version]
+            fixture = source.fixtures[version]
             examined = examine(fixture, fixture.path.read_bytes(), "", every_line=False)
-            problems = check_mapping(fixture, examined.reading, examined.mapped.values(), history)
+            problems = check_mapping(fixture, examined.reading, examined.mapped.values(), source)
             assert [problem for problem in problems if "deprecated" not in problem.cause] == [], item
         definition.write_text(before)
 

@@ -43,7 +43,7 @@ def assert_that_its_lines_accept_it(folder, versions):
     text = fixturegen("diff", *versions, root=folder).out
     for edit in {json.dumps(loss["accept"]) for loss in verdict["losses"] if loss["accept"]}:
         assert all(line in text for line in json.loads(edit)["lines"].splitlines())
-        paste(folder, **json.loads(edit))
+        paste(folder, json.loads(edit))
     accepted, changes = judged(folder, versions)
     assert accepted["verdict"] == "holds"
     assert accepted["fields"]

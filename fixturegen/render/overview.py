@@ -2,18 +2,17 @@
 
 from msgspec import Struct
 
-from fixturegen.drift.history import History
-from fixturegen.drift.judgement import Judgement
-from fixturegen.drift.verdict import Verdict
+from fixturegen.catalog.catalog import SourceCatalog
 from fixturegen.findings import Finding, Skipped
 from fixturegen.root.module import Module
+from fixturegen.verdicts.model import Judgement, Verdict
 from fixturegen.version import Version
 
 
 class Overview(Struct, frozen=True, kw_only=True):
     title: str
     modules: list[Module]
-    histories: list[History]
+    sources: list[SourceCatalog]
     series: dict[
         str, list[Version]
     ]  # The versions that can be compared: Kubernetes', and each program's own.

@@ -1,0 +1,155 @@
+"""How the families of two versions of one source differ."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fixturegen.catalog.answer import Answer
+from fixturegen.catalog.deprecation import Deprecation
+from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.scrape import FamilyFacts
+from fixturegen.catalog.spelling import is_generated
+from fixturegen.catalog.successors import declared_rename
+from fixturegen.changes.model import Change, ChangeKind, Value
+from fixturegen.formats.families import Shape
+from fixturegen.mapping.metricset import Metricset
+from fixturegen.mapping.values import point_keys
+
+_IN_BOTH = Answer("absent", "in_both", "Both fixtures serve it, and show this.")
+_WORST_FIRST = ("confirmed", "unproven", "not seen")
+
+
+class _Difference(NamedTuple):
+    kind: ChangeKind
+    old: Value
+    new: Value
+    answer: Answer = _IN_BOTH
+    label: str | None = None
+
+
+def changes_between(before: SourceFacts, after: SourceFacts) -> list[Change]:
+    """This reads both in full, and raises if one cannot be read."""
+    before.parse_all()
+    after.parse_all()
+    gone = before.types.keys() - after.types.keys()
+    old_names = {new: old for old in gone if (new := declared_rename(after, old))}
+    names = {*before.types, *after.types}
+    if before.declared and after.declared:
+        names |= {*before.defined, *after.defined}
+    return [
+        _change(after, name, difference)
+        for name in sorted(names.difference(old_names.values()))
+        for difference in _differences(before, after, old_names.get(name, name), name)
+        if difference.old != difference.new
+    ]
+
+
+def _differences(before: SourceFacts, after: SourceFacts, old_name: str, name: str) -> Iterator[_Difference]:
+    old, new = before.facts(old_name), after.facts(name)
+    if old and new:
+        yield from _of_shape(before, after, old, new)
+        yield from _of_samples(before, after, old, new)
+    elif old:
+        yield _Difference("removed", old.shape.type, None, after.family(name, before))
+    elif new:
+        yield _Difference("added", None, new.shape.type, before.family(name, after))
+    elif (was := before.family(name, after)).holds and (
+        now := after.family(name, before)
+    ).presence == "absent":
+        yield _Difference("removed", was.presence, None, now)
+    elif was.presence == "absent" and (now := after.family(name, before)).holds:
+        yield _Difference("added", None, now.presence, was)
+    old_labels, labels = before.label_names(old_name), after.label_names(name)
+    if old_labels != labels and _knows_labels(before, old_name) and _knows_labels(after, name):
+        answers = [after.label(name, label, before) for label in sorted(old_labels - labels)]
+        answers = answers or [before.label(old_name, label, after) for label in sorted(labels - old_labels)]
+        yield _Difference("labels", sorted(old_labels), sorted(labels), _worst(answers))
+
+
+def _knows_labels(version: SourceFacts, name: str) -> bool:
+    entry = (version.declared or {}).get(name)
+    return name in version.served or bool(entry and entry.registered and entry.labels is not None)
+
+
+def _of_shape(
+    before: SourceFacts, after: SourceFacts, was: FamilyFacts, now: FamilyFacts
+) -> Iterator[_Difference]:
+    old, new = was.shape, now.shape
+    yield _Difference("renamed", old.name, new.name)
+    yield _Difference("type", old.type, new.type)
+    if not (unit := after.unit(new.name, before)).holds:
+        yield _Difference("unit", old.description, new.description, unit)
+    if new.empty and not old.empty:
+        yield _Difference("empty", "has samples", "has none", after.family(new.name, before))
+    yield _Difference("stability", old.stability, new.stability)
+    if old.help != new.help:
+        ended, ending = before.deprecation(old.name), after.deprecation(new.name)
+        if bool(ended) != bool(ending):
+            yield _Difference("deprecated", _since(ended), _since(ending))
+    if old.bounds != new.bounds and old.type == new.type and not old.empty and not new.empty:
+        yield _Difference("buckets", _bounds(old), _bounds(new))
+
+
+def _since(deprecation: Deprecation | None) -> str | None:
+    return deprecation.since if deprecation else None
+
+
+def _bounds(shape: Shape) -> list[str]:
+    return list(point_keys(shape.bounds, 1).values())
+
+
+def _of_samples(
+    before: SourceFacts, after: SourceFacts, old: FamilyFacts, new: FamilyFacts
+) -> Iterator[_Difference]:
+    """Values are a change where a label both loses and gains words, or where words replace its numbers."""
+    name = new.shape.name
+    for label, values in sorted(old.values.items()):
+        now = new.values_of(label)
+        if values == now or after.source.names_things(name, label):
+            continue
+        lost = _words(values - now) or (values if values.isdisjoint(now) else set())
+        if lost and _words(now - values):
+            answer = _worst([after.value(name, label, value, before) for value in sorted(lost)])
+            yield _Difference("values", sorted(values), sorted(now), answer, label)
+    if new.all_zero and old.above_zero > 1:
+        yield _Difference("zero", f"{old.above_zero} series above 0", "all are 0")
+
+
+def _words(values: set[str]) -> set[str]:
+    return {value for value in values if not value.lstrip("-").isdigit() and not is_generated(value)}
+
+
+def _worst(answers: list[Answer]) -> Answer:
+    return min(answers, key=lambda answer: _WORST_FIRST.index(answer.proof))
+
+
+def _change(after: SourceFacts, name: str, difference: _Difference) -> Change:
+    kind, old, new, answer, label = difference
+    metricsets = after.source.metricsets if name in after.source.mapped else []
+    users = [metricset for metricset in metricsets if name in metricset.by_wire_name]
+    lost = [label for label in old or () if label not in (new or ())] if kind == "labels" else []
+    return Change(
+        module=after.source.module.name,
+        endpoint=after.source.source.name,
+        family=name,
+        change=kind,
+        old=old,
+        new=new,
+        answer=answer,
+        mapped=bool(users),
+        fields=mapped_fields(users, name, lost),
+        metricsets=[metricset.name for metricset in users if metricset.named],
+        deprecation=after.deprecation(name) if kind == "deprecated" else None,
+        label=label,
+    )
+
+
+def mapped_fields(metricsets: list[Metricset], name: str, lost_labels: list[str]) -> list[str]:
+    fields = []
+    for metricset in metricsets:
+        if spec := metricset.by_wire_name.get(name):
+            labels = lost_labels if spec.fields else [*spec.labels, *lost_labels]
+            fields += [
+                *spec.fields,
+                *(metricset.label_field(key) for key in labels if key in metricset.labels),
+            ]
+    return list(dict.fromkeys(fields))

@@ -1,0 +1,103 @@
+"""A change in one family, and what holds the changes of a source, of a module and of a root."""
+
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from fixturegen.catalog.answer import Answer
+from fixturegen.catalog.catalog import Catalog, SourceCatalog
+from fixturegen.catalog.deprecation import Deprecation
+from fixturegen.catalog.facts import SourceFacts
+from fixturegen.version import Version
+
+ChangeKind = Literal[
+    "added",
+    "removed",
+    "renamed",
+    "type",
+    "unit",
+    "labels",
+    "values",
+    "buckets",
+    "empty",
+    "zero",
+    "stability",
+    "deprecated",
+]
+Value = str | list[str] | None
+
+RUNTIME_PREFIX = "go_"  # These families follow the Go compiler, and not the program.
+
+
+class Change(Struct, frozen=True, kw_only=True):
+    module: str
+    endpoint: str  # The source's name.
+    family: str
+    change: ChangeKind
+    old: Value
+    new: Value
+    answer: Answer  # On whether one version really lacks what the other has.
+    fields: list[str]
+    metricsets: list[str]  # The named ones that map it.
+    mapped: bool
+    breaking: bool = False  # It keeps a metricset from holding. The judge sets this.
+    deprecation: Deprecation | None = None
+    label: str | None = None  # The one whose values changed.
+
+    @property
+    def confirmed(self) -> bool:
+        return self.answer.proof == "confirmed"
+
+    @property
+    def lost_and_gained(self) -> tuple[list[str], list[str]]:
+        old, new = (dict.fromkeys(side if isinstance(side, list) else ()) for side in (self.old, self.new))
+        return [item for item in old if item not in new], [item for item in new if item not in old]
+
+    def as_json(self) -> dict[str, object]:
+        answer = self.answer
+        keys = {key: value for key, value in structs.asdict(self).items() if key != "answer"}
+        evidence = {"proof": answer.proof, "code": answer.code, "evidence": answer.evidence}
+        return keys | evidence | {"confirmed": self.confirmed, "is_there": answer.holds}
+
+
+class Ending(Struct, frozen=True):
+    """A mapped family that is still served, and is deprecated."""
+
+    module: str
+    endpoint: str
+    family: str
+    fields: list[str]
+    deprecation: Deprecation
+
+
+class Step(Struct, frozen=True):
+    """From one fixture of a source to another."""
+
+    source: SourceCatalog
+    before: SourceFacts
+    after: SourceFacts
+    changes: list[Change]
+
+
+class Comparison(Struct, frozen=True):
+    """From one version of a module to another."""
+
+    module: str
+    old: Version
+    new: Version
+    steps: list[Step]
+    changes: list[Change]
+    endings: list[Ending]
+
+
+class Upgrade(Struct, frozen=True):
+    """What each kind of consumer is asked about."""
+
+    catalog: Catalog
+    old: Version
+    new: Version
+    comparisons: list[Comparison]
+    # For each module that lacks one of the versions, a sentence with the command that adds it.
+    lacking: dict[str, str] = {}
+    not_compared: list[str] = []
+    is_forecast: bool = False  # Each `after` is its `before`, less the families in `after.hidden`.

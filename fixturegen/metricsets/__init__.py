@@ -1,0 +1,1 @@
+"""What a metricset loses, and the lines that mend its mapping."""

@@ -1,0 +1,1 @@
+"""Losses, verdicts, and how a loss is accepted. Each kind of consumer only finds its own losses."""
