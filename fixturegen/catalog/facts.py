@@ -50,14 +50,10 @@ class SourceFacts(ScrapeFacts):
     @property
     def defined(self) -> list[str]:
         """The families in its list, but for those that the program serves at another path."""
-        return [
-            name for name, entry in (self.declared or {}).items() if not getattr(entry, "elsewhere", False)
-        ]
+        return [name for name, entry in (self.declared or {}).items() if not entry.elsewhere]
 
     @cached_property
     def declared_in_package(self) -> Declared | None:
-        if self.fixture.source.reply_format.is_json:
-            return None
         return declared_in_package(self.fixture.source, self.version)
 
     def family(self, name: str, since: SourceFacts | None = None) -> Answer:

@@ -52,6 +52,8 @@ def _by_program(here: SourceFacts, name: str, again: SourceFacts | None) -> Answ
         return Answer("absent", "not_defined", f"{program} does not define it.")
     if entry.registered:
         return Answer("idle", "registered", f"{program} registers it, and the capture did not use it.")
+    if entry.elsewhere:
+        return Answer("off", "other_path", f"{program} serves it at another path.")
     return _hidden(here, name) or Answer(
         "off", "not_registered", f"In {program} it needs a flag or a feature gate."
     )

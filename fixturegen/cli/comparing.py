@@ -42,9 +42,9 @@ def diff(old: str, new: str, show_all: bool, names: Sequence[str], form: str, fo
     modules = root.select(names)
     before = None if old == "previous" else meant_version(old, modules)
     judgement = _judge(root).between(modules, before, meant_version(new, modules))
-    if len(judgement.comparisons) < (len(modules) if names else 1):
+    if not judgement.comparisons or (names and judgement.lacking):
         why = "; ".join(judgement.not_compared) or "no module has them"
-        raise Failure(f"Cannot compare {old} and {new}: {why}. Add a version with `fixturegen capture`.")
+        raise Failure("\n".join([f"Cannot compare {old} and {new}: {why}.", *judgement.lacking]))
     sys.exit(_echo_judgement(judgement, form, show_all=show_all))
 
 
@@ -83,9 +83,7 @@ def _judge(root: Root, arrivals: Sequence[Arrival] = ()) -> Judge:
     from fixturegen.catalog.catalog import Catalog
     from fixturegen.consumers import Judge
 
-    in_hand = {
-        arrival.fixture.id: found for arrival in arrivals if (found := getattr(arrival, "declared", None))
-    }
+    in_hand = {arrival.fixture.id: found for arrival in arrivals if (found := arrival.declared)}
     return Judge(Catalog(root, in_hand))
 
 

@@ -151,7 +151,9 @@ def _record(arrival: Arrival, is_kept: bool) -> Record | None:
 
 def _findings(arrival: Arrival) -> Outcome:
     fixture, module = arrival.fixture, arrival.fixture.module
-    source = SourceCatalog(module, fixture.source.name)
+    source = SourceCatalog(
+        module, fixture.source.name, {fixture.id: arrival.declared} if arrival.declared else {}
+    )
     mapping = check_mapping(fixture, arrival.reading, arrival.examined.mapped.values(), source)
     path = module.relative(fixture.path)
     return Outcome([problem.at(module.name, path) for problem in (*arrival.examined.problems, *mapping)])

@@ -28,6 +28,7 @@ def judge(upgrade: Upgrade, kinds: Sequence[Consumers]) -> Judgement:
         ),
         [],
         upgrade.not_compared,
+        list(upgrade.lacking.values()),
         wrong,
     )
 

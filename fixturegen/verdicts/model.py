@@ -130,6 +130,7 @@ class Judgement(Struct, frozen=True):
     verdicts: list[Verdict]  # Those that break come first, and those that hold come last.
     advice: list[Advice]
     not_compared: list[str]
+    lacking: list[str]  # For each module that lacks a version, a sentence with the command that adds it.
     wrong: list[Finding]  # About the fixtures that cannot be trusted.
 
     @property

@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fixturegen.catalog.catalog import Catalog
 from fixturegen.checks.content import plain_events
+from fixturegen.consumers import Judge
 from fixturegen.root.root import Root
-from fixturegen.verdicts import Judge
 from fixturegen.version import Version, parse_version
 from tests.support import (
     REPOSITORY,
@@ -50,11 +51,11 @@ def test_two_captures_of_one_version_differ_in_no_values(releases):
         if fixture.version == Version(1, 34)
         and (other := frozen(module.name, fixture.path.name, releases[0])).exists()
     }
-    judgement = Judge(root).replacing(replaced)
+    judgement = Judge(Catalog(root)).replacing(replaced)
     assert len(judgement.comparisons) == 5
     assert [change for change in judgement.as_json()["changes"] if change.change == "values"] == []
     if releases[1] == SECOND:  # The earlier release's workload did less.
-        assert [verdict.reason for verdict in judgement.verdicts if verdict.answer != "holds"] == []
+        assert [verdict.reason for verdict in judgement.verdicts if verdict.result != "holds"] == []
 
 
 def test_an_import_that_replaces_a_version_says_what_is_lost(root, tmp_path):
@@ -174,7 +175,7 @@ def answer_and_loss(tmp_path_factory):
 
     def judge(text):
         fixture.path.write_text(text)
-        (verdict,) = Judge(root).replacing({fixture: scheduler().encode()}).verdicts
+        (verdict,) = Judge(Catalog(root)).replacing({fixture: scheduler().encode()}).verdicts
         return verdict, whole - fields()
 
     return judge, fixture.metricsets[0]
@@ -191,7 +192,7 @@ def test_whenever_the_mapper_loses_a_field_the_verdict_is_not_holds(answer_and_l
     label = data.draw(st.sampled_from(metricset.families[family].labels or ["none"]))
     verdict, lost = judge(DAMAGES[data.draw(st.sampled_from(sorted(DAMAGES)))](family, label))
     if lost:
-        assert verdict.answer != "holds"
+        assert verdict.result != "holds"
         assert all(any(field in leaf for field in verdict.as_json()["fields"]) for leaf in lost)
 
 
@@ -217,8 +218,8 @@ def test_a_plugin_that_the_scheduler_did_not_sample_is_no_renamed_value(root):
 
 
 def test_no_neighbouring_pair_of_shipped_versions_has_a_verdict_that_is_unknown():
-    judge, modules = Judge(root := Root(REPOSITORY)), root.select()
+    judge, modules = Judge(Catalog(root := Root(REPOSITORY))), root.select()
     for pair in pairwise(map(parse_version, VERSIONS)):
         judgement = judge.between(dict.fromkeys(modules, pair))
         assert len(judgement.comparisons) == len(modules)
-        assert [verdict.reason for verdict in judgement.verdicts if verdict.answer == "unknown"] == []
+        assert [verdict.reason for verdict in judgement.verdicts if verdict.result == "unknown"] == []
