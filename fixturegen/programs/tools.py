@@ -81,6 +81,15 @@ def find_etcd(run: Run, version: Version) -> Path:
     return _fetch(run, "etcd", spec, f"etcd-{ETCD_RELEASE}", lambda folder: _download_etcd(run, folder))
 
 
+def etcd_origin(program: Path) -> str:
+    """Say where this etcd came from. A build of the user's can describe itself in a file etcd.origin."""
+    if (note := program.with_suffix(".origin")).is_file():
+        return " ".join(note.read_text(errors="replace").split())
+    if program.is_relative_to(cache_folder() / "tools"):
+        return "conda-forge"
+    return "a program of this machine"
+
+
 def find_crane(run: Run) -> Path:
     path = shutil.which("crane")
     return Path(path) if path else from_channel(run, "crane", "crane")
@@ -207,6 +216,7 @@ def _download_etcd(run: Run, folder: Path) -> None:
         if program := files.extractfile(f"{name}/etcd"):
             (folder / "bin/etcd").write_bytes(program.read())
             (folder / "bin/etcd").chmod(0o755)
+            (folder / "bin/etcd.origin").write_text(f"{ETCD}/{ETCD_RELEASE}")
 
 
 def _folder_name(spec: str) -> str:
