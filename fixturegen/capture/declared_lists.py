@@ -7,6 +7,7 @@ import psutil
 
 from fixturegen.capture.plan import PlannedSource
 from fixturegen.capture.replies import Reply
+from fixturegen.capture.state_families import is_about_objects, read_state_families
 from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.processes import Wanted
 from fixturegen.cluster.provider import Cluster
@@ -39,6 +40,10 @@ class _Reader:
         if reply.planned.source.format != "prometheus":
             return None
         try:
+            source, deployed = reply.planned.source, reply.planned.deployment
+            if deployed and reply.reading and is_about_objects(reply.reading):
+                families = read_state_families(self._run, self._kubectl, self._copy, deployed, reply.reading)
+                return StoredList(source.component, source.path, families)
             wanted = self._process_of(reply.planned)
             with suppress(Failure):
                 return self._list(reply, wanted)

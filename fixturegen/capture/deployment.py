@@ -34,7 +34,8 @@ class Unavailable(Failure):
 class Deployment(Struct, frozen=True):
     objects: list[Object]
     position: int  # Of the target among the objects.
-    image: Image  # That of the program which is scraped.
+    container: str  # The name of the one that is scraped.
+    image: Image  # That container's.
     images: list[Image]  # All that the node must be given.
 
     @property
@@ -129,7 +130,8 @@ def prepare(
         raise Unavailable(str(failure)) from None
     for container in containers_of(objects) if provider.name != "existing" else ():
         container["imagePullPolicy"] = "IfNotPresent"  # The node has it, and may reach no registry.
-    return Deployment(objects, position, images.get(reference) or Image(reference), list(images.values()))
+    image = images.get(reference) or Image(reference)
+    return Deployment(objects, position, main.get("name", ""), image, list(images.values()))
 
 
 def _description(path: Path, reference: Reference) -> str:

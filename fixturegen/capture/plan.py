@@ -45,7 +45,9 @@ class PlannedSource(Struct, frozen=True):
     manifests: dict[str, str]  # Their checksums.
 
     def __str__(self) -> str:
-        return f"{self.module.name} {self.source.path}"
+        paths = [source.path for source in self.module.definition.sources.values()]
+        port = f":{self.source.port}" if paths.count(self.source.path) > 1 else ""
+        return f"{self.module.name} {port}{self.source.path}"
 
     @property
     def component(self) -> Component:

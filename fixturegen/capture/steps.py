@@ -163,8 +163,9 @@ def _raw_file(
     record = structs.replace(origin, manifests=manifests)
     if version.is_own:
         reported = (reply.reading and reply.reading.reported) or str(version)
+        binaries = cluster.etcd_origin if planned.source.component == "etcd" else None
         record = structs.replace(
-            record, server_version=reported, binaries=None, kubernetes_version=str(planned.kubernetes)
+            record, server_version=reported, binaries=binaries, kubernetes_version=str(planned.kubernetes)
         )
     if planned.deployment:
         deployed = planned.deployment

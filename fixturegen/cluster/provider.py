@@ -33,6 +33,7 @@ class Cluster(Struct, frozen=True, kw_only=True):
     image: str | None = None
     image_digest: str | None = None
     binaries: str | None = None  # Where the servers came from.
+    etcd_origin: str | None = None  # Where its etcd came from, if not with the node image.
 
 
 class Provider(Protocol):

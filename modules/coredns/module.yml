@@ -29,6 +29,9 @@ endpoints:
         field: cache.entries.count, description: Answers in the cache}
       coredns_cache_hits_total: {type: counter, labels: [server, type],
         field: cache.hits.count, description: Queries answered from the cache}
-      coredns_cache_misses_total: {type: counter, labels: [server],
+      coredns_cache_requests_total: {type: counter, labels: [server], since: v1.8.5,
+        field: cache.requests.count, description: Queries that reached the cache}
+      # It is deprecated, and no end is announced. v1.14.7 still has it in its source.
+      coredns_cache_misses_total: {type: counter, labels: [server], until: v1.14.7,
         field: cache.misses.count, description: Queries that the cache could not answer}
       coredns_panics_total: {type: counter, field: panics.count, description: Panics that were recovered from}

@@ -118,4 +118,4 @@ def test_provenance_keeps_what_a_given_image_says_of_itself(tmp_path, labels, or
             entry.size = len(content := json.dumps(document).encode())
             archive.addfile(entry, io.BytesIO(content))
     image = Archives([tmp_path / "image.tar"]).find(parse_reference(name))
-    assert Deployment([], 0, image, [image]).image_origin == f"{name} {origin}"
+    assert Deployment([], 0, "main", image, [image]).image_origin == f"{name} {origin}"

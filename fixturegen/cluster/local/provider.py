@@ -17,7 +17,7 @@ from fixturegen.errors import Failure
 from fixturegen.mapping.schema import KUBERNETES_COMPONENTS, Source
 from fixturegen.programs import images
 from fixturegen.programs.images import Archives, Image, Reference, parse_reference
-from fixturegen.programs.tools import Servers, find_etcd, find_kubectl, find_servers, release_in
+from fixturegen.programs.tools import Servers, etcd_origin, find_etcd, find_kubectl, find_servers, release_in
 from fixturegen.runs.run import Run
 from fixturegen.version import Release, Version
 
@@ -98,6 +98,7 @@ class Local:
             memory=partial(copy_from_child, network.children),
             no_pods=no_pods,
             binaries=servers.origin,
+            etcd_origin=etcd_origin(etcd),
         )
 
     def _start_runtime(self, run: Run, sandbox: Sandbox) -> str | None:
