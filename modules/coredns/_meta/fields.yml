@@ -16,6 +16,10 @@
       type: long
       metric_type: counter
       description: "Queries that the cache could not answer"
+    - name: "cache.requests.count"
+      type: long
+      metric_type: counter
+      description: "Queries that reached the cache"
     - name: "dns.request.duration.us.bucket.*"
       type: object
       object_type: long
