@@ -23,7 +23,7 @@ class Judge:
     """Its catalog keeps what it has read, so that many pairs of versions cost little more than one."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog, self._adviser = catalog, Adviser()
+        self._catalog, self._adviser = catalog, Adviser(catalog)
 
     def between(self, modules: Iterable[Module], old: Version | None, new: Version) -> Judgement:
         """With no old version, each module takes its own previous one."""

@@ -47,11 +47,6 @@ class SourceFacts(ScrapeFacts):
             return None
         return self.source.in_hand.get(self.fixture.id) or declared_for(self.fixture, self.types)
 
-    @property
-    def defined(self) -> list[str]:
-        """The families in its list, but for those that the program serves at another path."""
-        return [name for name, entry in (self.declared or {}).items() if not entry.elsewhere]
-
     @cached_property
     def declared_in_package(self) -> Declared | None:
         return declared_in_package(self.fixture.source, self.version)

@@ -22,15 +22,30 @@ def unserved(here: SourceFacts, name: str, behind: list[SourceFacts], beyond: li
     last = next((other for other in behind if name in other.served), None)
     again = next((other for other in beyond if name in other.served), None) if last else None
     answer = _by_program(here, name, again) or _by_others(here, name, last, again)
-    is_doubted = False
-    if last and answer.presence == "off":
-        is_doubted = True
-    elif last and not again and answer.code in ("registered", "no_sample"):
-        could_have = (other for other in behind if other.declared is None or name in other.declared)
-        is_doubted = all(name in other.served for other in could_have)
-    if last and is_doubted:
-        answer = structs.replace(answer, evidence=f"{answer.evidence} But {last.version} served it.")
-    return structs.replace(answer, last_seen=last.version if last else None, doubted=is_doubted)
+    doubt = "" if again and answer.presence == "idle" else _doubt(answer, name, behind)
+    evidence = f"{answer.evidence} {doubt}".rstrip()
+    return structs.replace(
+        answer, evidence=evidence, last_seen=last.version if last else None, doubted=bool(doubt)
+    )
+
+
+def _doubt(answer: Answer, name: str, behind: list[SourceFacts]) -> str:
+    """Return why a family that is idle or off may be lost all the same."""
+    if answer.presence == "off":
+        had = (other for other in behind if name in other.served or _registers(other.declared, name))
+        return next((f"That is new since {other.version}." for other in had), "")
+    could_have = [other for other in behind if not _lacks(other.declared, name)]
+    if (
+        answer.code in ("registered", "no_sample")
+        and could_have
+        and all(name in other.served for other in could_have)
+    ):
+        return "But every older fixture served it."
+    return ""
+
+
+def _registers(listed: Declared | None, name: str) -> bool:
+    return listed is not None and name in listed and listed[name].registered
 
 
 def _by_program(here: SourceFacts, name: str, again: SourceFacts | None) -> Answer | None:
@@ -93,7 +108,6 @@ def _by_search(here: SourceFacts, name: str, last: SourceFacts | None) -> Answer
         last and last is not here and here.source.in_binary(last.version, name) is False
     ):
         return Answer("absent", "not_in_binary", f"The binary of {here.version} has no trace of it.")
-    entry = (here.declared_in_package or {}).get(name)
-    if found and (here.fixture.source.reply_format.is_json or (entry and entry.registered)):
+    if found and (here.fixture.source.reply_format.is_json or _registers(here.declared_in_package, name)):
         return Answer("idle", "in_binary", f"The binary of {here.version} has it.")
     return None

@@ -34,7 +34,12 @@ def changes_between(before: SourceFacts, after: SourceFacts) -> list[Change]:
     old_names = {new: old for old in gone if (new := declared_rename(after, old))}
     names = {*before.types, *after.types}
     if before.declared and after.declared:
-        names |= {*before.defined, *after.defined}
+        names |= {
+            name
+            for side in (before, after)
+            for name, entry in (side.declared or {}).items()
+            if entry.registered
+        }
     return [
         _change(after, name, difference)
         for name in sorted(names.difference(old_names.values()))
@@ -52,12 +57,11 @@ def _differences(before: SourceFacts, after: SourceFacts, old_name: str, name: s
         yield _Difference("removed", old.shape.type, None, after.family(name, before))
     elif new:
         yield _Difference("added", None, new.shape.type, before.family(name, after))
-    elif (was := before.family(name, after)).holds and (
-        now := after.family(name, before)
-    ).presence == "absent":
-        yield _Difference("removed", was.presence, None, now)
-    elif was.presence == "absent" and (now := after.family(name, before)).holds:
-        yield _Difference("added", None, now.presence, was)
+    elif (was := before.family(name, after)).presence != (now := after.family(name, before)).presence:
+        is_gone = was.presence == "idle"
+        yield _Difference(
+            "removed" if is_gone else "added", was.presence, now.presence, now if is_gone else was
+        )
     old_labels, labels = before.label_names(old_name), after.label_names(name)
     if old_labels != labels and _knows_labels(before, old_name) and _knows_labels(after, name):
         answers = [after.label(name, label, before) for label in sorted(old_labels - labels)]

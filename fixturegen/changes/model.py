@@ -88,6 +88,9 @@ class Comparison(Struct, frozen=True):
     steps: list[Step]
     changes: list[Change]
     endings: list[Ending]
+    dropped: list[
+        SourceCatalog
+    ] = []  # The sources that have a fixture of the old version, and none of the new.
 
 
 class Upgrade(Struct, frozen=True):

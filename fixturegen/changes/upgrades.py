@@ -50,7 +50,11 @@ def between(catalog: Catalog, versions: Mapping[Module, Version], old: Version |
             if missing:
                 command = adding_command(module.root, module.name, missing[0])
                 lacking[module.name] = f"{module.name} has no fixture of {missing[0]}. Add it: {command}"
-    comparisons = [_comparison(module, found, *wanted[module]) for module, found in real.items()]
+    comparisons = [
+        compare(catalog, module, start, new)
+        for module, (start, new) in wanted.items()
+        if start and module in real
+    ]
     new = _foremost(versions.values())
     start = _foremost([start for start, end in wanted.values() if start and end == new] or [new])
     return Upgrade(catalog, start, new, comparisons, lacking, not_compared)
@@ -58,7 +62,12 @@ def between(catalog: Catalog, versions: Mapping[Module, Version], old: Version |
 
 def compare(catalog: Catalog, module: Module, old: Version, new: Version) -> Comparison:
     """Compare one module. One fixture may stand on both sides of a step."""
-    return _comparison(module, _pairs(catalog, module, old, new), old, new)
+    dropped = [
+        source
+        for source in catalog.sources(module)
+        if source.standing_for(old) and not source.standing_for(new)
+    ]
+    return structs.replace(_comparison(module, _pairs(catalog, module, old, new), old, new), dropped=dropped)
 
 
 @contextmanager

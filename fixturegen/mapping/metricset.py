@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from msgspec import Struct, structs
 
-from fixturegen.mapping.schema import FamilySpec, MetricsetSpec, Source
+from fixturegen.mapping.schema import MODULE_MARK, FamilySpec, MetricsetSpec, Source
 from fixturegen.version import Version
 
 
@@ -24,6 +24,12 @@ class Metricset(MetricsetSpec, frozen=True, kw_only=True):
 
     def label_field(self, label: str) -> str:
         return self.labels[label].field or label
+
+    def full_name(self, field: str) -> str:
+        """Return the name that a field has in Elasticsearch."""
+        if field.startswith(MODULE_MARK):
+            return f"kubernetes.{field.removeprefix(MODULE_MARK)}"
+        return f"{self.namespace or f'kubernetes.{self.name}'}.{field}"
 
     @property
     def key_fields(self) -> list[str]:

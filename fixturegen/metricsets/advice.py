@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.catalog import Catalog, SourceCatalog
 from fixturegen.catalog.deprecation import is_deprecated
+from fixturegen.changes.families import mapped_fields
 from fixturegen.changes.model import RUNTIME_PREFIX, Change, Ending, Step
 from fixturegen.findings import some
 from fixturegen.metricsets.edits import entry_edits, label_edits
+from fixturegen.metricsets.kibana import dashboards_of
 from fixturegen.metricsets.new_entries import NewEntries
 from fixturegen.verdicts.edit import Edit
 from fixturegen.verdicts.model import Advice, Judgement, Urgency
@@ -18,7 +20,8 @@ from fixturegen.version import Version, parse_version
 class Adviser:
     """What a family needs is worked out once, for all pairs of versions."""
 
-    def __init__(self) -> None:
+    def __init__(self, catalog: Catalog) -> None:
+        self._dashboards = dashboards_of(catalog)
         self._entries: dict[SourceCatalog, NewEntries] = {}
 
     def advise(self, judgement: Judgement) -> Iterator[Advice]:
@@ -30,7 +33,16 @@ class Adviser:
                     changes = [change for change in comparison.changes if change.endpoint == name]
                     endings = [ending for ending in comparison.endings if ending.endpoint == name]
                     entries = self._entries.setdefault(step.source, NewEntries(step.source))
-                    yield from _advise(step, changes, endings, entries)
+                    for advice in _advise(step, changes, endings, entries):
+                        yield self._with_panels(advice, step) if advice.urgency == "will break" else advice
+
+    def _with_panels(self, advice: Advice, step: Step) -> Advice:
+        fields = (
+            metricset.full_name(field)
+            for metricset in step.source.metricsets
+            for field in mapped_fields([metricset], advice.family, [])
+        )
+        return structs.replace(advice, places=self._dashboards.using(fields))
 
 
 def _advise(

@@ -1,7 +1,7 @@
 """A judgement as text or as Markdown: what fails, then what holds, then what changed."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -10,7 +10,7 @@ from fixturegen.changes.wording import describe, verb
 from fixturegen.findings import plural, some
 from fixturegen.render.environment import render
 from fixturegen.verdicts.edit import Edit, joined
-from fixturegen.verdicts.model import Advice, Judgement, Loss, Verdict
+from fixturegen.verdicts.model import Advice, Judgement, Loss, Place, Verdict
 
 Detail = Literal["verdicts", "usual", "all"]
 
@@ -26,6 +26,7 @@ class _Row(NamedTuple):
     name: str
     what: str
     more: str  # The fields that it gives, or the evidence.
+    places: Sequence[Place] = ()
 
 
 class _Section(NamedTuple):
@@ -105,16 +106,15 @@ def _section(comparison: Comparison, judgement: Judgement, *, is_all: bool) -> _
         for ending in comparison.endings
         if ending.family not in told
     ]
+    own = [advice for advice in judgement.advice if advice.module == comparison.module]
+    panels = {advice.family: advice.places for advice in own if advice.places}
+    rows = [row._replace(places=panels.pop(row.name, ())) for row in rows]
     others = [
         change
         for change in comparison.changes
         if change not in read and not change.family.startswith(RUNTIME_PREFIX)
     ]
-    advice = [
-        advice
-        for advice in judgement.advice
-        if advice.module == comparison.module and advice.edits and advice.urgency != "mend"
-    ]
+    advice = [advice for advice in own if advice.edits and advice.urgency != "mend"]
     return _Section(comparison, rows if is_all else list(_alike(rows)), list(_folded(others)), advice)
 
 
@@ -126,7 +126,8 @@ def _alike(rows: list[_Row]) -> Iterator[_Row]:
     """Families to which the same happened share a row."""
     for what in dict.fromkeys(row.what for row in rows):
         first, *rest = (row for row in rows if row.what == what)
-        yield _Row(some([row.name for row in (first, *rest)], 3), what, "" if rest else first.more)
+        places = [place for row in (first, *rest) for place in row.places]
+        yield _Row(some([row.name for row in (first, *rest)], 3), what, "" if rest else first.more, places)
 
 
 def _folded(changes: list[Change]) -> Iterator[_Row]:

@@ -121,6 +121,7 @@ class Advice(Struct, frozen=True):
     what: str
     edits: list[Edit]  # They belong together.
     mends: str | None = None  # The family whose loss it mends.
+    places: list[Place] = []  # The panels that use a field which will be lost.
 
 
 class Judgement(Struct, frozen=True):
