@@ -12,12 +12,13 @@ from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.processes import Wanted
 from fixturegen.cluster.provider import Cluster
 from fixturegen.errors import Failure, explain
+from fixturegen.mapping.schema import KUBERNETES_COMPONENTS
 from fixturegen.memory.program import Program
 from fixturegen.memory.snapshot import Snapshot
-from fixturegen.root.declared import StoredList
+from fixturegen.root.declared import StoredList, made_late
 from fixturegen.runs.run import Run
 
-_MAIN_PATH = "/metrics"  # Its list also has the families that no path has registered.
+_MAIN_PATH = "/metrics"  # Of a component's paths, this one's list has the families that are not registered.
 
 
 def read_lists(run: Run, cluster: Cluster, replies: Sequence[Reply]) -> list[StoredList | None]:
@@ -64,9 +65,9 @@ class _Reader:
         if wanted not in self._programs:
             self._programs[wanted] = Program(self._copy(wanted))
         program = self._programs[wanted]
-        made_late = {name for name, known in source.declares.items() if version and known.exists_in(version)}
-        families = program.registered(reply.reading.shapes, made_late)
-        if source.path == _MAIN_PATH:
+        late = made_late(reply.planned.module.fixture(source.name, version))
+        families = program.registered(reply.reading.shapes, late)
+        if source.path == _MAIN_PATH or source.component not in KUBERNETES_COMPONENTS:
             others = program.unregistered(families)
             # A descriptor that was made for one scrape stays in memory until Go happens to reuse the place.
             families |= {

@@ -21,11 +21,10 @@ _REPLACEMENT = re.compile(
     r"(?i)\b(?:use|using|prefer|replaced (?:by|with)|in favou?r of|superseded by|renamed to|migrate to)"
     r" (?:the )?(?:new )?(?:metric )?[`'\"]?([a-z][a-z0-9]*(?:_[a-z0-9]+)+)"
 )
-# For how many releases Kubernetes serves a deprecated family, by the first version that the rule covers.
-_RELEASES_SERVED = {
-    Version(1, 35): {"stable": 3, "beta": 1, "alpha": 0, "internal": 0},
-    Version(1, 33): {"stable": 3},
-}
+# From this release on, component-base serves a deprecated family for so many releases, by its stability.
+# Every release before it hides a family of any stability one release after its deprecation.
+_BY_STABILITY_FROM = Version(1, 35)
+_RELEASES_SERVED = {"stable": 3, "beta": 1, "alpha": 0, "internal": 0}
 
 
 class Deprecation(Struct, frozen=True):
@@ -63,7 +62,13 @@ def deprecation_of(shape: Shape, first_seen: Version | None, *, in_kubernetes: b
     since = match[1] if (match := _SINCE.search(shape.help)) else str(first_seen) if first_seen else None
     hidden = None
     if in_kubernetes and shape.stability and (start := reported_version(since or "")):
-        rule = next((rule for first, rule in _RELEASES_SERVED.items() if start.reaches(first)), {})
-        hidden = str(Version(1, start.minor + rule.get(shape.stability, 1)))
+        hidden = str(_first_to_hide(start, shape.stability))
     names = (match[1] for match in _REPLACEMENT.finditer(shape.help) if match[1] != shape.name)
     return Deprecation(since, hidden, next(names, None))
+
+
+def _first_to_hide(deprecated: Version, stability: str) -> Version:
+    """The rule is that of the release that runs, and not of the one that deprecated the family."""
+    if (following := Version(1, deprecated.minor + 1)) < _BY_STABILITY_FROM:
+        return following
+    return max(_BY_STABILITY_FROM, Version(1, deprecated.minor + _RELEASES_SERVED.get(stability, 0)))

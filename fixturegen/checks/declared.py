@@ -9,9 +9,16 @@ from fixturegen.errors import Failure, explain
 from fixturegen.findings import Finding, Problem
 from fixturegen.formats.text import printable, read_text
 from fixturegen.mapping.reading import Reading
-from fixturegen.root.declared import DECLARED, declared_path, lists_in, proven, stored_list
+from fixturegen.root.declared import (
+    DECLARED,
+    declared_path,
+    lists_in,
+    proven,
+    stored_list,
+    was_captured_with_list,
+)
 from fixturegen.root.module import Fixture
-from fixturegen.root.provenance import provenance_path, record_of, records_in
+from fixturegen.root.provenance import provenance_path, records_in
 from fixturegen.root.root import Root
 
 _COST = "Until then, a family that the scrape lacks is unknown, and not absent."
@@ -53,15 +60,15 @@ def _unrecorded(root: Root, path: Path) -> list[str]:
 
 
 def _faults(fixture: Fixture) -> Iterator[Problem]:
+    if not was_captured_with_list(fixture):
+        return
     try:
-        if not ((record := record_of(fixture)) and record.declared and fixture.version):
-            return
         served = list(Reading(fixture.source, read_text(fixture.path)).families)
     except (Failure, OSError):
         return  # The fixture's own checks say so.
     try:
         if stored := stored_list(fixture):
-            proven(stored, fixture.source, fixture.version, served)
+            proven(stored, fixture, served)
     except Failure as error:
         remedy = f"Restore it from version control. {_COST}\n{capture_again(fixture)}"
         yield Problem("declared", "error", f"the list for {fixture.id} is not used: {error}", remedy)

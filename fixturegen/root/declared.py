@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from fixturegen.errors import Failure
 from fixturegen.formats.text import FormatError, printable, read_text
-from fixturegen.mapping.builtin import BUILTIN
+from fixturegen.mapping.builtin import BUILTIN, builtin_modules
 from fixturegen.mapping.schema import Source
 from fixturegen.root.module import Fixture
 from fixturegen.root.own import OwnModule
@@ -55,35 +55,58 @@ class _File(_Format):
 def declared_for(fixture: Fixture, served: Collection[str]) -> Declared | None:
     """Return what the fixture's source declares, if the root has a sound list with all that it served."""
     with suppress(Failure, OSError):  # verify says what is wrong.
-        if fixture.version and (stored := stored_list(fixture)):
-            return proven(stored, fixture.source, fixture.version, served)
+        if stored := stored_list(fixture):
+            return proven(stored, fixture, served)
     return None
 
 
 def declared_in_package(source: Source, version: Version) -> Declared | None:
-    """Return the shipped list of the same program and path."""
+    """Return the shipped list of the same program, port and path."""
     with suppress(Failure, OSError):
         for fixture_id, stored in lists_in(declared_path(BUILTIN, version)).items():
-            if (stored.program, stored.path) == (source.component, source.path):
-                module = OwnModule(BUILTIN, BUILTIN / "modules" / fixture_id.partition("/")[0])
-                fixtures = (module.fixture(name, version) for name in module.definition.sources)
-                return next((declared_for(found, ()) for found in fixtures if found.id == fixture_id), None)
+            if stored.program == source.component and (module := _builtin(fixture_id.partition("/")[0])):
+                for shipped in module.definition.sources.values():
+                    if _is_same(shipped, source):
+                        return declared_for(module.fixture(shipped.name, version), ())
     return None
 
 
-def proven(stored: StoredList, source: Source, version: Version, served: Collection[str]) -> Declared:
-    """Return the list with what module.yml adds, or raise a FormatError if it cannot be this source's."""
-    if (stored.program, stored.path) != (source.component, source.path):
+def was_captured_with_list(fixture: Fixture) -> bool:
+    with suppress(Failure, OSError):
+        return bool((record := record_of(fixture)) and record.declared)
+    return False
+
+
+def proven(stored: StoredList, fixture: Fixture, served: Collection[str]) -> Declared:
+    """Return the list with what module.yml adds, or raise a FormatError if it cannot be this fixture's."""
+    if (stored.program, stored.path) != (fixture.source.component, fixture.source.path):
         raise FormatError(f"it is the list of {printable(stored.program)} {printable(stored.path)}.")
-    added = {
-        name: DeclaredFamily(registered=not declaration.needs_flag)
-        for name, declaration in source.declares.items()
-        if declaration.exists_in(version)
-    }
-    families = added | stored.families
+    families = made_late(fixture) | stored.families
     if lacking := [name for name in served if name not in families]:
         raise FormatError(f"it lacks {printable(lacking[0])}, which the scrape has.")
     return families
+
+
+def made_late(fixture: Fixture) -> dict[str, DeclaredFamily]:
+    """Return what module.yml `declares`. The built-in one counts too, as a root's copy may be older."""
+    source, builtin = fixture.source, _builtin(fixture.module.name)
+    shipped = (
+        [found for found in builtin.definition.sources.values() if _is_same(found, source)] if builtin else []
+    )
+    return {
+        name: DeclaredFamily(registered=not declaration.needs_flag)
+        for found in (*shipped, source)
+        for name, declaration in found.declares.items()
+        if fixture.version and declaration.exists_in(fixture.version)
+    }
+
+
+def _builtin(name: str) -> OwnModule | None:
+    return OwnModule(BUILTIN, builtin_modules()[name].parent) if name in builtin_modules() else None
+
+
+def _is_same(one: Source, other: Source) -> bool:
+    return (one.component, one.port, one.path) == (other.component, other.port, other.path)
 
 
 def stored_list(fixture: Fixture) -> StoredList | None:

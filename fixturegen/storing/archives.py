@@ -147,12 +147,8 @@ def _with_list(root: Root, arrival: Arrival, members: Mapping[str, bytes]) -> Ar
     name = root.relative(path := declared_path(root.path, fixture.version))
     with naming(f"its list for {fixture.id}"):
         lists = parse_lists(decode(members[name])) if name in members else lists_in(path)
-        proven(
-            stored := as_recorded(lists.get(fixture.id), arrival.record),
-            fixture.source,
-            fixture.version,
-            arrival.reading.families,
-        )
+        stored = as_recorded(lists.get(fixture.id), arrival.record)
+        proven(stored, fixture, arrival.reading.families)
     return arrival.with_list(stored)
 
 

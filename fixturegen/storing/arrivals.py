@@ -48,9 +48,7 @@ class Arrival(Struct, frozen=True):
     @property
     def declared(self) -> Declared | None:
         """Its list as the catalog wants it, for a root that stores none."""
-        if self.stored_list is None or self.fixture.version is None:
-            return None
-        return proven(self.stored_list, self.fixture.source, self.fixture.version, self.reading.families)
+        return proven(self.stored_list, self.fixture, self.reading.families) if self.stored_list else None
 
 
 def now() -> str:

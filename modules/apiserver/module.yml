@@ -6,7 +6,7 @@ endpoints:
     port: 6443
     # Every component serves some apiserver_ families, so no wider pattern will do.
     signature: [apiserver_request_total, apiserver_current_inflight_requests, etcd_request_duration_seconds]
-    declares:
+    declares:  # It is made when a custom resource first has a conversion webhook.
       apiserver_crd_webhook_conversion_duration_seconds: {until: 1.27}
       apiserver_crd_conversion_webhook_duration_seconds: {since: 1.28}
     wait_for:

@@ -7,9 +7,17 @@ endpoints:
     build_info: false
     signature: [cadvisor_version_info]
     declares:
+      # These are made anew at each scrape.
       container_spec_memory_limit_bytes: {}
       container_spec_memory_reservation_limit_bytes: {}
       container_spec_memory_swap_limit_bytes: {}
+      # The feature gate KubeletPSI.
+      container_pressure_cpu_stalled_seconds_total: {since: 1.33, until: 1.33, needs_flag: true}
+      container_pressure_cpu_waiting_seconds_total: {since: 1.33, until: 1.33, needs_flag: true}
+      container_pressure_io_stalled_seconds_total: {since: 1.33, until: 1.33, needs_flag: true}
+      container_pressure_io_waiting_seconds_total: {since: 1.33, until: 1.33, needs_flag: true}
+      container_pressure_memory_stalled_seconds_total: {since: 1.33, until: 1.33, needs_flag: true}
+      container_pressure_memory_waiting_seconds_total: {since: 1.33, until: 1.33, needs_flag: true}
     labels:
       id: {field: cgroup.path}
       interface: {field: network.interface}

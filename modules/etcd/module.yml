@@ -5,6 +5,8 @@ endpoints:
     port: 2381
     scheme: http
     signature: [etcd_server_*]
+    declares:
+      grpc_server_handling_seconds: {needs_flag: true}  # --metrics=extensive
     version: {family: etcd_server_version, label: server_version}
     shared: [process_*]
     families:

@@ -5,6 +5,12 @@ endpoints:
     component: kubelet
     port: 10250
     signature: [kubelet_*]
+    declares:  # They need rotateCertificates or serverTLSBootstrap.
+      kubelet_certificate_manager_client_expiration_renew_errors: {needs_flag: true}
+      kubelet_certificate_manager_client_ttl_seconds: {needs_flag: true}
+      kubelet_certificate_manager_server_rotation_seconds: {needs_flag: true}
+      kubelet_certificate_manager_server_ttl_seconds: {needs_flag: true}
+      kubelet_server_expiration_renew_errors: {needs_flag: true}
     name_labels: ["kubelet_http_*{path}"]  # Whatever its clients have asked for.
     # The workload has a pod that fails to start, one that mounts a claim, and one that is evicted.
     wait_for:

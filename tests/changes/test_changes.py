@@ -208,6 +208,7 @@ def test_a_source_that_only_one_version_has_is_named(released):
             "[ALPHA] Size. Deprecated: replaced by b_c",
             "deprecated in 1.34, hidden from 1.35, replaced by b_c",
         ),
+        ("[STABLE] (Deprecated since 1.33.0) Size.", "deprecated in 1.33, hidden from 1.34"),
         ("[ALPHA] (Deprecated since 1.35.0) Size.", "deprecated in 1.35, hidden from 1.35"),
         ("[STABLE] (Deprecated since 1.35.0) Size.", "deprecated in 1.35, hidden from 1.38"),
         ("(Deprecated since v2.6.0) Addresses.", "deprecated in v2.6.0"),
