@@ -10,10 +10,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from fixturegen.checks.soundness import identity_errors
+from fixturegen.catalog.catalog import SourceCatalog
 from fixturegen.errors import Failure
-from fixturegen.formats.text import read_text
-from fixturegen.mapping.reading import Reading
 from fixturegen.programs.tools import cached_server
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import Search
@@ -54,7 +52,8 @@ def _search(binary: bytes, served: Collection[str], asked: Collection[str]) -> S
 
 
 def _other_versions(fixture: Fixture) -> Iterator[tuple[Version, set[str]]]:
-    for version, other in fixture.module.history(fixture.source.name).items():
+    source = SourceCatalog(fixture.module, fixture.source.name)
+    for version in source.fixtures.keys() - {fixture.version}:
         with suppress(Failure, OSError):  # verify says what is wrong with the file.
-            if version != fixture.version and not any(identity_errors([other])):
-                yield version, set(Reading(other.source, read_text(other.path)).families)
+            if not source.at(version).faults:
+                yield version, set(source.at(version).served)

@@ -60,12 +60,13 @@ def test_labels_stability_and_deprecation_agree_with_the_documents(of_1_30, docu
 
 
 def test_the_lists_have_no_family_of_kubernetes_that_it_does_not_document(of_1_30, documented):
-    """Rubbish would clear a dead name. The documents of 1.30 have missed these two real families."""
+    """Rubbish would clear a dead name. The documents of 1.30 have missed these real families."""
     lists = [facts.declared for facts in of_1_30 if facts.declared]
     found = {name for families in lists for name, entry in families.items() if entry.stability}
     assert found - {row["name"] for row in documented} == {
         "cardinality_enforcement_unexpected_categorizations_total",
         "kubelet_first_network_pod_start_sli_duration_seconds",
+        "process_start_time_seconds",
     }
 
 
