@@ -56,21 +56,21 @@ class SourceFacts(ScrapeFacts):
             return Answer("unknown", "unsound", f"The fixture of {self.version} cannot be trusted.")
         if name in self.hidden:
             return Answer("absent", "will_be_hidden", f"It is {self.hidden[name]}.", self.version)
-        return SERVED if name in self.served else families.unserved(self, name, *self._sides(since))
+        return SERVED if name in self.served else families.unserved(self, name, *self.sides(since))
 
     def label(self, family: str, label: str, since: SourceFacts | None = None) -> Answer:
         if (whole := self.family(family, since)).presence in ("absent", "unknown"):
             return whole
         if self.values_of(family, label):
             return SERVED
-        return labels.unseen_label(self, family, label, *self._sides(since, family))
+        return labels.unseen_label(self, family, label, *self.sides(since, family))
 
     def value(self, family: str, label: str, value: str, since: SourceFacts | None = None) -> Answer:
         if (whole := self.label(family, label, since)).presence == "absent" or self.faults:
             return whole
         if value in self.values_of(family, label):
             return SERVED
-        answer = labels.unseen_value(self, family, label, value, *self._sides(since, family))
+        answer = labels.unseen_value(self, family, label, value, *self.sides(since, family))
         return (
             answer if whole.holds else structs.replace(whole, last_seen=answer.last_seen or whole.last_seen)
         )
@@ -83,7 +83,7 @@ class SourceFacts(ScrapeFacts):
             return SERVED
         last, again = (
             next((other.version for other in side if _has_bound(other, family, bound)), None)
-            for side in self._sides(since, family)
+            for side in self.sides(since, family)
         )
         if family in self.served:
             return Answer("absent", "fixed_bounds", "The program fixes its bounds and its quantiles.", last)
@@ -107,10 +107,10 @@ class SourceFacts(ScrapeFacts):
         return Answer("unknown", "did_not_occur", "That may only not have occurred in the capture.")
 
     def successor(self, family: str, since: SourceFacts | None = None) -> str | None:
-        return successors.family_successor(self, family, self._sides(since)[0])
+        return successors.family_successor(self, family, self.sides(since)[0])
 
     def label_successor(self, family: str, label: str, since: SourceFacts | None = None) -> str | None:
-        behind, beyond = self._sides(since, family)
+        behind, beyond = self.sides(since, family)
         old = next(
             (other.facts(family) for other in (*behind, *beyond) if other.values_of(family, label)), None
         )
@@ -120,7 +120,7 @@ class SourceFacts(ScrapeFacts):
         self, family: str, label: str, value: str, since: SourceFacts | None = None
     ) -> str | None:
         """Return the matchers that take the value's place, as in `result="failed_permanently"`."""
-        return labels.respelling(self, family, label, value, *self._sides(since, family))
+        return labels.respelling(self, family, label, value, *self.sides(since, family))
 
     def label_names(self, family: str) -> set[str]:
         """Return those of its series, or else those that the program declares."""
@@ -138,7 +138,7 @@ class SourceFacts(ScrapeFacts):
             return None
         first = None
         if not names_a_version(shape):
-            older = [(other.version, other.shape(family)) for other in reversed(self._sides(None)[0])]
+            older = [(other.version, other.shape(family)) for other in reversed(self.sides(None)[0])]
             first = next(
                 (version for version, found in older if found and is_deprecated(found)), self.version
             )
@@ -146,7 +146,7 @@ class SourceFacts(ScrapeFacts):
 
     def _last_shape(self, family: str) -> Shape | None:
         """Return an older version's, under the tags that this version's list gives the family."""
-        shape = next((other.shape(family) for other in self._sides(None)[0] if family in other.types), None)
+        shape = next((other.shape(family) for other in self.sides(None)[0] if family in other.types), None)
         entry = (self.declared or self.declared_in_package or {}).get(family)
         if not entry or not entry.deprecated:
             return shape
@@ -171,7 +171,7 @@ class SourceFacts(ScrapeFacts):
         }
         return _Forecast(self, hidden) if hidden else self
 
-    def _sides(
+    def sides(
         self, since: SourceFacts | None, serving: str = ""
     ) -> tuple[list[SourceFacts], list[SourceFacts]]:
         """Return the sound versions behind this one and beyond it, nearest first."""

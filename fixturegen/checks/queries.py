@@ -3,19 +3,19 @@
 import os
 from collections.abc import Iterator
 
+from fixturegen.catalog.catalog import Catalog
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import Finding, Problem, Severity
 from fixturegen.queries.definition import FILE, FOLDER, QuerySet, query_sets_in
 from fixturegen.queries.file_kinds import SUFFIXES
 from fixturegen.queries.files import Files
-from fixturegen.queries.needs import Unjudged
-from fixturegen.queries.states import needs_of
+from fixturegen.queries.parsing import Unreadable, parse
 from fixturegen.root.root import Root
 
 
 def check_query_sets(root: Root) -> list[Finding]:
     findings, read = [], set()
-    query_sets = query_sets_in(root)
+    query_sets = query_sets_in(Catalog(root))
     for query_set in query_sets:
         place = root.relative(query_set.path)
         try:
@@ -38,10 +38,12 @@ def check_query_sets(root: Root) -> list[Finding]:
 
 
 def _problems(query_set: QuerySet) -> Iterator[Problem]:
-    files = query_set.files
+    files, _ = query_set.files, query_set.add_ons
     for error in files.errors:
         yield Problem("queries", "error", error, "Mend it, or leave it out of `files`.")
-    for query, need in zip(files.queries, needs_of(files.queries, []), strict=True):
-        if isinstance(need, Unjudged) and need.state == "unknown" and query.name not in query_set.spec.accept:
-            cause = f"{query.place}: {query.name} cannot be read. {need.reason}"
+    for query in (query for query in files.queries if query.name not in query_set.spec.accept):
+        try:
+            parse(query)
+        except Unreadable as error:
+            cause = f"{query.place}: {query.name} cannot be read. {error}"
             yield Problem("queries", "warning", cause, "Mend it, or put its name under `accept`.")

@@ -3,34 +3,62 @@
 import math
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache
 
-from fixturegen.drift.verdict import some
-from fixturegen.formats.families import Shape
-from fixturegen.queries.gaps import Gap
 from fixturegen.queries.matchers import Matcher
+from fixturegen.queries.results import Cause
+from fixturegen.queries.selectors import Lookup
+
+BOUND_LABELS = ("le", "quantile")
+ANY_BUCKET = Matcher("le", "=~", ".+")
 
 
-def bound_gaps(need: str, shape: Shape, matcher: Matcher) -> Iterator[Gap]:
-    spellings = [spellings_of(bound) for bound in shape.bounds]
-    in_two, in_three = ([matcher.matches(pair[side]) for pair in spellings] for side in (0, 1))
-    if not any(in_two) and not any(in_three):
-        nearest = sorted(shape.bounds, key=lambda bound: abs(bound - _number(matcher.value)))[:2]
-        listed = sorted(nearest) if math.isfinite(_number(matcher.value)) else shape.bounds
-        has = some([spellings_of(bound)[0] for bound in listed], 12) or "none"
-        which = "The nearest are" if len(listed) < len(shape.bounds) else "It has"
-        reason = f"{shape.name} has no {matcher}. {which} {has}."
-        yield Gap("breaks", need, reason, shape.name)
-    elif in_two != in_three:
-        two, three = next(
-            pair for pair, *fits in zip(spellings, in_two, in_three, strict=True) if len(set(fits)) > 1
+def bound_causes(lookup: Lookup, matcher: Matcher, prometheus: int) -> Iterator[Cause]:
+    facts, family, label = lookup.facts, lookup.family, matcher.label
+    if label != lookup.bound_label:
+        # `by (le)` does no harm where there are no buckets.
+        if matcher.needs_label and matcher.operator not in ("has", "prints") and family in facts.types:
+            reason = f"{lookup.name} has no {label}, as {family} is a {facts.types[family]}."
+            yield lookup.cause("breaks", "no_bounds", label, reason)
+        return
+    if matcher.is_open or matcher == ANY_BUCKET:
+        return
+    shape = facts.shape(family) if family in facts.served else None
+    bounds = shape.bounds if shape else ()
+    numbers = [number for number in map(_number, matcher.literals) if not math.isnan(number)]
+
+    def fits(bound: float, version: int = prometheus) -> bool:
+        return matcher.matches(spellings_of(bound)[version - 2]) != matcher.is_negative
+
+    for bound in (bound for bound in bounds or numbers if fits(bound, 2) != fits(bound, 3)):
+        two, three = spellings_of(bound)
+        reason = f'{matcher} fits only one spelling: Prometheus 2 stores "{two}", and Prometheus 3 "{three}".'
+        both = str(Matcher(label, "!~" if matcher.is_negative else "=~", rf"{two}(\.0)?"))
+        is_sound = fits(bound) or matcher.is_negative
+        yield lookup.cause(
+            "holds" if is_sound else "breaks", "bound_spelling", matcher, reason, successor=both
         )
-        reason = (
-            f'{matcher} fits only one spelling: Prometheus 2 stores "{two}", and Prometheus 3 "{three}". '
-            f'Write {matcher.label}{"!~" if matcher.is_negative else "=~"}"{two}(\\\\.0)?".'
-        )
-        yield Gap("holds", need, reason, shape.name)
+        if not is_sound:
+            return
+    if matcher.is_negative:
+        return
+    is_met = any(map(fits, bounds))
+    if not is_met or (matcher.is_list and "|" in matcher.value):
+        older = (shape.bounds for other in lookup.behind if (shape := other.shape(family)))
+        for bound in sorted({bound for had in older for bound in had if fits(bound)}.difference(bounds)):
+            if (answer := facts.bound(family, bound, lookup.since)).presence == "absent":
+                single = Matcher(label, "=", spellings_of(bound)[prometheus - 2])
+                fact, hint = f"{family} has no {single}.", _nearest(bounds, bound)
+                yield lookup.lacking(
+                    answer, single if is_met else matcher, fact, None, was_served=True, hint=hint
+                )
+                is_met = True
+    if bounds and not is_met:
+        hint = _nearest(bounds, _number(matcher.value))
+        yield lookup.cause("breaks", "fixed_bounds", matcher, f"{family} has no {matcher}.", hint=hint)
 
 
+@cache
 def spellings_of(bound: float) -> tuple[str, str]:
     """As a Go program writes it, which Prometheus 2 keeps, and as Prometheus 3 stores it."""
     if math.isinf(bound):
@@ -41,6 +69,14 @@ def spellings_of(bound: float) -> tuple[str, str]:
         return text, text if "." in text else f"{text}.0"
     text = f"{number.scaleb(-exponent):f}e{exponent:+03}"
     return text, text
+
+
+def _nearest(bounds: tuple[float, ...], wanted: float) -> str:
+    listed = (
+        sorted(sorted(bounds, key=lambda bound: abs(bound - wanted))[:2]) if math.isfinite(wanted) else bounds
+    )
+    texts = ", ".join(spellings_of(bound)[0] for bound in listed) or "none"
+    return f"{'The nearest are' if len(listed) < len(bounds) else 'It has'} {texts}."
 
 
 def _number(text: str) -> float:

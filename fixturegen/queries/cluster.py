@@ -1,197 +1,250 @@
 """What all sources together serve of a need, on one version."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
-from msgspec import Struct, structs
+from msgspec import structs
 
-from fixturegen.errors import Failure
-from fixturegen.queries.families import gaps_in
-from fixturegen.queries.gaps import Gap, Gaps, State, rank, state_of
-from fixturegen.queries.labels import OFTEN_ADDED, SCRAPER_LABELS, bound_label
-from fixturegen.queries.needs import Group, Join, Need, Selector, Side, Unjudged, selectors_of
-from fixturegen.queries.sources import OF_ANY_PROGRAM, OF_LIBRARIES, Scraped, Source, owners
-from fixturegen.version import Version
+from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.names import is_added_label, is_common, is_job_of, without_suffix
+from fixturegen.errors import Failure, explain
+from fixturegen.queries.bounds import BOUND_LABELS, bound_causes
+from fixturegen.queries.inquiry import Inquiry
+from fixturegen.queries.joins import LabelFlow, Mismatch
+from fixturegen.queries.labels import admits, label_causes
+from fixturegen.queries.needs import Group, Need, Selector, selectors_of
+from fixturegen.queries.results import BEST_FIRST, Cause, State, is_fault, state_of
+from fixturegen.queries.selectors import Lookup
+from fixturegen.queries.sources import Standing, how_to_add, standing
+from fixturegen.queries.variables import ANY
 
-_LACKING = ("breaks", "not_seen")
+Causes = tuple[Cause, ...]
 _FEW = 10  # With more alternatives, as a pattern of names gives, the first that holds will do.
 
 
-class _Carried(Struct, frozen=True):
-    """The labels of one side of a join."""
+class Clusters:
+    """Each cluster is judged once, however many comparisons it is part of."""
 
-    name: str
-    family: str
-    always: set[str]
-    possible: set[str]
-    is_fixed: bool  # They do not depend on what is in the cluster.
-    source: Source
+    def __init__(self, inquiry: Inquiry) -> None:
+        self.inquiry = inquiry
+        self._made: dict[tuple[Standing, ...], Cluster] = {}
 
-    def varies(self, label: str) -> bool:
-        """Whether some versions of the family have the label, and some lack it."""
-        serving = (scraped for scraped in self.source.witnesses if self.family in scraped.types)
-        shapes = (scraped.sampled(self.family).shape for scraped in serving)
-        return len({label in shape.label_names for shape in shapes if not shape.empty}) > 1
+    def of(self, standings: Mapping[SourceCatalog, Standing]) -> "Cluster":
+        key = tuple(standings[source] for source in self.inquiry.names.sources)
+        if key not in self._made:
+            self._made[key] = Cluster(self, standings)
+        return self._made[key]
 
 
 class Cluster:
-    """What all sources serve on one version. A source has a fixture, the fault of one, or nothing."""
+    def __init__(self, clusters: Clusters, standings: Mapping[SourceCatalog, Standing]) -> None:
+        self._clusters, self.inquiry, self.standings = clusters, clusters.inquiry, standings
+        self._names, self._options = self.inquiry.names, self.inquiry.options
+        self._causes: dict[Need, Causes] = {}
+        self.flow = LabelFlow(self._series_of, self.inquiry.recorded, self._is_added)
 
-    def __init__(
-        self,
-        version: Version,
-        scrapes: Mapping[Source, Scraped | str | None],
-        scraper_labels: Collection[str] = (),
-    ) -> None:
-        self.version, self._scrapes = version, scrapes
-        self._scraper_labels = SCRAPER_LABELS.union(scraper_labels)
-        self._gaps: dict[Need, Gaps] = {}
-        self._owners = cache(lambda name: owners(scrapes, name))
-
-    @classmethod
-    def at(
-        cls, version: Version, sources: Iterable[Source], scraper_labels: Collection[str] = ()
-    ) -> "Cluster":
-        scrapes = {}
-        for source in sources:
-            own = source.on_kubernetes.get(version, version)
-            scrapes[source] = source.scrapes.get(own) or source.faults.get(own)
-        return cls(version, scrapes, scraper_labels)
-
-    def gaps(self, need: Need) -> Gaps:
-        if need not in self._gaps:
-            if isinstance(need, Selector):
-                found = self._selector(need)
-            elif isinstance(need, Unjudged):
-                found = (Gap(need.state, need.name, need.reason),)
+    def causes(self, need: Need) -> Causes:
+        if need not in self._causes:
+            if isinstance(need, Group):
+                found = [
+                    structs.replace(each, through=need.rule or each.through) for each in self._group(need)
+                ]
             else:
-                found = tuple(self._join(need)) if isinstance(need, Join) else self._group(need)
-            self._gaps[need] = tuple(dict.fromkeys(found))
-        return self._gaps[need]
+                found = list(self._selector(need)) if isinstance(need, Selector) else [need]
+            self._causes[need] = tuple(dict.fromkeys(found))
+        return self._causes[need]
 
-    def readers(self, selector: Selector) -> list[Source]:
-        """The sources that the selector may read. A job only ever narrows them."""
-        sources = self._owners(selector.name)
-        jobs = _jobs(selector)
-        return [source for source in sources if any(map(source.is_job, jobs))] or sources
-
-    def _selector(self, selector: Selector) -> Gaps:
+    def _selector(self, selector: Selector) -> Causes:
         name = selector.name
-        if not (sources := self.readers(selector)):
+        if not (sources := self.inquiry.owners(selector)):
             what = "is recorded by no rule that was given" if ":" in name else "is from none of the sources"
-            return (Gap("outside", name, f"{name} {what}."),)
+            return (Cause("outside", "not_recorded" if ":" in name else "not_ours", name, f"{name} {what}."),)
         found = []
         for source in sources:
             found.append(self._in_source(source, selector))
-            if not found[-1]:
-                break
-        gaps = min(found, key=rank)
-        if state_of(gaps) in _LACKING and _is_of_another_program(selector, sources, gaps):
-            return (Gap("outside", name, f"{name} comes with a library, and seems to be another program's."),)
-        return gaps
-
-    def _in_source(self, source: Source, selector: Selector) -> Gaps:
-        scraped, name = self._scrapes[source], selector.name
-        if scraped is None:
-            return (Gap("outside", name, f"{source} has no fixture of {self.version}.", lacks_fixture=True),)
-        try:
-            if isinstance(scraped, str):
-                raise Failure(scraped)
-            return gaps_in(source, scraped, selector, self._scraper_labels)
-        except Failure as failure:
-            return (Gap("unknown", name, str(failure), lacks_fixture=True),)
-
-    def _group(self, group: Group) -> Gaps:
-        found = []
-        for part in group.parts:
-            found.append(self.gaps(part))
-            if group.kind == "any" and len(group.parts) > _FEW and state_of(found[-1]) == "holds":
+            if state_of(found[-1]) == "holds":
                 return found[-1]
-        gaps = [gap for gaps in found for gap in gaps]
-        if group.kind == "exception":
-            gaps = [gap for gap in gaps if gap.state != "not_seen"]
-        elif group.kind == "any":
-            best = min(found, key=rank)
-            if state_of(best) in _LACKING:  # No side serves, so each one's cause is worth telling.
-                gaps = [_at_most(gap, state_of(best), best) for gap in gaps]
-            elif state_of(best) == "outside" and not any(map(self._is_partly_served, group.parts)):
-                lacking = (gap for gap in gaps if gap.state in _LACKING or gap.is_left_to_others)
-                gaps = [*best, *map(_left_to_others, lacking)]
-            else:
-                gaps = [*best, *(_spared(gap) for gap in gaps if gap.state == "breaks")]
-        return tuple(structs.replace(gap, rule=group.rule) if group.rule else gap for gap in gaps)
+        if self._is_another_programs(selector, sources, best := min(found, key=_rank)):
+            reason = f"{name} comes with a library, and seems to be another program's."
+            return (Cause("outside", "another_program", name, reason),)
+        return best
 
-    def _is_partly_served(self, side: Need) -> bool:
-        """Whether it reads one of our sources, and lacks nothing there."""
-        gaps = self.gaps(side)
-        if state_of(gaps) != "outside" or any(gap.is_left_to_others for gap in gaps):
+    def _is_another_programs(self, selector: Selector, sources: list[SourceCatalog], causes: Causes) -> bool:
+        """A job such as kubernetes-nodes is called after no source, and may still scrape one."""
+        jobs = selector.jobs
+        if not self._names.is_a_librarys(selector.name) or any(
+            is_job_of(s, job) for s in sources for job in jobs
+        ):
             return False
-        return any(state_of(self.gaps(selector)) == "holds" for selector in selectors_of(side))
+        if jobs and not any(re.search("kube|k8s", job) for job in jobs):
+            return True
+        return is_common(selector.name) and all(cause.code.startswith("unheard_of") for cause in causes)
 
-    def _join(self, join: Join) -> Iterator[Gap]:
-        """With no `on`, a label that only one side has keeps every series from finding its match."""
-        left, right = self._labels(join.left), self._labels(join.right)
-        if not left or not right:
+    def _in_source(self, source: SourceCatalog, selector: Selector) -> Causes:
+        name, here = selector.name, self.standings[source]
+        try:
+            if here.facts and (faults := here.facts.faults):
+                raise Failure(f"{here.facts.fixture.path}: {faults[0].cause} {faults[0].remedy}".strip())
+            found = (
+                tuple(self._in_fixture(Lookup(self._names, selector, here.facts, here.since)))
+                if here.facts
+                else ()
+            )
+        except (Failure, OSError) as error:
+            return (Cause("unknown", "unsound", name, explain(error)),)
+        if here.facts and not here.lacking:
+            return found
+        # What an older version has lost does not come back. Of all else, a forecast knows nothing.
+        if lost := tuple(cause for cause in found if cause.state == "breaks" and cause.was_served):
+            return lost
+        reason = f"{source.module.name} has no fixture{f' of {here.lacking}' if here.lacking else ''}."
+        return (Cause("unknown", "no_fixture", name, reason, hint=how_to_add(source, here.lacking)),)
+
+    def _in_fixture(self, lookup: Lookup) -> Iterator[Cause]:
+        yield from (causes := list(lookup.family_causes()))
+        if state_of(causes) != "holds":
             return
-        for having, lacking in ((left, right), (right, left)):
-            for label in sorted(having.always - lacking.possible):
-                reason = (
-                    f"Every series of {having.name} has the label {label}, and {lacking.name} lacks it, "
-                    f"so no series match. Write ignoring({label})."
+        if dropping := self.inquiry.dropping(lookup.facts.source, lookup.name):
+            reason = f"{lookup.name} is not stored: the {dropping.action} rule at {dropping.place} drops it."
+            yield lookup.cause("breaks", "dropped", "", reason, was_served=True)
+        for matcher in sorted(lookup.selector.matchers):
+            if matcher.operator == "fills" or matcher.label in self._options.scraper_labels:
+                continue
+            if matcher.label in BOUND_LABELS and matcher.label not in lookup.facts.label_names(lookup.family):
+                yield from bound_causes(lookup, matcher, self._options.prometheus)
+            else:
+                yield from label_causes(lookup, matcher, self.inquiry.is_scrapers)
+
+    def _group(self, group: Group) -> list[Cause]:
+        found: dict[Need, Causes] = {}
+        for part in group.parts:
+            found[part] = self.causes(part)
+            if group.kind == "any" and len(group.parts) > _FEW and state_of(found[part]) == "holds":
+                return list(found[part])
+        if group.kind != "all":
+            return list(self._alternatives(found, each_counts=group.kind == "union"))
+        causes = [cause for causes in found.values() for cause in causes]
+        if group.join and state_of(causes) in ("holds", "outside", "not_seen"):
+            causes += self._join(group)
+        if isinstance(first := next(iter(found), None), Cause) and first.code == "unreadable":
+            is_ours = any(
+                state_of(found[part]) != "outside" or self.inquiry.reads(part) for part in group.parts[1:]
+            )
+            causes[0] = first if is_ours else structs.replace(first, state="outside")
+        return causes
+
+    def _alternatives(self, found: Mapping[Need, Causes], *, each_counts: bool) -> Iterator[Cause]:
+        """A part that once gave series is spared only if another has taken its place."""
+        best = min(found.values(), key=_rank)
+        yield from best
+        working = [part for part, causes in found.items() if causes is best or not any(map(is_fault, causes))]
+        selectors: list[Selector] = []
+        for causes in dict.fromkeys(causes for causes in found.values() if causes != best):
+            lost = [cause for cause in causes if is_fault(cause) and cause.was_served] if each_counts else []
+            selectors = selectors or (list(selectors_of(*working)) if lost else [])
+            if state_of(best) == "breaks" or (each_counts and state_of(causes) == "unknown"):
+                yield from causes
+            elif lost and not any(
+                self._stands_in(selector, cause) for cause in lost for selector in selectors
+            ):
+                yield from lost
+            else:
+                yield from (_spared(cause) for cause in causes if cause.state in ("holds", "breaks"))
+
+    def _stands_in(self, selector: Selector, cause: Cause) -> bool:
+        name = cause.need.partition("{")[0]
+        if selector.name == name:
+            return name != cause.need and all(admits(each, cause.successor) for each in selector.matchers)
+        is_successor = without_suffix(selector.name) == without_suffix(cause.successor or "")
+        return is_successor or self._names.is_newer(selector.name, name)
+
+    def _join(self, group: Group) -> Iterator[Cause]:
+        """A version is to blame if the join works on another, in which one of its families has other labels."""
+        assert group.join
+        if not self.inquiry.reads(group) or not (mismatch := self.flow.mismatch(group.join)):
+            return
+        reason, hint = _describe(mismatch)
+        for here, there, family, labels in self._other_labels(group):
+            other = self._with(there)
+            is_served = not any(is_fault(cause) for part in group.parts for cause in other.causes(part))
+            before = other.flow.mismatch(group.join) if is_served else mismatch
+            if not before or before.code == "matches_some" != mismatch.code:
+                label = min(labels.intersection(mismatch.labels) or labels)
+                is_gained = label in here.label_names(family)
+                answer = there.label(family, label, here) if is_gained else here.label(family, label, there)
+                state: State = "unknown" if mismatch.code == "matches_some" else "breaks"
+                fact = f"{family} {'has' if is_gained else 'lacks'} the label {label}, unlike in {there.version}."
+                state = state if answer.presence == "absent" else "not_seen"
+                is_older = there in here.sides(self.standings[here.source].since)[0]
+                need = f"{family}{{{label}}}"
+                yield Cause(
+                    state, mismatch.code, need, f"{fact} {reason}", family, hint=hint, was_served=is_older
                 )
-                state: State = "holds"  # If no version ever had the two match, none is to blame.
-                if having.varies(label) or lacking.varies(label):
-                    state = "breaks" if having.is_fixed and lacking.is_fixed else "not_seen"
-                yield Gap(state, f"{lacking.name}{{{label}}}", reason, lacking.family)
+                return
+        if mismatch.code == "matches_nothing" and mismatch.labels:
+            yield Cause("holds", mismatch.code, "", reason, hint=hint)
 
-    def _labels(self, side: Side) -> _Carried | None:
-        name = side.selector.name
-        for source in self.readers(side.selector):
-            scraped = self._scrapes[source]
-            if isinstance(scraped, Scraped) and state_of(self._in_source(source, side.selector)) == "holds":
-                sampled = scraped.sampled(scraped.names[name])
-                bound = set(filter(None, [bound_label(name, sampled)]))
-                always = {label for label, values in sampled.values.items() if "" not in values} | bound
-                is_fixed = not source.history.source.version and not sampled.shape.labels_vary
-                possible = (bound | sampled.shape.label_names) - side.dropped
-                # The scraper may give the other side these too.
-                ignored = side.dropped | self._scraper_labels | OFTEN_ADDED
-                return _Carried(name, sampled.shape.name, always - ignored, possible, is_fixed, source)
-        return None
+    def _other_labels(self, group: Group) -> Iterator[tuple[SourceFacts, SourceFacts, str, set[str]]]:
+        for source, family in sorted(
+            self.inquiry.reads(group), key=lambda read: (read[1], str(read[0].source))
+        ):
+            if (here := self.standings[source].facts) and not here.faults and here.family(family).holds:
+                behind, beyond = here.sides(self.standings[source].since)
+                for there in (there for there in (*behind, *beyond) if there.family(family).holds):
+                    if labels := here.label_names(family) ^ there.label_names(family):
+                        yield here, there, family, labels
 
+    def _with(self, facts: SourceFacts) -> "Cluster":
+        """Return the cluster in which a source has that version. Kubernetes' own programs move together."""
+        moved = (
+            () if facts.version.is_own else (source for source in self.standings if not source.source.version)
+        )
+        others = {source: standing(source, facts.version) for source in moved}
+        return self._clusters.of({**self.standings, **others, facts.source: Standing(facts)})
 
-def _jobs(selector: Selector) -> list[str]:
-    """Those that it names. A pattern such as `.*etcd.*` counts as one."""
-    matchers = (matcher for matcher in selector.matchers if matcher.label == "job")
-    named = (matcher for matcher in matchers if not matcher.is_negative and not matcher.is_open)
-    return [job for matcher in named for job in matcher.value.split("|") if re.search("[a-z]{3}", job)]
+    def _series_of(self, selector: Selector) -> Iterator[Mapping[str, str]]:
+        for source in self.inquiry.owners(selector):
+            if (facts := self.standings[source].facts) and not facts.faults:
+                lookup = Lookup(self._names, selector, facts, None)
+                target = dict.fromkeys(("job", "instance"), source.source.component + source.source.path)
+                bounds = [{lookup.bound_label: text} for text in "12"] if lookup.bound_label else [{}]
+                with suppress(Failure):
+                    if lookup.family in facts.served:
+                        found = [series.labels for series in facts.reading.families[lookup.family].series]
+                    else:
+                        found = [dict.fromkeys(facts.label_names(lookup.family), ANY)] * facts.family(
+                            lookup.family
+                        ).holds
+                    yield from ({**labels, **bound, **target} for labels in found for bound in bounds)
 
-
-def _is_of_another_program(selector: Selector, sources: list[Source], gaps: Gaps) -> bool:
-    """A job such as kubernetes-nodes is called after no source, and may still scrape one."""
-    jobs = _jobs(selector)
-    if not selector.name.startswith(OF_LIBRARIES) or any(
-        source.is_job(job) for source in sources for job in jobs
-    ):
-        return False
-    if jobs and not any(re.search("kube|k8s", job) for job in jobs):
-        return True
-    return selector.name.startswith(OF_ANY_PROGRAM) and all(gap.is_unheard_of for gap in gaps)
-
-
-def _at_most(gap: Gap, state: State, best: Gaps) -> Gap:
-    return gap if state == "breaks" or gap in best else _spared(gap)
+    def _is_added(self, label: str) -> bool:
+        return is_added_label(label) or label in self._options.scraper_labels
 
 
-def _left_to_others(gap: Gap) -> Gap:
-    """Another exporter may stand in for it, or may be there for something else, as in `x > 5 or up == 0`."""
-    reason = f"{gap.reason} What is left of its `or` cannot be judged."
-    return gap if gap.alone else structs.replace(gap, state="outside", alone=gap.state, reason=reason)
+def _describe(mismatch: Mismatch) -> tuple[str, str]:
+    labels = ", ".join(mismatch.labels)
+    if mismatch.code == "matches_many":
+        return (
+            f"Series that differ in {labels} have one match, so Prometheus refuses the join.",
+            "Aggregate them, or match on that too.",
+        )
+    which = "no series match" if mismatch.code == "matches_nothing" else "some series have no match"
+    return (
+        f"Only one side of the join has {labels or 'its labels'}, so {which}.",
+        f"Aggregate that side, or write ignoring({labels}).",
+    )
 
 
-def _spared(gap: Gap) -> Gap:
-    if gap.state == "holds":
-        return gap
-    reason = f"It does not rest on {gap.need} alone. {gap.reason}"
-    return Gap("holds", gap.need, reason, gap.family, alone=gap.alone or gap.state)
+def _rank(causes: Causes) -> tuple[int, int, int]:
+    """Of several ways to meet a need, the one with the lowest rank counts."""
+    return BEST_FIRST.index(state_of(causes)), -any(cause.was_served for cause in causes), len(causes)
+
+
+def _spared(cause: Cause) -> Cause:
+    if cause.state == "holds":
+        return cause
+    return Cause(
+        "holds", "spared", cause.need, f"It does not rest on {cause.need} alone. {cause.reason}", cause.family
+    )

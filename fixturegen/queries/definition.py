@@ -1,16 +1,26 @@
 """queries/NAME/queries.yml. docs/queries.md describes each key."""
 
 import os
+from collections.abc import Mapping
 from functools import cached_property
 from glob import glob
 from pathlib import Path
+from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from fixturegen.catalog.catalog import Catalog
+from fixturegen.catalog.names import Names
 from fixturegen.errors import Failure
 from fixturegen.formats.document import Document
+from fixturegen.queries.cluster import Clusters
 from fixturegen.queries.files import NO_QUERY, Files
+from fixturegen.queries.inquiry import Inquiry
+from fixturegen.queries.query import Vocabulary
+from fixturegen.queries.results import Options
+from fixturegen.queries.sources import chosen_add_ons
 from fixturegen.root.root import Root
+from fixturegen.version import Version
 
 FOLDER, FILE = "queries", "queries.yml"
 
@@ -19,11 +29,14 @@ class QueriesFile(Struct, frozen=True, kw_only=True):
     files: tuple[str, ...]
     accept: tuple[str, ...] = ()
     scraper_labels: tuple[str, ...] = ()
+    outside: tuple[str, ...] = ()
+    add_ons: tuple[str, ...] | dict[str, str] = field(default=(), name="with")
+    prometheus: Literal[2, 3] = 3
 
 
 class QuerySet:
-    def __init__(self, root: Root, folder: Path) -> None:
-        self.root, self.folder, self.name = root, folder, folder.name
+    def __init__(self, root: Root, names: Names, folder: Path) -> None:
+        self.root, self.names, self.folder, self.name = root, names, folder, folder.name
         self.path = folder / FILE
 
     @cached_property
@@ -45,12 +58,31 @@ class QuerySet:
     @cached_property
     def files(self) -> Files:
         """A glob may also match files of other kinds. One that is named must hold queries."""
-        files = Files(self.paths, self.root.path)
+        files = Files(
+            self.paths, self.root.path, vocabulary=Vocabulary(self.names.is_known, self.names.is_ours)
+        )
         named = {os.path.normpath(pattern) for pattern in self.spec.files}
         files.errors += [f"{name}: {NO_QUERY}" for name in files.without_queries if name in named]
         if not files.queries and not files.errors:
             files.errors.append(f"None of the files of {self.name} holds a rule or a Prometheus query.")
         return files
+
+    @cached_property
+    def add_ons(self) -> Mapping[str, tuple[Version, Version]]:
+        given = self.spec.add_ons
+        texts = [f"{name}={version}" for name, version in given.items()] if isinstance(given, dict) else given
+        try:
+            return chosen_add_ons(texts, self.names.sources)
+        except Failure as failure:
+            raise Failure(f"{self.path}: with: {failure}") from None
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        spec, files = self.spec, self.files
+        options = Options(
+            outside=spec.outside, scraper_labels=spec.scraper_labels, prometheus=spec.prometheus
+        )
+        return Clusters(Inquiry(self.names, files.queries, options, files.filters))
 
     def _matching(self, pattern: str) -> list[Path]:
         if not pattern or "\0" in pattern:
@@ -61,7 +93,10 @@ class QuerySet:
         return [self.root.path / name for name in sorted(found)]
 
 
-def query_sets_in(root: Root) -> list[QuerySet]:
+def query_sets_in(catalog: Catalog, names: Names | None = None) -> list[QuerySet]:
     """A queries.yaml counts too, so that its name is reported."""
-    folders = {path.parent for path in root.path.glob(f"{FOLDER}/*/quer*.y*ml")}
-    return [QuerySet(root, folder) for folder in sorted(folders)]
+    folders = {path.parent for path in catalog.root.path.glob(f"{FOLDER}/*/quer*.y*ml")}
+    if not folders:
+        return []
+    names = names or Names(catalog)
+    return [QuerySet(catalog.root, names, folder) for folder in sorted(folders)]

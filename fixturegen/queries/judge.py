@@ -1,137 +1,160 @@
 """The verdicts on the query sets of a root."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from weakref import WeakKeyDictionary
 
 from msgspec import structs
 
+from fixturegen.catalog.catalog import Catalog, SourceCatalog
+from fixturegen.catalog.names import Names
 from fixturegen.changes.model import Upgrade
-from fixturegen.drift.changes import Comparison, compare
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import plural, some
-from fixturegen.queries.cluster import Cluster
+from fixturegen.queries.cluster import Clusters
 from fixturegen.queries.definition import QuerySet, query_sets_in
-from fixturegen.queries.gaps import Gap, Gaps, state_of
-from fixturegen.queries.needs import selectors_of
+from fixturegen.queries.outcomes import causes_of, upgraded
 from fixturegen.queries.query import Query
-from fixturegen.queries.sources import Source
-from fixturegen.queries.states import needs_of, sentence
-from fixturegen.verdicts.model import Loss, LossProof, Verdict
+from fixturegen.queries.results import Cause, is_fault, sentence, state_of
+from fixturegen.queries.sources import Standing, compared, standing
+from fixturegen.verdicts.model import Loss, LossProof, Place, Verdict
+from fixturegen.version import Version
+
+Found = list[tuple[Query, Cause]]
+
+_NO_EVIDENCE = ("no_fixture", "unsound")
+_sets: WeakKeyDictionary[Catalog, list[QuerySet]] = WeakKeyDictionary()
+
+
+def sets_of(catalog: Catalog) -> list[QuerySet]:
+    """They keep what they have judged, so a report judges each version once, and not each pair."""
+    if catalog not in _sets:
+        _sets[catalog] = query_sets_in(catalog)
+    return _sets[catalog]
 
 
 def judge(upgrade: Upgrade) -> Iterator[Verdict]:
-    root = upgrade.catalog.root
-    comparisons = [compare(root.modules[found.module], found.old, found.new) for found in upgrade.comparisons]
-    if not comparisons or not (query_sets := query_sets_in(root)):
-        return
-    steps = (step for comparison in comparisons for step in comparison.steps)
-    sources = [Source(step.history, step) for step in steps if not step.history.source.reply_format.is_json]
+    query_sets = sets_of(upgrade.catalog)
+    befores = [step.before for comparison in upgrade.comparisons for step in comparison.steps]
+    if query_sets and (replaced := [old for old in befores if old is not old.source.at(old.version)]):
+        query_sets = query_sets_in(upgrade.catalog, Names(upgrade.catalog, replaced))
     for query_set in query_sets:
+        blank = Verdict(consumer=query_set.name, kind="queries", modules=[], old=upgrade.old, new=upgrade.new)
         try:
-            yield _verdict(query_set, sources, comparisons)
+            verdict = _verdict(query_set, upgrade, blank)
         except (Failure, OSError) as error:
-            yield _about(query_set, comparisons, obstacle=explain(error).replace(f"{root.path}/", ""))
+            verdict = structs.replace(blank, obstacle=explain(error))
+        if verdict:
+            yield structs.replace(verdict, obstacle=verdict.obstacle.replace(f"{query_set.root.path}/", ""))
 
 
-def _verdict(query_set: QuerySet, sources: list[Source], comparisons: Sequence[Comparison]) -> Verdict:
-    spec, files, first = query_set.spec, query_set.files, comparisons[0]
-    before = Cluster(first.old, {source: source.before for source in sources}, spec.scraper_labels)
-    after = Cluster(first.new, {source: source.after for source in sources}, spec.scraper_labels)
-    needs = needs_of(files.queries, sources)
-    judged = [
-        (query, before.gaps(need), after.gaps(need)) for query, need in zip(files.queries, needs, strict=True)
+def _verdict(query_set: QuerySet, upgrade: Upgrade, blank: Verdict) -> Verdict | None:
+    """A set gets no verdict if none of the sources that it reads was compared."""
+    inquiry = query_set.clusters.inquiry
+    sides = {source: _sides(source, upgrade, query_set) for source in inquiry.names.sources}
+    before = query_set.clusters.of({source: old for source, (old, _) in sides.items()})
+    after = query_set.clusters.of({source: compared(old, new) for source, (old, new) in sides.items()})
+    read = [source for source in sides if source in inquiry.sources_read]
+    moved = [source for source in read if sides[source][0] != sides[source][1]]
+    lost, dead, noted, blind = Found(), Found(), Found(), Found()
+    gains, outside = [], 0
+    for query, need in zip(inquiry.queries, inquiry.needs, strict=True):
+        causes, new = upgraded(before, after, query, need)
+        # A set is kept in the root to be judged for good, so a query that cannot be read is never excused.
+        new = [cause for cause in new if cause.code != "unreadable"]
+        new += [
+            cause for cause in after.causes(need) if (cause.code, cause.state) == ("unreadable", "unknown")
+        ]
+        for cause in filter(is_fault, new):
+            (blind if cause.code in _NO_EVIDENCE else lost).append((query, cause))
+        dead += [(query, cause) for cause in causes if cause.state == "breaks" and cause not in new]
+        noted += [(query, cause) for cause in causes if cause.code == "deprecated"]
+        if state_of(causes) == "holds" and state_of(causes_of(before, query, need)) == "breaks":
+            gains.append(query.name)
+        outside += state_of(causes) == "outside"
+    obstacles = [
+        *query_set.files.errors,
+        *(sentence(structs.replace(cause, through="")) for _, cause in blind),
     ]
-    selectors = {selector for need in needs for selector in selectors_of(need)}
-    modules = {source.module for selector in selectors for source in after.readers(selector)}
-    unreadable = [
-        query for query, _, new in judged if state_of(new) == "unknown" and query.name not in spec.accept
-    ]
-    obstacles = [error.rstrip(".") for error in files.errors]
-    if unreadable:
-        listed = some([f"{query.name} ({query.place})" for query in unreadable], 3)
-        obstacles.append(f"cannot read {listed}. Mend that, or put the name under `accept`")
-    verdict = _about(
-        query_set,
-        [comparison for comparison in comparisons if comparison.module in modules] or comparisons,
-        obstacle="; ".join(obstacles).replace(f"{query_set.root.path}/", ""),
-    )
+    if not (obstacles or moved or (upgrade.comparisons and not read)):
+        return None
+    notes = [*_endings(noted), *_sources_named(read, sides, query_set.clusters)]
+    if outside:
+        notes.append(
+            f"Of {plural(len(inquiry.queries), 'query', 'queries')}, {outside} read other exporters."
+        )
     return structs.replace(
-        verdict,
-        losses=_losses(query_set, judged),
-        gains=list(dict.fromkeys(query.name for query, old, new in judged if _is_mended(old, new))),
-        notes=list(_notes(judged)),
+        blank,
+        modules=list(dict.fromkeys(source.module.name for source in read)),
+        losses=_losses(lost, query_set.spec.accept),
+        dead=_losses(dead, query_set.spec.accept),
+        gains=list(dict.fromkeys(gains)),
+        obstacle=" ".join(dict.fromkeys(obstacles)),
+        notes=notes,
     )
 
 
-def _about(query_set: QuerySet, comparisons: Sequence[Comparison], obstacle: str) -> Verdict:
-    shown = min(comparisons, key=lambda comparison: comparison.new.is_own)
-    return Verdict(
-        consumer=query_set.name,
-        kind="queries",
-        modules=[comparison.module for comparison in comparisons],
-        old=shown.old,
-        new=shown.new,
-        obstacle=obstacle,
-    )
+def _sides(source: SourceCatalog, upgrade: Upgrade, query_set: QuerySet) -> tuple[Standing, Standing]:
+    module, versions = source.module.name, (upgrade.old, upgrade.new)
+    is_upgraded = upgrade.old != upgrade.new and bool(source.source.version) == upgrade.new.is_own
+    if module in query_set.add_ons and not is_upgraded:
+        old, new = query_set.add_ons[module]
+        return standing(source, None, old), standing(source, None, new)
+    for step in (step for comparison in upgrade.comparisons for step in comparison.steps):
+        if step.source is source:
+            return Standing(step.before), Standing(step.after)
+    is_wanted = module in upgrade.lacking or any(each.module == module for each in upgrade.comparisons)
+    if is_upgraded and (is_wanted or (source in query_set.names.from_package and not upgrade.new.is_own)):
+        return _exactly(source, versions[0]), _exactly(source, versions[1])
+    same = standing(source, upgrade.new if upgrade.new in source.fixtures else None)
+    return same, same
 
 
-def _losses(query_set: QuerySet, judged: list[tuple[Query, Gaps, Gaps]]) -> list[Loss]:
-    accepted = query_set.spec.accept
-    causes: dict[tuple[str, LossProof], tuple[Gap, list[str]]] = {}
-    for query, old, new in judged:
-        for gap in _lost(old, new):
-            proof: LossProof = (
-                "confirmed" if gap.state == "breaks" else "not seen" if gap.is_there else "unproven"
-            )
-            if {gap.need, query.name} & set(accepted):
-                proof = "accepted"
-            causes.setdefault((gap.need, proof), (gap, []))[1].append(query.name or query.place)
+def _exactly(source: SourceCatalog, version: Version) -> Standing:
+    return Standing(source.at(version)) if version in source.fixtures else Standing(None, version)
+
+
+def _losses(found: Found, accepted: Iterable[str]) -> list[Loss]:
+    groups: dict[tuple[str, str, LossProof], Found] = {}
+    for query, cause in found:
+        name = cause.need or query.name or query.place
+        proof: LossProof = "confirmed" if cause.state == "breaks" else "unproven"
+        proof = proof if {name, query.name}.isdisjoint(accepted) else "accepted"
+        groups.setdefault((name, cause.code, proof), []).append((query, cause))
     return [
         Loss(
-            fields=list(dict.fromkeys(names)),
-            why=sentence(structs.replace(gap, rule="")),
+            fields=list(dict.fromkeys(query.name or query.place for query, _ in members)),
+            why=sentence(structs.replace(members[0][1], through="", successor=None)),
             proof=proof,
-            family=gap.family,
-            code=gap.state,
-            causes=[need],
+            code=code,
+            causes=[name],
+            family=members[0][1].family,
+            successor=members[0][1].successor,
+            places=list(
+                dict.fromkeys(Place(each.kind, each.name, each.file, each.line) for each, _ in members)
+            ),
         )
-        for (need, proof), (gap, names) in causes.items()
+        for (name, code, proof), members in groups.items()
     ]
 
 
-def _lost(old: Gaps, new: Gaps) -> list[Gap]:
-    """What the new version lacks and the old one did not. A query that was dead has nothing to lose."""
-    if state_of(old) == "breaks":
-        return []
-    lacked = {gap.need for gap in old if gap.state == "not_seen" or gap.is_left_to_others}
-    lacking = (gap for gap in new if gap.state in ("breaks", "not_seen") or gap.is_left_to_others)
-    return [gap for gap in lacking if not {gap.need, gap.need.partition("{")[0]} & lacked]
+def _endings(noted: Found) -> Iterator[str]:
+    readers: dict[str, dict[str, None]] = {}
+    for query, cause in noted:
+        readers.setdefault(cause.reason, {})[query.name] = None
+    for reason, names in readers.items():
+        yield f"{reason} {some(list(names), 3)} {'needs' if len(names) == 1 else 'need'} it."
 
 
-def _is_mended(old: Gaps, new: Gaps) -> bool:
-    return state_of(old) == "breaks" and state_of(new) == "holds"
-
-
-def _notes(judged: list[tuple[Query, Gaps, Gaps]]) -> Iterator[str]:
-    endings: dict[str, dict[str, None]] = {}
-    for query, _, new in judged:
-        for gap in (gap for gap in new if gap.deprecation):
-            endings.setdefault(f"{gap.family}, which is {gap.deprecation}", {})[query.name] = None
-    for ending, names in endings.items():
-        yield f"{some(list(names), 3)} {'needs' if len(names) == 1 else 'need'} {ending}"
-    halved: dict[str, dict[str, None]] = {}
-    for query, old, new in judged:
-        for gap in (gap for gap in new if gap.state == "holds" and gap.alone == "breaks"):
-            if all(other.need != gap.need for other in old if other.alone):
-                halved.setdefault(gap.need, {})[query.name] = None
-    for need, names in halved.items():
-        yield f"without {need}, only the other side of an `or` is left to {some(list(names), 3)}"
-    if dead := [
-        query.name for query, old, new in judged if state_of(new) == "breaks" and not _lost(old, new)
-    ]:
-        yield f"{some(dead, 3)} did not hold before either"
-    unseen = sum(state_of(new) == "not_seen" and not _lost(old, new) for _, old, new in judged)
-    outside = sum(state_of(new) == "outside" and not _lost(old, new) for _, old, new in judged)
-    if unseen or outside:
-        counts = {"not seen on either version": unseen, "outside what was compared": outside}
-        listed = " and ".join(f"{count} {what}" for what, count in counts.items() if count)
-        yield f"of {plural(len(judged), 'query', 'queries')}, {listed}"
+def _sources_named(
+    read: list[SourceCatalog], sides: dict[SourceCatalog, tuple[Standing, Standing]], clusters: Clusters
+) -> Iterator[str]:
+    add_ons = {
+        f"{source.module.name} "
+        + " to ".join(dict.fromkeys(str(side.facts.version) for side in sides[source] if side.facts))
+        for source in read
+        if source.source.version and sides[source][1].facts
+    }
+    if add_ons:
+        yield f"It is judged on {', '.join(sorted(add_ons))}."
+    if shipped := {source.module.name for source in read if source in clusters.inquiry.names.from_package}:
+        yield f"The root lacks {', '.join(sorted(shipped))}, so the fixtures that come with fixturegen answered."

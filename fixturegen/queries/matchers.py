@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 import re2
 from msgspec import Struct
@@ -12,9 +11,9 @@ from msgspec import Struct
 from fixturegen.queries.parsing import Unreadable
 from fixturegen.queries.variables import ANY
 
-# `has` asks only for the label, as a grouping or a join does. `fills` asks for nothing: label_replace writes
-# the label where another one has a value, and else leaves it as the family has it.
-Operator = Literal["=", "!=", "=~", "!~", "has", "fills"]
+# `has` asks only for the label, as a grouping or a join does, and `prints` does so for a legend. `fills` asks
+# for nothing: label_replace writes the label where another has a value, and else leaves it as it is.
+Operator = Literal["=", "!=", "=~", "!~", "has", "prints", "fills"]
 
 
 class Matcher(Struct, frozen=True, order=True):
@@ -34,7 +33,12 @@ class Matcher(Struct, frozen=True, order=True):
     @property
     def is_open(self) -> bool:
         """Whether any value will do, or none is known."""
-        return self.operator in ("has", "fills") or ANY in self.value
+        return self.operator in ("has", "prints", "fills") or ANY in self.value
+
+    @property
+    def is_list(self) -> bool:
+        """Whether it names each of its values, as `a|b` and `a_(b|c)` do, and `a.*` and `5..` do not."""
+        return self.operator in ("=", "!=") or not re.search(r"[*+\[{]|\\[a-zA-Z]|\.\.", self.value)
 
     @property
     def needs_label(self) -> bool:
@@ -43,25 +47,30 @@ class Matcher(Struct, frozen=True, order=True):
 
     @property
     def literals(self) -> list[str]:
-        """The values that it spells out, if it is no more than a list of them."""
+        """The values that it spells out in full, if it is no more than a list of them."""
         if self.operator in ("=", "!="):
             return [self.value]
-        listed = re.fullmatch(r"\^?(?:\((?:\?:)?([\w|:/-]*)\)|([\w|:/-]*))\$?", self.value)
-        return (listed[1] or listed[2] or "").split("|") if listed else []
+        listed = re.fullmatch(r"\^?(?:\((?:\?:)?([\w|:/.-]*)\)|([\w|:/.-]*))\$?", self.value)
+        return (listed[1] or listed[2] or "").split("|") if listed and self.is_list else []
 
     def matches(self, value: str) -> bool:
         if self.is_open:
             return True
-        found = value == self.value if self.operator in ("=", "!=") else _pattern(self.value)(value)
+        found = value == self.value if self.operator in ("=", "!=") else fullmatch(self.value, value)
         return bool(found) != self.is_negative
 
 
+@lru_cache(maxsize=65_536)
+def fullmatch(pattern: str, text: str) -> Any:
+    return _compiled(pattern).fullmatch(text)
+
+
 @lru_cache(maxsize=4096)
-def _pattern(text: str) -> Callable[[str], object]:
+def _compiled(pattern: str) -> Any:
     """RE2 has Prometheus' syntax, and no pattern makes it slow."""
     options = re2.Options()
-    options.log_errors, options.dot_nl, options.never_capture = False, True, True
+    options.log_errors, options.dot_nl = False, True
     try:
-        return lru_cache(maxsize=4096)(re2.compile(text, options).fullmatch)
+        return re2.compile(pattern, options)
     except re2.error:
-        raise Unreadable(f"Prometheus does not take the regular expression {text[:100]!r}.") from None
+        raise Unreadable(f"Prometheus does not take the regular expression {pattern[:100]!r}.") from None

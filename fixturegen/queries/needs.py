@@ -1,49 +1,52 @@
 """What a query needs, whatever the version."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
+from promql_parser import BinaryExpr
 
 from fixturegen.queries.matchers import Matcher
+from fixturegen.queries.results import Cause
 
 
 class Selector(Struct, frozen=True):
     name: str  # On the wire, with any suffix.
     matchers: frozenset[Matcher] = frozenset()
 
-
-class Side(Struct, frozen=True):
-    """One side of an operator that matches series by all their labels."""
-
-    selector: Selector
-    dropped: frozenset[str] = frozenset()
-
-
-class Join(Struct, frozen=True):
-    left: Side
-    right: Side
-
-
-class Unjudged(Struct, frozen=True):
-    state: Literal["outside", "unknown"]
-    name: str
-    reason: str
+    @property
+    def jobs(self) -> list[str]:
+        """Those that it names. A pattern such as `.*etcd.*` counts as one."""
+        named = (
+            each for each in self.matchers if each.label == "job" and not (each.is_negative or each.is_open)
+        )
+        return sorted(job for each in named for job in each.value.split("|") if re.search("[a-z]{3}", job))
 
 
 class Group(Struct, frozen=True, eq=False):
-    """`exception` is the right side of `unless`. Rules share their groups, which are compared by identity."""
+    """Rules share their groups, which are compared by identity.
 
-    kind: Literal["all", "any", "exception"]
+    In a `union`, such as `a or b`, each part adds series of its own. Of `any`, one part will do.
+    """
+
+    kind: Literal["all", "union", "any"]
     parts: tuple["Need", ...]
     rule: str = ""  # The recorded name that it stands for.
+    join: BinaryExpr | None = None  # The operator that matches the series of its parts.
 
 
-Need = Selector | Join | Unjudged | Group
+Need = Selector | Group | Cause  # A cause stands for a part that no version can meet.
+NOTHING = Group("all", ())
 
 
-def selectors_of(need: Need) -> Iterator[Selector]:
-    seen, pending = set(), [need]
+def group(kind: Literal["all", "union", "any"], *parts: Need) -> Need:
+    kept = tuple(dict.fromkeys(part for part in parts if part is not NOTHING))
+    return Group(kind, kept) if len(kept) > 1 else kept[0] if kept else NOTHING
+
+
+def selectors_of(*needs: Need) -> Iterator[Selector]:
+    seen, pending = set(), list(reversed(needs))
     while pending:
         if (part := pending.pop()) not in seen:
             seen.add(part)

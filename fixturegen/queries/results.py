@@ -36,7 +36,7 @@ class Cause(Struct, frozen=True):
     successor: str | None = None  # What to use in its place.
     hint: str = ""  # A sentence, such as the nearest name or the command that adds a fixture.
     through: str = ""  # The recorded name through which the query needs it.
-    was_served: bool = False  # It is not seen, and an older version served it.
+    was_served: bool = False  # An older version met the need.
 
 
 class Outcome(Struct, frozen=True):
@@ -74,6 +74,11 @@ class Results(Struct, frozen=True, kw_only=True):
 
 def state_of(causes: Sequence[Cause]) -> State:
     return max((cause.state for cause in causes), key=BEST_FIRST.index, default="holds")
+
+
+def is_fault(cause: Cause) -> bool:
+    """Whether it is reason enough to fail. What no older version served may only be quiet."""
+    return cause.state in ("breaks", "unknown") or (cause.state == "not_seen" and cause.was_served)
 
 
 def sentence(cause: Cause) -> str:

@@ -1,88 +1,125 @@
-"""The state of each query on each version."""
+"""The state of each query on each version, and whether that fails."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
-from msgspec import Struct
-
-from fixturegen.drift.history import History
-from fixturegen.queries.cluster import Cluster
-from fixturegen.queries.gaps import BEST_FIRST, Gap, Gaps, State, state_of
+from fixturegen.catalog.catalog import Catalog
+from fixturegen.catalog.names import Names
+from fixturegen.errors import Failure
+from fixturegen.queries.cluster import Cluster, Clusters
+from fixturegen.queries.inquiry import Inquiry
 from fixturegen.queries.needs import Need
-from fixturegen.queries.query import Query
-from fixturegen.queries.sources import Source
-from fixturegen.queries.tracing import Tracer
+from fixturegen.queries.outcomes import causes_of, outcome, upgraded
+from fixturegen.queries.query import Filter, Query, Vocabulary
+from fixturegen.queries.results import Judged, Options, Results, is_fault
+from fixturegen.queries.sources import chosen_add_ons, compared, standing
+from fixturegen.root.root import Root
+from fixturegen.root.versions import meant_version
 from fixturegen.version import Version
 
 
-class Judged(Struct, frozen=True):
-    query: Query
-    gaps: dict[Version, Gaps]  # Oldest first.
-
-    def state(self, version: Version) -> State:
-        return state_of(self.gaps[version])
-
-    def causes(self, version: Version) -> list[Gap]:
-        """What decides the state. For a query that holds, these are its notes."""
-        state = self.state(version)
-        return [gap for gap in self.gaps[version] if gap.state == state]
-
-    @property
-    def deciding(self) -> Version:
-        """The newest version. But a break is not mended by a version for which its source has no fixture."""
-        newest = max(self.gaps)
-        for version in reversed(self.gaps):
-            if self.state(version) == "breaks":
-                lacking = {gap.need for gap in self.gaps[newest] if gap.lacks_fixture}
-                if any(gap.need.partition("{")[0] in lacking for gap in self.causes(version)):
-                    return version
-            if self.state(version) != "outside":
-                break
-        return newest
-
-    def as_json(self) -> dict[str, object]:
-        query = self.query
-        versions = {str(version): self._json_at(version) for version in self.gaps}
-        return {
-            "file": query.file,
-            "line": query.line,
-            "kind": query.kind,
-            "name": query.name,
-            "expr": query.expr,
-            "versions": versions,
-        }
-
-    def _json_at(self, version: Version) -> dict[str, object]:
-        gaps = sorted(self.gaps[version], key=lambda gap: -BEST_FIRST.index(gap.state))
-        causes = self.causes(version)
-        return {
-            "state": self.state(version),
-            "missing": list(dict.fromkeys(gap.need for gap in causes if gap.need and gap.state != "holds")),
-            "reason": " ".join(dict.fromkeys(map(sentence, causes))),
-            "notes": list(dict.fromkeys(sentence(gap) for gap in gaps if gap.state == "holds")),
-            "replacements": {gap.need: gap.replacement for gap in causes if gap.replacement},
-        }
+@cache
+def names_of(root: Root | None) -> Names:
+    return Names(Catalog(root) if root else None)
 
 
-def sentence(gap: Gap) -> str:
-    through = f" It is read through {gap.rule}." if gap.rule and gap.rule != gap.need else ""
-    return gap.reason + through + (f" Use {gap.replacement}." if gap.replacement else "")
-
-
-def sources_of(histories: Iterable[History]) -> list[Source]:
-    """Those that Prometheus can scrape."""
-    return [Source(history) for history in histories if not history.source.reply_format.is_json]
-
-
-def needs_of(queries: Sequence[Query], sources: Sequence[Source]) -> list[Need]:
-    served = cache(lambda: {name for source in sources for name in source.names})
-    return list(map(Tracer(queries, served).of, queries))
+def vocabulary(root: Root | None) -> Vocabulary:
+    return Vocabulary(lambda word: names_of(root).is_known(word), lambda word: names_of(root).is_ours(word))
 
 
 def judge_queries(
-    queries: Sequence[Query], sources: Sequence[Source], clusters: Sequence[Cluster]
-) -> list[Judged]:
-    return [
-        Judged(query, {cluster.version: cluster.gaps(need) for cluster in clusters})
-        for query, need in zip(queries, needs_of(queries, sources), strict=True)
+    queries: Sequence[Query],
+    root: Root | None,
+    options: Options,
+    filters: Sequence[Filter] = (),
+    records: Sequence[Query] = (),
+) -> Results:
+    """Judge on the root's fixtures, or with None on the package's. `records` are followed, and not judged."""
+    names = names_of(root)
+    chosen = chosen_add_ons(options.add_ons, names.sources)
+    is_upgrade = options.old is not None or any(old != new for old, new in chosen.values())
+    versions = _versions(names, options, is_upgrade=is_upgrade)
+    inquiry = Inquiry(names, queries, options, filters, records)
+    made, clusters = Clusters(inquiry), list[Cluster]()
+    for place, version in enumerate(versions):
+        wanted = {name: pair[place > 0] for name, pair in chosen.items()}
+        here = {source: standing(source, version, wanted.get(source.module.name)) for source in names.sources}
+        if is_upgrade and clusters:
+            here = {source: compared(clusters[0].standings[source], here[source]) for source in here}
+        clusters.append(made.of(here))
+    judge = _in_upgrade if is_upgrade else _on_each
+    judged = [
+        judge(versions, clusters, query, need) for query, need in zip(queries, inquiry.needs, strict=True)
     ]
+    read = inquiry.sources_read
+    deciding = clusters if is_upgrade else clusters[-1:]
+    causes = (cause for cluster in deciding for need in inquiry.needs for cause in cluster.causes(need))
+    captured = {version for source in names.sources for version in source.fixtures}
+    return Results(
+        versions=versions,
+        is_upgrade=is_upgrade,
+        newest=max(version for version in captured if not version.is_own),
+        uncaptured=sorted(set(versions) - captured),
+        add_ons={
+            source.module.name: list(
+                dict.fromkeys(facts.version for each in deciding if (facts := each.standings[source].facts))
+            )
+            for source in names.sources
+            if source in read and source.source.version and source.fixtures
+        },
+        from_package=sorted({source.module.name for source in names.from_package if root and source in read}),
+        scraper_labels=sorted(label for label, is_scrapers in inquiry.guessed_labels.items() if is_scrapers),
+        queries=judged,
+        faults=list(dict.fromkeys(cause.reason for cause in causes if cause.code == "unsound")),
+    )
+
+
+def _on_each(versions: Sequence[Version], clusters: Sequence[Cluster], query: Query, need: Need) -> Judged:
+    outcomes = {
+        version: outcome(cluster, need, causes_of(cluster, query, need))
+        for version, cluster in zip(versions, clusters, strict=True)
+    }
+    last = outcomes[versions[-1]]
+    # With no old version to have had it, a value that is not seen may only not have occurred.
+    fails = any(is_fault(cause) and cause.code != "did_not_occur" for cause in last.causes)
+    is_strict = clusters[-1].inquiry.options.strict
+    return Judged(query, outcomes, last, fails or (is_strict and last.state == "not_seen"), False)
+
+
+def _in_upgrade(versions: Sequence[Version], clusters: Sequence[Cluster], query: Query, need: Need) -> Judged:
+    before, after = clusters
+    causes, new = upgraded(before, after, query, need)
+    failing = [cause for cause in new if is_fault(cause) or after.inquiry.options.strict]
+    last = outcome(after, need, causes)
+    outcomes = {versions[0]: outcome(before, need, causes_of(before, query, need)), versions[1]: last}
+    if failing:
+        return Judged(query, outcomes, outcome(after, need, [*failing, *last.notes]), True, False)
+    return Judged(query, outcomes, last, False, any(map(is_fault, last.causes)))
+
+
+def _versions(names: Names, options: Options, *, is_upgrade: bool) -> list[Version]:
+    """Return those of Kubernetes, unless the user names an add-on's, or the root has no other."""
+    own = [source for source in names.sources if source.fixtures and source not in names.from_package]
+    had = sorted({version for source in own or names.sources for version in source.fixtures})
+    had = [version for version in had if not version.is_own] or had
+    modules = [source.module for source in names.sources]
+    typed = [*options.versions, *filter(None, (options.old, options.new))]
+    meant = [meant_version(text, modules) for text in typed]
+    for version in meant:
+        if (version.is_own or version[0] != 1) and not any(
+            version in source.fixtures for source in names.sources
+        ):
+            raise Failure(f"There is no fixture of {version}. The versions are {', '.join(map(str, had))}.")
+    if options.versions and (options.old or options.new):
+        raise Failure("Give either --version, or --from and --to.")
+    if not is_upgrade:
+        return sorted(set(meant)) or had
+    if len(set(options.versions)) > 1:
+        raise Failure("An add-on's upgrade is judged on one version of Kubernetes. Give --version once.")
+    new = meant[-1] if options.new or options.versions else had[-1]
+    old = meant[0] if options.old else new
+    if old.is_own != new.is_own:
+        raise Failure(
+            f"{old} and {new} are not versions of one program. For an add-on, write --with NAME=OLD..NEW."
+        )
+    return [old, new]

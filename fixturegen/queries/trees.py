@@ -1,12 +1,14 @@
 """Questions about promql-parser's trees."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import promql_parser as promql
+from msgspec import Struct
 from promql_parser import Expr
 
 from fixturegen.queries.matchers import Matcher, Operator
-from fixturegen.queries.parsing import is_constant
+from fixturegen.queries.parsing import Unreadable, is_constant
 from fixturegen.queries.variables import ANY
 
 _OPERATORS: list[tuple[Any, Operator]] = [
@@ -16,9 +18,72 @@ _OPERATORS: list[tuple[Any, Operator]] = [
     (promql.MatchOp.NotRe, "!~"),
 ]
 ABSENT = ("absent", "absent_over_time")
+READS_BUCKETS = ("histogram_quantile", "histogram_quantiles", "histogram_fraction")
+PICKS_SERIES = ("topk", "bottomk", "limitk", "limit_ratio")
+
+
+class Kept(Struct, frozen=True):
+    """The labels that a grouping keeps, or that an operator matches on: only those listed, or all others."""
+
+    listed: frozenset[str] = frozenset()
+    only: bool = False
+
+    def __contains__(self, label: str) -> bool:
+        return (label in self.listed) == self.only
+
+    @property
+    def named(self) -> frozenset[str]:
+        return self.listed if self.only else frozenset()
+
+
+def all_but(labels: Iterable[str]) -> Kept:
+    return Kept(frozenset(labels))
+
+
+class Matching(Struct, frozen=True):
+    """How an operator pairs the series of two vectors."""
+
+    operator: str
+    key: Kept
+    many: Expr  # The side whose labels the result has.
+    one: Expr
+    copied: frozenset[str]  # From the other side, by group_left or group_right.
+    is_one_to_one: bool
+
+    @property
+    def is_set_operator(self) -> bool:
+        return self.operator in ("and", "or", "unless")
+
+    @property
+    def result(self) -> Kept:
+        return self.key if self.is_one_to_one else all_but(self.copied)
+
+
+def matching_of(expr: promql.BinaryExpr) -> Matching | None:
+    """Return None if a side is a number, so that nothing is matched."""
+    many, one, operator, modifier = expr.lhs, expr.rhs, str(expr.op), expr.modifier
+    if is_scalar(one) or is_scalar(many):
+        return None
+    key, card = Kept(), modifier.card if modifier else promql.VectorMatchCardinality.OneToOne
+    if modifier and (listed := modifier.matching):
+        key = Kept(frozenset(listed.labels), listed.type == promql.LabelModifierType.Include)
+    if card == promql.VectorMatchCardinality.OneToMany:
+        many, one = one, many
+    copied = frozenset(modifier.group_labels or () if modifier else ())
+    is_one_to_one = card == promql.VectorMatchCardinality.OneToOne and operator not in ("and", "or", "unless")
+    return Matching(operator, key, many, one, copied, is_one_to_one)
+
+
+def grouping_of(expr: promql.AggregateExpr) -> Kept:
+    if (modifier := expr.modifier) is None:
+        return Kept(only=True)
+    return Kept(frozenset(modifier.labels), modifier.type == promql.AggModifierType.By)
 
 
 def matchers_of(expr: promql.VectorSelector) -> frozenset[Matcher]:
+    """Return its matchers, with its name as one on `__name__`."""
+    if expr.matchers.or_matchers:
+        raise Unreadable("It is not PromQL: `or` cannot stand between matchers.")
     found = {Matcher("__name__", "=", expr.name)} if expr.name else set()
     for matcher in expr.matchers.matchers:
         operator = next(text for known, text in _OPERATORS if known == matcher.op)
@@ -27,11 +92,23 @@ def matchers_of(expr: promql.VectorSelector) -> frozenset[Matcher]:
     return frozenset(matcher for matcher in found if ANY not in matcher.label)
 
 
+def strings_of(call: promql.Call) -> list[str]:
+    return [part.val for part in map(bare, call.args) if isinstance(part, promql.StringLiteral)]
+
+
 def bare(expr: Expr) -> Expr:
-    """Without the wrappers that change neither its needs nor its labels."""
+    """Return it without the wrappers that change neither its needs nor its labels."""
     while isinstance(expr, (promql.ParenExpr, promql.UnaryExpr, promql.SubqueryExpr)):
         expr = expr.expr
     return expr.vector_selector if isinstance(expr, promql.MatrixSelector) else expr
+
+
+def is_scalar(expr: Expr) -> bool:
+    while isinstance(expr := bare(expr), promql.BinaryExpr) and is_scalar(expr.rhs):
+        expr = expr.lhs
+    if isinstance(expr, promql.Call):
+        return expr.func.return_type == promql.ValueType.Scalar
+    return isinstance(expr, (promql.NumberLiteral, promql.StringLiteral))
 
 
 def is_absent(expr: Expr) -> bool:
@@ -42,7 +119,7 @@ def is_absent(expr: Expr) -> bool:
 
 
 def is_made_up(expr: Expr) -> bool:
-    """A side of `or` that gives a value and measures nothing: `vector(0)`, `0 * up` or `absent(up)`."""
+    """Whether a side of `or` gives a value and measures nothing: `vector(0)`, `0 * up` or `absent(up)`."""
     while not is_constant(expr := bare(expr)):
         if isinstance(expr, promql.AggregateExpr):
             expr = expr.expr

@@ -1,0 +1,103 @@
+"""One selector on one version of one source: ask the catalog for its family, and word the answer."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from fixturegen.catalog.answer import Answer
+from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.names import SUFFIXES, Names
+from fixturegen.queries.needs import Selector
+from fixturegen.queries.results import Cause, State
+
+
+class Lookup:
+    def __init__(
+        self, names: Names, selector: Selector, facts: SourceFacts, since: SourceFacts | None
+    ) -> None:
+        self._names, self.selector, self.facts, self.since = names, selector, facts, since
+        self.name, self.family = selector.name, names.family(selector.name, facts)
+
+    @cached_property
+    def others(self) -> list[SourceFacts]:
+        """The source's other versions: those behind this one and then those beyond it, nearest first."""
+        behind, beyond = self.facts.sides(self.since)
+        return [*behind, *beyond]
+
+    @cached_property
+    def behind(self) -> list[SourceFacts]:
+        return self.facts.sides(self.since)[0]
+
+    @property
+    def bound_label(self) -> str | None:
+        """The label that tells apart the series of this name, beside those of its family."""
+        if self.name == f"{self.family}_bucket":
+            return "le"
+        return (
+            "quantile" if self.name == self.family and self.facts.types.get(self.name) == "summary" else None
+        )
+
+    def cause(
+        self,
+        state: State,
+        code: str,
+        part: object,
+        reason: str,
+        *,
+        successor: str | None = None,
+        hint: str = "",
+        was_served: bool = False,
+    ) -> Cause:
+        """`part` is the label or the matcher that it is about, if any."""
+        need = f"{self.name}{{{part}}}" if part else self.name
+        return Cause(state, code, need, reason, self.family, successor, hint, "", was_served)
+
+    def lacking(
+        self,
+        answer: Answer,
+        part: object,
+        fact: str,
+        successor: str | None,
+        *,
+        was_served: bool,
+        hint: str = "",
+    ) -> Cause:
+        state: State = "breaks" if answer.proof == "confirmed" else "not_seen"
+        reason = f"{fact} {answer.evidence}"
+        return self.cause(
+            state, answer.code, part, reason, successor=successor, hint=hint, was_served=was_served
+        )
+
+    def family_causes(self) -> Iterator[Cause]:
+        facts, name, family = self.facts, self.name, self.family
+        answer, kind = facts.family(family, self.since), facts.types.get(family)
+        if not answer.holds:
+            yield self._unserved(answer)
+        elif kind == "histogram" and name == family:
+            reason = f"{name} is a histogram, and the fixture shows only its _bucket, _sum and _count."
+            yield self.cause("not_seen", "only_suffixes", "", reason, was_served=self._had_other_type())
+        elif kind and name[len(family) :] not in SUFFIXES.get(kind, ("",)):
+            reason = f"{name} is not served, as {family} is a {kind}."
+            yield self.cause("breaks", "other_type", "", reason, was_served=self._had_other_type())
+        elif ending := facts.deprecation(family):
+            yield self.cause("holds", "deprecated", "", f"{family} is {ending}.")
+        elif answer.presence == "off":
+            yield self.cause("holds", answer.code, "", f"{name} is off by default. {answer.evidence}")
+
+    def _had_other_type(self) -> bool:
+        kind = self.facts.types[self.family]
+        return any(other.types.get(self.family, kind) != kind for other in self.behind)
+
+    def _unserved(self, answer: Answer) -> Cause:
+        name, family = self.name, self.family
+        was_served = bool(answer.last_seen) or any(other.family(family).holds for other in self.behind)
+        if successor := self.facts.successor(family, self.since):
+            suffixed = successor + name[len(family) :]
+            successor = suffixed if self._names.is_known(suffixed) else successor
+        near = None if successor or self._names.is_known(name) else self._names.nearest(name, self.facts)
+        if answer.presence == "absent":
+            is_later = not was_served and any(family in other.served for other in self.others)
+            fact = f"{name} is not served{' yet' * is_later}."
+        else:
+            fact = f"{name} is not in the fixture."
+        hint = f"Did you mean {near}?" if near else ""
+        return self.lacking(answer, "", fact, successor, was_served=was_served, hint=hint)
