@@ -1,94 +1,51 @@
-"""The states of queries in words, as text or as Markdown."""
+"""What `fixturegen queries` prints for people: text, and Markdown."""
 
-from collections.abc import Iterable, Sequence
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from fixturegen.findings import plural
-from fixturegen.queries.files import Files
-from fixturegen.queries.gaps import State
-from fixturegen.queries.states import Judged, sentence
-from fixturegen.render.environment import render
-from fixturegen.version import Version
+from fixturegen.formats.text import printable
+from fixturegen.render.escaping import markdown_code, markdown_text
+from fixturegen.render.query_summary import Group, Place, Summary
 
-_WORDS: dict[State, tuple[str, str]] = {
-    "breaks": ("breaks", "break"),
-    "unknown": ("cannot be read", "cannot be read"),
-    "not_seen": ("not seen", "not seen"),
-    "holds": ("holds", "hold"),
-    "outside": ("outside", "outside"),
-}
+_FEW_PLACES = 3  # Of a cause that fails nothing.
 
 
-class _Row(NamedTuple):
-    place: str
-    name: str
-    what: str
-    reasons: tuple[str, ...]
-    expr: str
-
-
-def render_queries(
-    judged: Sequence[Judged], versions: Sequence[Version], files: Files, form: str, *, unfolded: bool
-) -> str:
-    by_state = {
-        state: [query for query in judged if query.state(query.deciding) == state] for state in _WORDS
-    }
-    noted = [query for query in by_state["holds"] if query.causes(query.deciding)]
-    listed = [*by_state["breaks"], *by_state["unknown"], *by_state["not_seen"], *noted]
-    listed += [query for query in by_state["outside"] if unfolded or _has_a_dead_side(query)]
-    rows = [_row(query, query.deciding) for query in listed]
-    earlier = [query for query in judged if _last_break(query) not in (None, query.deciding)]
-    rows += [_row(query, _last_break(query) or versions[0]) for query in earlier if unfolded]
-    groups: dict[object, list[_Row]] = {}
-    for index, row in enumerate(rows):  # Breaks keep the order of the files. The rest are grouped by cause.
-        is_apart = index < len(by_state["breaks"])
-        groups.setdefault((row.what, row.reasons, index * is_apart), []).append(row)
-    summary = _summary({state: len(found) for state, found in by_state.items()}, versions[-1], files)
-    if earlier:
-        hint = "" if unfolded else " (--all lists them)"
-        summary += f" {plural(len(earlier), 'breaks', 'break')} only on older versions{hint}."
-    ending = "md" if form == "markdown" else "txt"
-    return render(f"queries.{ending}", groups=list(groups.values()), summary=summary, errors=files.errors)
-
-
-def _summary(counts: dict[State, int], newest: Version, files: Files) -> str:
-    tally = [plural(count, *_WORDS[state]) for state, count in counts.items() if count or state == "breaks"]
-    summary = f"{plural(sum(counts.values()), 'query', 'queries')} on {newest}: {', '.join(tally)}."
-    if files.skipped:
-        summary += f" Skipped {plural(len(files.skipped), 'query', 'queries')} of other data sources."
-    if files.errors:
-        summary += f" {plural(len(files.errors), 'file')} could not be read."
-    return summary
-
-
-def _has_a_dead_side(query: Judged) -> bool:
-    return any(gap.alone == "breaks" for gap in query.causes(query.deciding))
-
-
-def _last_break(query: Judged) -> Version | None:
-    return max((version for version in query.gaps if query.state(version) == "breaks"), default=None)
-
-
-def _row(query: Judged, version: Version) -> _Row:
-    state = query.state(version)
-    what = _WORDS[state][0]
-    if state in ("breaks", "not_seen"):
-        what += f" on {_spans(query, state)}"
-    elif state == "holds":
-        what += ", with a note"
-    reasons = tuple(dict.fromkeys(map(sentence, query.causes(version))))
-    return _Row(
-        query.query.place, query.query.name or "(no name)", what, reasons, " ".join(query.query.expr.split())
+def as_text(summary: Summary) -> str:
+    top = list(summary.heading)
+    if summary.advice:
+        top += [summary.advice.why, *(f"    {command}" for command in summary.advice.commands)]
+    causes = []
+    for group in summary.groups:
+        places, more = _shown(group, summary)
+        causes.append(f"{group.what}: {group.why}")
+        causes += [f"    {place.query.place}: {place.description}" for place in places]
+        causes += [f"    {more}"] if more else []
+    return (
+        "\n\n".join("\n".join(map(printable, part)) for part in (top, causes, summary.counts) if part) + "\n"
     )
 
 
-def _spans(query: Judged, state: State) -> str:
-    """As in `1.25 to 1.31, 1.34`."""
-    runs = groupby(query.gaps, lambda version: query.state(version) == state)
-    return ", ".join(_span(versions) for is_so, versions in runs if is_so)
+def as_markdown(summary: Summary, errors: Sequence[str]) -> str:
+    parts = [markdown_text(line) for line in summary.heading]
+    if summary.advice:
+        commands = "\n".join(f"    {printable(command)}" for command in summary.advice.commands)
+        parts += [markdown_text(summary.advice.why), commands]
+    if summary.groups:
+        parts.append("\n".join(["| State | Why | Places |", "|---|---|---|", *_rows(summary)]))
+    return "\n\n".join([*parts, *map(markdown_text, (*summary.counts, *errors))]) + "\n"
 
 
-def _span(versions: Iterable[Version]) -> str:
-    first, *rest = versions
-    return f"{first} to {rest[-1]}" if rest else str(first)
+def _rows(summary: Summary) -> Iterator[str]:
+    for group in summary.groups:
+        places, more = _shown(group, summary)
+        cells = [
+            f"{markdown_code(place.query.place)}: {markdown_text(place.description)}" for place in places
+        ]
+        yield f"| {group.what} | {markdown_text(group.why)} | {'<br>'.join(filter(None, [*cells, more]))} |"
+
+
+def _shown(group: Group, summary: Summary) -> tuple[list[Place], str]:
+    """Return the places to list, and words for the rest."""
+    if group.fails or summary.is_unfolded or len(group.places) <= _FEW_PLACES:
+        return group.places, ""
+    shown = group.places[: _FEW_PLACES - 1]
+    return shown, f"and {len(group.places) - len(shown)} more (--all lists them)"

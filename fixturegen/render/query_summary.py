@@ -1,0 +1,172 @@
+"""What each format of `fixturegen queries` says: the versions, each cause with its places, and counts."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fixturegen.findings import plural
+from fixturegen.queries.files import Files
+from fixturegen.queries.query import Query
+from fixturegen.queries.results import BEST_FIRST, Cause, Judged, Results, State, is_fault, sentence
+from fixturegen.render.capture_advice import Advice
+from fixturegen.version import Version
+
+_WORDS: dict[State, tuple[str, str]] = {
+    "breaks": ("breaks", "break"),
+    "unknown": ("unknown", "unknown"),
+    "not_seen": ("not seen", "not seen"),
+    "holds": ("holds", "hold"),
+    "outside": ("outside", "outside"),
+}
+
+
+class Place(Struct, frozen=True):
+    query: Query
+    through: str  # The recorded name that leads to the cause.
+
+    @property
+    def description(self) -> str:
+        query = self.query
+        name = "mention" if query.kind == "mention" else query.name or "(no name)"
+        parts = [name, *(f"in {holder}" for holder in reversed(query.within))]
+        return ", ".join([*parts, f"through {self.through}"] if self.through else parts)
+
+
+class Group(Struct, frozen=True):
+    """One cause, and each place that it touches."""
+
+    cause: Cause
+    fails: bool
+    what: str  # As in "breaks on 1.34".
+    places: list[Place]
+
+    @property
+    def why(self) -> str:
+        return sentence(self.cause)
+
+
+class Summary(Struct, frozen=True):
+    heading: list[str]  # Its first sentence names the versions.
+    advice: Advice | None
+    groups: list[Group]
+    counts: list[str]
+    is_unfolded: bool
+
+
+def summarize(results: Results, files: Files, advice: Advice | None, *, unfolded: bool) -> Summary:
+    return Summary(
+        list(_heading(results)),
+        advice,
+        _groups(results, unfolded),
+        [*_counts(results, unfolded), *_passed_over(files, unfolded)],
+        unfolded,
+    )
+
+
+def _heading(results: Results) -> Iterator[str]:
+    first, last = results.versions[0], results.versions[-1]
+    program = "" if last.is_own else "Kubernetes "
+    if results.is_upgrade and first != last:
+        judged = f"Judged the upgrade from {program}{first} to {last}"
+    else:
+        older = _spans(results.versions[:-1]) if first != last else ""
+        judged = f"Judged on {program}{last}" + (f" (and on {older}, which decide nothing)" if older else "")
+    add_ons = [
+        f"{name} {' to '.join(map(str, versions))}" for name, versions in results.add_ons.items() if versions
+    ]
+    yield f"{judged}, with {', '.join(add_ons)}." if add_ons else f"{judged}."
+    if results.from_package:
+        yield f"This root lacks {', '.join(results.from_package)}, so fixturegen's own fixtures answered."
+    if results.scraper_labels:
+        yield f"Taken for your scraper's labels, as no version has them: {', '.join(results.scraper_labels)}."
+
+
+def _groups(results: Results, unfolded: bool) -> list[Group]:
+    """Return what fails first, and the worst state first. Otherwise the order is that of the files."""
+    found: dict[tuple[Cause, bool, bool], tuple[dict[int, Place], set[Version]]] = {}
+    for index, judged in enumerate(results.queries):
+        for cause in _listed(judged, unfolded):
+            fails = judged.fails and cause.state == judged.outcome.state
+            is_old = judged.broken_before and is_fault(cause)
+            places, versions = found.setdefault(
+                (replace(cause, through="", was_served=False), fails, is_old), ({}, set())
+            )
+            through = cause.through if cause.through != cause.need else ""
+            places.setdefault(index, Place(judged.query, through))
+            for version, outcome in judged.versions.items():
+                if any((other.need, other.state) == (cause.need, cause.state) for other in outcome.causes):
+                    versions.add(version)
+    groups = [
+        Group(cause, fails, _what(cause, versions, results, is_old), list(places.values()))
+        for (cause, fails, is_old), (places, versions) in found.items()
+    ]
+    return sorted(groups, key=lambda group: (not group.fails, -BEST_FIRST.index(group.cause.state)))
+
+
+def _listed(judged: Judged, unfolded: bool) -> list[Cause]:
+    outcome = judged.outcome
+    if unfolded:
+        earlier = [each for each in judged.versions.values() if each.state == "breaks" != outcome.state]
+        return [*outcome.causes, *outcome.notes, *(earlier[-1].causes if earlier else ())]
+    is_quiet = not judged.fails and (judged.broken_before or outcome.state in ("holds", "outside"))
+    return [
+        *(() if is_quiet else outcome.causes),
+        *(note for note in outcome.notes if note.code == "deprecated"),
+    ]
+
+
+def _what(cause: Cause, versions: set[Version], results: Results, is_old: bool) -> str:
+    if cause.state in ("holds", "outside"):
+        return "note" if cause.state == "holds" else "outside"
+    if results.is_upgrade and not is_old and results.versions[-1] in versions:
+        versions = {results.versions[-1]}
+    spans = _spans(sorted(versions) or results.versions[-1:], results.versions)
+    return f"{_WORDS[cause.state][0]} on {spans}" + (", as before" if is_old else "")
+
+
+def _spans(versions: Sequence[Version], among: Sequence[Version] = ()) -> str:
+    """Return them as in `1.25, 1.29 to 1.34`. A span has no gap: in `among`, or else in the numbers."""
+    ordered = list(dict.fromkeys(among))
+
+    def run_of(pair: tuple[int, Version]) -> int:
+        return (ordered.index(pair[1]) if among else pair[1][-1]) - pair[0]
+
+    runs = ([version for _, version in run] for _, run in groupby(enumerate(versions), run_of))
+    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def _counts(results: Results, unfolded: bool) -> Iterator[str]:
+    queries, hint = results.queries, "" if unfolded else " (--all lists them)"
+    mentions = sum(judged.query.kind == "mention" for judged in queries)
+    totals = [(len(queries) - mentions, "query", "queries"), (mentions, "mention", "mentions")]
+    states = Counter(judged.outcome.state for judged in queries if not judged.broken_before)
+    tally = [
+        plural(states[state], *words) for state, words in _WORDS.items() if states[state] or state == "breaks"
+    ]
+    judged_in_all = " and ".join(plural(*total) for total in totals if total[0])
+    line = f"{judged_in_all} on {results.versions[-1]}: {', '.join(tally)}."
+    if before := sum(judged.broken_before for judged in queries):
+        line += f" {before} did not hold before either{hint}."
+    mended = (judged for judged in queries if judged.outcome.state != "breaks")
+    if older := sum(any(each.state == "breaks" for each in judged.versions.values()) for judged in mended):
+        line += f" {plural(older, 'breaks', 'break')} only on older versions{hint}."
+    yield line
+
+
+def _passed_over(files: Files, unfolded: bool) -> Iterator[str]:
+    def listed(names: list[str]) -> str:
+        return f": {', '.join(names)}" if unfolded or len(names) <= 3 else " (--all lists them)"
+
+    if files.skipped:
+        sources = ", ".join(sorted({skip.datasource for skip in files.skipped}))
+        yield f"Skipped {plural(len(files.skipped), 'query', 'queries')} of other data sources: {sources}."
+    if files.unparsed:
+        what = f"{plural(len(files.unparsed), 'file')} that cannot be parsed{listed(files.unparsed)}"
+        yield f"Only names, and no labels, were judged in {what}. Render a template to have it all judged."
+    if files.without_metrics:
+        yield f"{plural(len(files.without_metrics), 'file')} named no metric{listed(files.without_metrics)}."
+    if files.errors:
+        yield f"{plural(len(files.errors), 'file')} could not be read."
