@@ -106,7 +106,7 @@ class Names:
 
     def _having(self, name: str, named: list[SourceCatalog]) -> list[SourceCatalog]:
         """Kubernetes' programs define many of each other's families, so the best claim counts."""
-        if (family := self.series.get(name)) is None:
+        if (family := self.series.get(name) or self.series.get(without_suffix(name))) is None:
             return []
         serving = [source for source in self.sources if family in self._families[source]]
         defining = [source for source in self.sources if family in self._declared[source]]

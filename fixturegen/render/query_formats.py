@@ -19,7 +19,7 @@ def as_json(results: Results, files: Files, summary: Summary) -> Json:
         "from_package": results.from_package,
         "scraper_labels": results.scraper_labels,
         "capture": summary.advice.commands if summary.advice else [],
-        "queries": [_query(judged) for judged in results.queries],
+        "queries": [query_as_json(judged) for judged in results.queries],
         "skipped": files.skipped,
         "unparsed": files.unparsed,
         "without_metrics": files.without_metrics,
@@ -35,7 +35,7 @@ def _versions(results: Results) -> Json:
     }
 
 
-def _query(judged: Judged) -> Json:
+def query_as_json(judged: Judged) -> Json:
     return {
         **{key: getattr(judged.query, key) for key in ("file", "line", "kind", "name", "expr", "within")},
         "fails": judged.fails,

@@ -3,33 +3,33 @@
 import json
 from functools import cache
 
-from fixturegen.drift.changes import histories_of
-from fixturegen.queries.cluster import Cluster
 from fixturegen.queries.extraction import queries_in
 from fixturegen.queries.query import Query
-from fixturegen.queries.states import judge_queries, sources_of
+from fixturegen.queries.results import Options
+from fixturegen.queries.states import judge_queries
+from fixturegen.render.query_formats import query_as_json
 from fixturegen.root.root import Root
 from tests.support import frozen_root
 
 GONE = "scheduler_scheduler_cache_size"  # 1.33 is the last version that serves it.
+SUCCESSOR = "scheduler_cache_size"
 KEPT = "scheduler_pending_pods"
-UNSEEN = "scheduler_binding_duration_seconds_count"
+UNSEEN = "scheduler_permit_wait_duration_seconds_count"  # The released root has no list that says it is idle.
 
 
 def released():
-    return frozen_root("8947a73")
+    return frozen_root("26b7be3")
 
 
-@cache
-def sources_in(folder):
-    return sources_of(history for module in Root(folder).select() for history in histories_of(module))
+opened = cache(Root)
 
 
-def judged(queries, folder=None):
-    sources = sources_in(folder or released())
-    versions = sorted({version for source in sources for version in source.on_kubernetes})
-    clusters = [Cluster.at(version, sources) for version in versions]
-    return [query.as_json() for query in judge_queries(queries, sources, clusters)]
+def results(queries, folder=None, filters=(), **options):
+    return judge_queries(queries, opened(folder or released()), Options(**options), filters)
+
+
+def judged(queries, folder=None, **options):
+    return list(map(query_as_json, results(queries, folder, **options).queries))
 
 
 def rule_file(*alerts, records=()):
@@ -44,8 +44,13 @@ def found_in(text):
     return [item for item in queries_in("file", text) if isinstance(item, Query)]
 
 
-def on(version, expr, records=()):
-    return judged(found_in(rule_file(expr, records=records)))[-1]["versions"][version]
+def on(version, expr, records=(), folder=None, **options):
+    queries = found_in(rule_file(expr, records=records))
+    return judged(queries, folder, versions=[version], **options)[-1]["versions"][version]
+
+
+def upgrade(old, new, expr, records=(), folder=None, **options):
+    return results(found_in(rule_file(expr, records=records)), folder, old=old, new=new, **options).queries[-1]
 
 
 def dashboard(*panels, variables=(), **more):

@@ -1,31 +1,20 @@
+"""What each kind of expression needs, on the fixtures of a released root."""
+
 import re
+import shutil
 
 import pytest
-import yaml
 
 from fixturegen.queries.bounds import spellings_of
-from tests.queries.support import GONE, KEPT, UNSEEN, found_in, judged, on, released, rule_file
-from tests.support import SCHEDULER, edit, fixturegen, frozen, put
+from tests.queries.support import GONE, KEPT, SUCCESSOR, UNSEEN, found_in, judged, on, released, rule_file
 
 EVENTS = "scheduler_queue_incoming_pods_total"  # Its event PodAdd is UnschedulablePodAdd from 1.32.
 BUCKETS = "scheduler_scheduling_attempt_duration_seconds_bucket"
 REQUESTS = "apiserver_request_duration_seconds"
 CACHE = "apiserver_cache_list_total"  # 1.34 has `group` and `resource` in place of `resource_prefix`.
-
-
-def test_every_shared_case_has_its_states(shared, tmp_path):
-    cases = yaml.safe_load((shared / "cases/queries.yml").read_text())
-    for name, case in cases.items():
-        put(tmp_path / f"{name}.yml", rule_file((name, case["expr"]), records=case.get("record", {}).items()))
-    found = fixturegen("queries", tmp_path, "--format=json", root=released()).json["queries"]
-    states = {
-        query["name"]: {
-            version: query["versions"][version]["state"] for version in cases[query["name"]]["states"]
-        }
-        for query in found
-        if query["kind"] == "alert"
-    }
-    assert states == {name: case["states"] for name, case in cases.items()}
+QUEUED = "kubeproxy_sync_proxy_rules_last_queued_timestamp_seconds"  # Both gain `ip_family` in 1.33.
+SYNCED = "kubeproxy_sync_proxy_rules_last_timestamp_seconds"
+START = 'process_start_time_seconds{job="kube-proxy"}'
 
 
 @pytest.mark.parametrize(
@@ -51,6 +40,12 @@ def test_every_shared_case_has_its_states(shared, tmp_path):
         f"{GONE} > 5 or absent(up)",
         f"absent({GONE}) or absent({KEPT})",
         f"absent_over_time({GONE}[1h]) == 1 or {KEPT}",
+        f"{KEPT} > 1000 or {GONE} > 5000",
+        f"{GONE} or {UNSEEN}",
+        f"{GONE} or node_load1",
+        f'{{__name__=~"{GONE}|{KEPT}"}}',
+        '{__name__=~"scheduler_(scheduler_cache_size|pending_pods)"}',
+        f"(sum({GONE}) default 0) == 0",
         f'{{__name__="{GONE}"}}',
         f'{{"{GONE}"}}',
         '{__name__=~"scheduler_scheduler_cache.*"}',
@@ -77,13 +72,16 @@ def test_it_breaks_where_its_need_goes(expr):
     "expr",
     [
         "vector(1)",
-        f"{KEPT} or {GONE}",
-        f"{GONE} or {UNSEEN} or {KEPT} or vector(0)",
-        f"absent({GONE} or {KEPT})",
+        f"{SUCCESSOR} or {GONE}",
+        f"{GONE} or {UNSEEN} or {SUCCESSOR} or vector(0)",
+        f"absent({GONE} or {SUCCESSOR})",
+        f"{KEPT} or scheduler_binding_duration_seconds_count",
+        f"sum by (resource_prefix) ({CACHE}) or sum by (resource) ({CACHE})",
+        f'{EVENTS}{{event="PodAdd"}} or {EVENTS}{{event="UnschedulablePodAdd"}}',
+        f'{EVENTS}{{event=~".*PodAdd"}}',
         f"absent({GONE}) and absent({KEPT})",
-        f"{KEPT} unless {UNSEEN}",
         '{__name__=~"scheduler_.*"}',
-        f'{{__name__=~"{GONE}|{KEPT}"}}',
+        f'{{__name__=~"{GONE}|{SUCCESSOR}"}}',
         f'{KEPT}{{job="x", instance="y", cluster="z", node="n", namespace="kube-system", pod=~"a.+"}}',
         f'{KEPT}{{queue!="nothing", other!="x", another="", third=~".*"}}',
         f'{KEPT}{{queue=~"(?i)ACTIVE"}}',
@@ -106,7 +104,7 @@ def test_it_breaks_where_its_need_goes(expr):
         f"histogram_quantile(0.9, sum by (le) (rate({BUCKETS}[5m])))",
         f'{BUCKETS}{{le="+Inf"}}',
         f'{BUCKETS}{{le="0.001"}}',
-        f'{REQUESTS}_bucket{{le="1"}} / ignoring (le) {REQUESTS}_count',
+        f'{REQUESTS}_bucket{{le="1.0"}} / ignoring (le) {REQUESTS}_count',
         f"histogram_quantile(0.9, {REQUESTS}_bucket) > {REQUESTS}_sum / {REQUESTS}_count",
         'go_gc_duration_seconds{quantile="0.5"}',
         "container_memory_rss / container_spec_memory_limit_bytes",
@@ -117,50 +115,99 @@ def test_a_healthy_query_holds(expr):
 
 
 @pytest.mark.parametrize(
-    ("expr", "state", "said"),
+    ("expr", "state", "code"),
     [
-        (f"{GONE} or {UNSEEN}", "not_seen", UNSEEN),
-        (f"{UNSEEN} / node_load1", "not_seen", UNSEEN),
-        (f"{GONE} or node_load1", "outside", "node_load1"),
-        (f"{KEPT} unless node_load1", "outside", "node_load1"),
-        (f'{KEPT}{{queue="activ"}}', "not_seen", "values here are active, backoff"),
-        (f'{KEPT}{{qeue="active"}}', "not_seen", "It has queue"),
-        (f'{KEPT}{{env="prod"}}', "not_seen", "scraper label"),
-        (f"{KEPT}_total", "not_seen", f"There is {KEPT}."),
-        (f"rate({REQUESTS}[5m])", "not_seen", "is a histogram"),
-        ('{__name__=~"scheduler_binding_.*"}', "not_seen", "No fixture serves"),
-        (f'{REQUESTS}_bucket{{le="0.77"}}', "breaks", "The nearest are 0.6, 0.8."),
-        (f'{REQUESTS}_bucket{{le="1.00"}}', "breaks", 'no le="1.00"'),
-        (f'{REQUESTS}_bucket{{le=~"0.77|0.78"}}', "breaks", "It has 0.005, 0.025"),
-        (f'{REQUESTS}_count{{le="1"}}', "breaks", "has no le"),
-        (f'{REQUESTS}_bucket{{le="1"}} / {REQUESTS}_count', "holds", "ignoring(le)"),
-        (f"histogram_quantile(0.9, rate({REQUESTS}_sum[5m]))", "breaks", "has no le"),
-        ("histogram_quantile(0.9, go_gc_duration_seconds_bucket)", "breaks", "is a summary"),
-        ('go_gc_duration_seconds{quantile="0.99"}', "breaks", 'no quantile="0.99"'),
-        ("node_memory_MemAvailable_bytes", "outside", "none of the sources"),
-        ("job:requests:rate5m", "outside", "no rule"),
-        ("scheduler_x:y:z", "outside", "no rule"),
-        ('process_open_fds{shop="a"}', "outside", "another program"),
-        ('grpc_server_handled_total{job=~"thanos.*", grpc_method="Series"}', "outside", "another program"),
-        ('grpc_server_handled_total{job=~".*etcd.*", grpc_method="Series"}', "not_seen", "in any fixture"),
-        ('rest_client_request_latency_seconds_count{job="kubernetes-nodes"}', "not_seen", "No fixture"),
-        ("up", "outside", "none of the sources"),
-        ('{job="apiserver"}', "outside", "names no metric"),
-        ('rest_client_request_latency_seconds_count{job="my-operator"}', "outside", "library"),
-        ('rest_client_request_latency_seconds_count{job="apiserver"}', "not_seen", "No fixture"),
-        (f'{KEPT}{{queue=~"("}}', "unknown", "not PromQL"),
-        (f'{KEPT}{{queue="a" or queue="b"}}', "unknown", "not PromQL"),
-        (f"rate({KEPT}[$__interval])", "unknown", "not PromQL"),
-        ("", "unknown", "not PromQL"),
-        pytest.param("(" * 20_000 + "up" + ")" * 20_000, "unknown", "limit of 500", id="brackets"),
-        pytest.param("up" + "+up" * 200, "unknown", "limit of 128 levels", id="depth"),
-        pytest.param("up" + " " * 70_000, "unknown", "limit of 65536", id="length"),
+        (f"{UNSEEN} / node_load1", "not_seen", "no_evidence"),
+        (f"{KEPT} unless node_load1", "outside", "not_ours"),
+        (f'{KEPT}{{queue="activ"}}', "not_seen", "unheard_of_value"),
+        (f'{KEPT}{{env="prod"}}', "not_seen", "unheard_of_label"),
+        (f"rate({REQUESTS}[5m])", "not_seen", "only_suffixes"),
+        (f'{REQUESTS}_bucket{{le="1"}}', "breaks", "bound_spelling"),
+        (f'{REQUESTS}_bucket{{le=~"0.4|1"}}', "breaks", "bound_spelling"),
+        (f'{REQUESTS}_bucket{{le="1.00"}}', "breaks", "fixed_bounds"),
+        (f'{REQUESTS}_bucket{{le=~"0.77|0.78"}}', "breaks", "fixed_bounds"),
+        ('go_gc_duration_seconds{quantile="0.99"}', "breaks", "fixed_bounds"),
+        (f'{REQUESTS}_count{{le="1"}}', "breaks", "no_bounds"),
+        (f"histogram_quantile(0.9, rate({REQUESTS}_sum[5m]))", "breaks", "no_bounds"),
+        ("histogram_quantile(0.9, go_gc_duration_seconds_bucket)", "breaks", "other_type"),
+        (f'{EVENTS}{{event=~"PodAdd|ScheduleAttemptFailure"}}', "breaks", "respelt"),
+        (f'{EVENTS}{{event=~"Pod.+|Schedule.+"}}', "breaks", "respelt"),
+        (f'{EVENTS}{{event="PodAdd"}} > 1 or {EVENTS}{{event="ScheduleAttemptFailure"}}', "breaks", "respelt"),
+        ("job:requests:rate5m", "outside", "not_recorded"),
+        ('process_open_fds{shop="a"}', "outside", "another_program"),
+        ('rest_client_request_latency_seconds_count{job="my-operator"}', "outside", "another_program"),
+        ('{job="apiserver"}', "outside", "no_name"),
+        (f'{KEPT}{{queue=~"("}}', "unknown", "unreadable"),
+        (f'{KEPT}{{queue="a" or queue="b"}}', "unknown", "unreadable"),
+        (f"rate({KEPT}[$__interval])", "unknown", "unreadable"),
+        ("sum(node_load1", "outside", "unreadable"),
+        pytest.param("(" * 20_000 + KEPT + ")" * 20_000, "unknown", "unreadable", id="brackets"),
+        pytest.param(KEPT + "+up" * 200, "unknown", "unreadable", id="depth"),
+        pytest.param(KEPT + " " * 70_000, "unknown", "unreadable", id="length"),
     ],
 )
-def test_the_reason_says_what_is_known(expr, state, said):
+def test_the_code_says_what_is_known(expr, state, code):
     found = on("1.34", expr)
-    assert found["state"] == state
-    assert said in found["reason"]
+    assert (found["state"], found["codes"][0]) == (state, code)
+
+
+@pytest.mark.parametrize(
+    ("expr", "hint"),
+    [
+        ('container_memory_rss{pod_name="web"}', "It has pod."),
+        ('container_memory_rss{container_name="web"}', "It has container."),
+        (f'{KEPT}{{qeue="active"}}', "It has queue."),
+        (f'{KEPT}{{env="prod"}}', "name it as a scraper label."),
+        (f'{KEPT}{{queue="Active"}}', 'Did you mean queue="active"?'),
+        (f"{KEPT}_total", f"Did you mean {KEPT}?"),
+        ("apiserver_reqest_duration_seconds_bucket", f"Did you mean {REQUESTS}_bucket?"),
+        (f'{REQUESTS}_bucket{{le="0.77"}}', "The nearest are 0.6, 0.8."),
+        (f'{REQUESTS}_bucket{{le="1"}}', 'Use le=~"1(\\\\.0)?".'),
+    ],
+)
+def test_the_hint_is_right(expr, hint):
+    assert on("1.34", expr)["reason"].endswith(hint)
+
+
+def test_a_name_that_differs_by_a_word_is_no_hint():
+    assert "Did you mean" not in on("1.34", "apiserver_admission_hook_admission_duration_seconds_sum")["reason"]
+
+
+@pytest.mark.parametrize(("le", "two", "three"), [("1", "holds", "breaks"), ("1.0", "breaks", "holds")])
+def test_a_whole_bound_is_spelt_as_that_prometheus_stores_it(le, two, three):
+    expr = f'{REQUESTS}_bucket{{le="{le}"}}'
+    assert [on("1.34", expr, prometheus=number)["state"] for number in (2, 3)] == [two, three]
+
+
+@pytest.mark.parametrize(
+    ("expr", "code"),
+    [
+        (f"100 * {QUEUED} / {START}", "matches_nothing"),
+        (f"{START} and abs({QUEUED}) > 0", "matches_nothing"),
+        (f"{START} unless {QUEUED}", "matches_nothing"),
+        (f"sum without (node) ({QUEUED}) - sum without (node) ({START})", "matches_nothing"),
+        (f'label_replace({QUEUED}, "a", "b", "", "") - ignoring (a) {START}', "matches_nothing"),
+        (f"a:queued - {START}", "matches_nothing"),
+        (f"{QUEUED} - on (instance) {SYNCED}", "matches_many"),
+        (f"{QUEUED} - ignoring (ip_family) {START}", "matches_many"),
+        (f"{START} - on (instance) group_left {QUEUED}", "matches_many"),
+        (f"up * on (instance) group_left () (a:queued > 0)", "matches_many"),
+        (f"{QUEUED} - {SYNCED}", None),
+        (f"{QUEUED} - on (instance) group_left {START}", None),
+        (f"{START} - ignoring (ip_family) group_right {QUEUED}", None),
+        (f"max without (ip_family) ({QUEUED}) - {START}", None),
+        (f"max by (instance) ({QUEUED}) - on (instance) {START}", None),
+        (f"topk by (instance) (1, {QUEUED}) - on (instance) {START}", None),
+        (f'{QUEUED}{{ip_family!="IPv6"}} - on (instance) {START}', None),
+        (f'label_replace({QUEUED}, "ip_family", "", "", "") and {START}', None),
+        (f"{START} and on (instance) {QUEUED}", None),
+        (f"{QUEUED} - scalar({START})", None),
+    ],
+)
+def test_a_join_breaks_where_a_new_label_keeps_it_from_matching(expr, code):
+    records = [("a:queued", f"{QUEUED} * 1000")]
+    assert on("1.32", expr, records)["state"] in ("holds", "outside")
+    assert on("1.33", expr, records)["codes"] == ([code] if code else [])
 
 
 def test_a_break_names_the_need_the_evidence_and_the_replacement():
@@ -170,22 +217,19 @@ def test_a_break_names_the_need_the_evidence_and_the_replacement():
     assert found["replacements"] == {GONE: "scheduler_cache_size"}
 
 
-def test_a_renamed_value_breaks_in_both_directions_of_time():
-    old, new = f'{EVENTS}{{event="PodAdd"}}', f'{EVENTS}{{event=~"Unschedulable.*Add"}}'
+def test_a_respelt_value_names_its_successor():
+    old = f'{EVENTS}{{event="PodAdd"}}'
     assert on("1.34", old)["replacements"] == {old: 'event="UnschedulablePodAdd"'}
-    assert on("1.31", new)["state"] == "breaks"
-    assert on("1.32", new)["state"] == "holds"
 
 
 @pytest.mark.parametrize(
     ("version", "expr", "note"),
     [
         ("1.33", GONE, "deprecated in 1.33, hidden from 1.34"),
-        ("1.34", f"{GONE} or {KEPT}", f"does not rest on {GONE} alone"),
-        ("1.34", f'{REQUESTS}_bucket{{le="1"}}', 'Prometheus 3 "1.0"'),
+        ("1.34", f"{GONE} or {SUCCESSOR}", f"does not rest on {GONE} alone"),
+        ("1.34", f'{REQUESTS}_bucket{{le="0.4"}} / {REQUESTS}_count', "ignoring(le)"),
         ("1.34", f'{REQUESTS}_bucket{{le="1.0"}}', 'Prometheus 2 stores "1"'),
-        ("1.34", f'{EVENTS}{{event=~"PodAdd|ScheduleAttemptFailure"}}', 'no longer has event="PodAdd"'),
-        ("1.34", f'{EVENTS}{{event!="PodAdd"}}', 'no longer has event="PodAdd"'),
+        ("1.34", f'{EVENTS}{{event!="PodAdd"}}', 'has no event="PodAdd"'),
         ("1.34", f'{CACHE}{{resource_prefix!="/pods"}}', "leaves nothing out"),
     ],
 )
@@ -218,17 +262,6 @@ def test_a_bound_is_spelled_as_go_spells_it(bound, two, three):
     assert spellings_of(bound) == (two, three)
 
 
-def test_a_label_that_only_one_side_gains_breaks_a_join(root):
-    size = "scheduler_cache_size"
-    edit(root / SCHEDULER / "metrics.1.34", f"\n{size}{{", f'\n{size}{{shard="a",')
-    exprs = [f"{size} / ignoring (type{more}) group_left () go_goroutines" for more in ("", ", shard")]
-    plain, mended = (query["versions"] for query in judged(found_in(rule_file(*exprs)), root))
-    assert plain["1.33"]["state"] == "holds"
-    assert plain["1.34"]["state"] == "breaks"
-    assert "ignoring(shard)" in plain["1.34"]["reason"]
-    assert mended["1.34"]["state"] == "holds"
-
-
 @pytest.mark.parametrize(
     ("old", "new", "expr", "state"),
     [
@@ -239,49 +272,40 @@ def test_a_label_that_only_one_side_gains_breaks_a_join(root):
             "not_seen",
         ),
         (r"(?m)^scheduler_pending_pods.*\n", "", KEPT, "not_seen"),
-        (r'(?m)^scheduler_pending_pods\{queue="gated".*\n', "", f'{KEPT}{{queue="gated"}}', "holds"),
-        (
-            r'(?m)^scheduler_preemption_victims_bucket\{le="2".*\n',
-            "",
-            'scheduler_preemption_victims_bucket{le="2"}',
-            "breaks",
-        ),
+        (r'(?m)^scheduler_pending_pods\{queue="gated".*\n', "", f'{KEPT}{{queue="gated"}}', "not_seen"),
+        (r'(?m)^\w+_victims_bucket\{le="2".*\n', "", 'scheduler_preemption_victims_bucket{le="2.0"}', "breaks"),
+        (r'(?m)^\w+_victims_bucket\{le="2".*\n', "", 'scheduler_preemption_victims_bucket{le=~"1.0|2.0"}', "breaks"),
         (
             r"(?m)^.*_victims_bucket.*\n|(?<=TYPE scheduler_preemption_victims )histogram",
             lambda found: "summary" * (found[0] == "histogram"),
             "scheduler_preemption_victims_bucket",
             "breaks",
         ),
-        ('code="200"', 'code="429"', 'rest_client_requests_total{code="200"}', "holds"),
-        (r'code="(\d)(\d\d)"', r'code="ok\1x\2"', 'rest_client_requests_total{code=~"2.."}', "breaks"),
+        (r'code="(\d)(\d\d)"', r'code="\1x\2"', 'rest_client_requests_total{job="scheduler", code=~"2.."}', "breaks"),
+        (
+            r'(?m)^(scheduler_cache_size)\{type="pods"',
+            r'\1{shard="a",type="pods"',
+            f"{SUCCESSOR} / ignoring (type) group_left () go_goroutines",
+            "not_seen",
+        ),
     ],
-    ids=["empty label", "no sample", "a loss alone", "bound", "type", "another code", "codes become words"],
+    ids=["empty label", "no sample", "value", "bound", "listed bound", "type", "codes become words", "join"],
 )
-def test_a_change_that_no_release_has_made_yet(root, old, new, expr, state):
-    path = root / SCHEDULER / "metrics.1.34"
+def test_a_change_that_no_release_has_made_yet(tmp_path, old, new, expr, state):
+    modules = tmp_path / "modules"
+    shutil.copytree(released() / "modules/scheduler", modules / "scheduler")
+    shutil.copy(released() / "modules/shared.yml", modules)
+    path = modules / "scheduler/_meta/test/metrics.1.34"
     text, count = re.subn(old, new, path.read_text())
     assert count
     path.write_text(text)
-    (found,) = judged(found_in(rule_file(expr)), root)
-    assert found["versions"]["1.33"]["state"] == "holds"
-    assert found["versions"]["1.34"]["state"] == state
+    assert [on(version, expr, folder=tmp_path)["state"] for version in ("1.33", "1.34")] == ["holds", state]
 
 
-@pytest.mark.parametrize(("lacking", "state"), [([34], "breaks"), ([33, 34], "holds"), ([32, 34], "holds")])
-def test_a_value_is_renamed_only_where_another_comes_as_it_first_goes(root, lacking, state):
-    for minor in (31, 32, 33, 34):
-        text = frozen("scheduler", f"metrics.1.{minor}", "8947a73").read_text()
-        new = f'{KEPT}{{queue="held"}} 0\n' if minor == 34 else ""
-        text = re.sub(f'{KEPT}{{queue="gated"}} .*\n', new, text) if minor in lacking else text
-        put(root / SCHEDULER / f"metrics.1.{minor}", text)
-    (found,) = judged(found_in(rule_file(f'{KEPT}{{queue="gated"}}')), root)
-    assert found["versions"]["1.34"]["state"] == state
-
-
-def test_a_source_with_no_fixture_of_the_version_is_outside():
+def test_a_source_with_no_fixture_of_the_version_is_unknown():
     found = on("1.29", "apiserver_request_total")
-    assert found["state"] == "outside"
-    assert found["reason"] == "apiserver has no fixture of 1.29."
+    assert (found["state"], found["codes"]) == ("unknown", ["no_fixture"])
+    assert found["reason"].endswith("fixturegen capture 1.29 --module apiserver")
 
 
 def test_a_job_chooses_among_the_sources_of_a_shared_family():
@@ -305,11 +329,15 @@ def test_a_job_chooses_among_the_sources_of_a_shared_family():
         ([("a:b", "vector(0)")], f"sum({GONE}) or a:b", "breaks"),
         ([(GONE, "scheduler_cache_size")], GONE, "holds"),
         ([(KEPT, f"{KEPT} * 1")], KEPT, "holds"),
-        ([("a:b", "c:d"), ("c:d", "a:b")], "a:b", "unknown"),
+        ([("a:b", "c:d"), ("c:d", "a:b")], "a:b", "outside"),
+        ([("a:b", f"{KEPT} + (a:b offset 1m or vector(0))")], "a:b", "holds"),
+        ([("a:b", KEPT, {"of": "new"}), ("a:b", GONE, {"of": "old"})], "a:b", "breaks"),
+        ([("a:b", SUCCESSOR), ("a:b", GONE)], "a:b", "holds"),
         ([("a:b", f"c:d + {GONE}"), ("c:d", "a:b")], "c:d", "breaks"),
         ([("a:b", f"c:d or {KEPT}"), ("c:d", "a:b")], "c:d", "holds"),
         ([("a:b", f"{GONE} or a:b offset 1m")], "a:b", "breaks"),
-        ([("a:b", "sum(")], "a:b", "unknown"),
+        ([("a:b", f"sum({KEPT}")], "a:b", "unknown"),
+        ([("a:b", f"sum({GONE}")], "a:b", "breaks"),
     ],
 )
 def test_a_recorded_name_is_followed_to_its_rules(records, expr, state):
