@@ -101,7 +101,7 @@ class SourceFacts(ScrapeFacts):
 
     def fields_given(self, metricset: Metricset, fields: set[str], since: SourceFacts) -> Answer:
         """Answer for fields that depend on the numbers of a served family, as that of a state does."""
-        for other in self._sides(since)[1]:
+        for other in self.sides(since)[1]:
             if fields <= other.fields(metricset).of_events:
                 return Answer("idle", "served_later", f"The fixture of {other.version} gives that again.")
         return Answer("unknown", "did_not_occur", "That may only not have occurred in the capture.")

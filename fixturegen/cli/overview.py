@@ -12,7 +12,6 @@ from fixturegen.checks.layout import skipped
 from fixturegen.checks.suite import run_all
 from fixturegen.collectors.definition import collectors_in
 from fixturegen.consumers import Judge
-from fixturegen.drift.changes import histories_of
 from fixturegen.errors import Failure, explain
 from fixturegen.queries.readers import readers
 from fixturegen.render.overview import Overview
@@ -32,7 +31,6 @@ def overview_of(root: Root, names: Sequence[str]) -> Overview:
     judge = Judge(catalog)
     sources = [source for module in modules for source in catalog.sources(module)]
     catalog.parse_all((source.at(version) for source in sources for version in source.fixtures), notes.parsed)
-    histories = [history for module in modules for history in histories_of(module)]
     series = _series(modules)
     newest = {module: versions[-1] for module in modules if (versions := module.versions())}
     pairs = dict.fromkeys(pair for versions in series.values() for pair in combinations(versions, 2))
@@ -45,7 +43,7 @@ def overview_of(root: Root, names: Sequence[str]) -> Overview:
         forecast=_or_why_not(root, partial(judge.forecast, newest)),
         queries={
             family: list(dict.fromkeys(f"{found.query.name} ({found.query.place})" for found in reading))
-            for family, reading in readers(root, histories).items()
+            for family, reading in readers(catalog).items()
         },
         collectors=_collectors(root),
         findings=findings,

@@ -17,7 +17,7 @@ from fixturegen.queries.labels import admits, label_causes
 from fixturegen.queries.needs import Group, Need, Selector, selectors_of
 from fixturegen.queries.results import BEST_FIRST, Cause, State, is_fault, state_of
 from fixturegen.queries.selectors import Lookup
-from fixturegen.queries.sources import Standing, how_to_add, standing
+from fixturegen.queries.sources import Standing, lacking, standing
 from fixturegen.queries.variables import ANY
 
 Causes = tuple[Cause, ...]
@@ -99,8 +99,7 @@ class Cluster:
         # What an older version has lost does not come back. Of all else, a forecast knows nothing.
         if lost := tuple(cause for cause in found if cause.state == "breaks" and cause.was_served):
             return lost
-        reason = f"{source.module.name} has no fixture{f' of {here.lacking}' if here.lacking else ''}."
-        return (Cause("unknown", "no_fixture", name, reason, hint=how_to_add(source, here.lacking)),)
+        return (lacking(source, here.lacking, name),)
 
     def _in_fixture(self, lookup: Lookup) -> Iterator[Cause]:
         yield from (causes := list(lookup.family_causes()))
@@ -161,7 +160,7 @@ class Cluster:
         return is_successor or self._names.is_newer(selector.name, name)
 
     def _join(self, group: Group) -> Iterator[Cause]:
-        """A version is to blame if the join works on another, in which one of its families has other labels."""
+        """A version is to blame if the join works on another, where a family in it has other labels."""
         assert group.join
         if not self.inquiry.reads(group) or not (mismatch := self.flow.mismatch(group.join)):
             return
@@ -175,7 +174,8 @@ class Cluster:
                 is_gained = label in here.label_names(family)
                 answer = there.label(family, label, here) if is_gained else here.label(family, label, there)
                 state: State = "unknown" if mismatch.code == "matches_some" else "breaks"
-                fact = f"{family} {'has' if is_gained else 'lacks'} the label {label}, unlike in {there.version}."
+                verb = "has" if is_gained else "lacks"
+                fact = f"{family} {verb} the label {label}, unlike in {there.version}."
                 state = state if answer.presence == "absent" else "not_seen"
                 is_older = there in here.sides(self.standings[here.source].since)[0]
                 need = f"{family}{{{label}}}"

@@ -157,4 +157,4 @@ def _sources_named(
     if add_ons:
         yield f"It is judged on {', '.join(sorted(add_ons))}."
     if shipped := {source.module.name for source in read if source in clusters.inquiry.names.from_package}:
-        yield f"The root lacks {', '.join(sorted(shipped))}, so the fixtures that come with fixturegen answered."
+        yield f"The root lacks {', '.join(sorted(shipped))}, so fixturegen's own fixtures answered."

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from fixturegen.catalog.catalog import SourceCatalog
 from fixturegen.catalog.facts import SourceFacts
-from fixturegen.catalog.identity import capture_again
 from fixturegen.errors import Failure
+from fixturegen.queries.results import Cause
 from fixturegen.version import Version, parse_version
 
 
@@ -41,8 +41,14 @@ def compared(old: Standing, new: Standing) -> Standing:
     return new if new.lacking else Standing(second, since=first)
 
 
-def how_to_add(source: SourceCatalog, version: Version | None) -> str:
-    return capture_again(source.module.fixture(source.source.name, version)).replace("it again", "it")
+def lacking(source: SourceCatalog, version: Version | None, name: str) -> Cause:
+    module, spec = source.module.name, source.source
+    what = module if spec.name == next(iter(source.module.definition.sources)) else f"{module} {spec.name}"
+    command = f"capture {version or 'VERSION'} --module {module}"
+    if version and version.is_own:
+        command = f"import {module} FILE --version {version}"
+    reason = f"{what} has no fixture{f' of {version}' if version else ''}."
+    return Cause("unknown", "no_fixture", name, reason, hint=f"Add it: fixturegen {command}")
 
 
 def chosen_add_ons(
@@ -64,8 +70,9 @@ def chosen_add_ons(
         chosen[name] = parse_version(old), parse_version(new if dots else old)
         had = add_ons[name].versions()
         for version in (version for version in chosen[name] if version not in had):
+            listed = ", ".join(map(str, had)) or "none"
             raise Failure(
-                f"There is no fixture of {name} {version}. Its versions are {', '.join(map(str, had)) or 'none'}. "
+                f"There is no fixture of {name} {version}. Its versions are {listed}. "
                 f"Add a scrape of it to a root: fixturegen import {name} FILE --version {version}"
             )
     return chosen

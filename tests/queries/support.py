@@ -50,7 +50,9 @@ def on(version, expr, records=(), folder=None, **options):
 
 
 def upgrade(old, new, expr, records=(), folder=None, **options):
-    return results(found_in(rule_file(expr, records=records)), folder, old=old, new=new, **options).queries[-1]
+    return results(found_in(rule_file(expr, records=records)), folder, old=old, new=new, **options).queries[
+        -1
+    ]
 
 
 def dashboard(*panels, variables=(), **more):

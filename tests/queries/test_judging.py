@@ -1,21 +1,25 @@
-import pytest
-from msgspec import structs
+"""The verdict of `diff` on a root's sets of queries."""
 
-from fixturegen.drift.changes import compare, histories_of
+import shutil
+
+import pytest
+
+from fixturegen.catalog.catalog import Catalog
+from fixturegen.changes import upgrades
+from fixturegen.queries.cluster import Cluster
 from fixturegen.queries.judge import judge
 from fixturegen.queries.readers import readers
 from fixturegen.root.root import Root
-from fixturegen.verdicts import Judge
 from fixturegen.version import Version
-from tests.queries.support import GONE, KEPT, UNSEEN, rule_file
-from tests.support import SCHEDULER, fixturegen, frozen, messages, put, without_family
+from tests.queries.support import GONE, KEPT, SUCCESSOR, UNSEEN, released, rule_file
+from tests.support import SCHEDULER, edit, fixturegen, frozen, messages, put, without_family
 
 DEFINITION = "queries/alerts/queries.yml"
 
 
-def with_alerts(root, *alerts, records=()):
+def with_alerts(root, *alerts, records=(), more=""):
     put(root / "rules/alerts.yml", rule_file(*alerts, records=records))
-    return put(root / DEFINITION, "files: [rules/*.yml]\n")
+    return put(root / DEFINITION, f"files: [rules/*.yml]\n{more}\n")
 
 
 def verdict(root, old="1.33", new="1.34"):
@@ -24,102 +28,124 @@ def verdict(root, old="1.33", new="1.34"):
     return found
 
 
-def test_a_set_breaks_with_a_line_that_accepts_it(root):
-    path = with_alerts(root, ("Fine", KEPT), ("Cache", "a:b > 5"), records=[("a:b", f"sum({GONE})")])
+def judged_in(folder, old, new):
+    catalog = Catalog(Root(folder))
+    return list(
+        judge(upgrades.between(catalog, dict.fromkeys(catalog.root.select(), Version(*new)), Version(*old)))
+    )
+
+
+def test_a_loss_keeps_each_query_that_it_kills_and_can_be_accepted(root):
+    with_alerts(root, ("Fine", KEPT), ("Cache", "a:b > 5"), ("Cache", "a:b > 9"), records=[("a:b", GONE)])
     found = verdict(root)
-    assert found["consumer"] == "alerts"
-    assert found["verdict"] == "breaks"
-    assert found["fields"] == ["a:b", "Cache"]
-    result = fixturegen("diff", "1.33", "1.34", root=root)
-    assert result.code == 1
-    line = f'accept: ["{GONE}"]'
-    assert line in result.out
-    path.write_text(f"{path.read_text()}{line}\n")
+    assert (found["consumer"], found["verdict"], found["fields"]) == ("alerts", "breaks", ["a:b", "Cache"])
+    (loss,) = found["losses"]
+    assert (loss["family"], loss["code"], loss["successor"]) == (GONE, "hidden", SUCCESSOR)
+    assert [tuple(place.values()) for place in loss["places"]] == [
+        ("record", "a:b", "rules/alerts.yml", 8),
+        ("alert", "Cache", "rules/alerts.yml", 16),
+        ("alert", "Cache", "rules/alerts.yml", 20),
+    ]
+    put(root / loss["accept"]["file"], loss["accept"]["lines"])
     assert verdict(root)["verdict"] == "holds"
-    assert "accepted: a:b, Cache" in verdict(root)["reason"]
 
 
-@pytest.mark.parametrize(
-    ("value", "old", "new"), [("PodAdd", "1.31", "1.32"), ("UnschedulablePodAdd", "1.32", "1.31")]
-)
-def test_a_renamed_value_breaks_a_set_on_the_way_up_or_down(root, value, old, new):
-    for version in (old, new):
-        scrape = frozen("scheduler", f"metrics.{version}", "8947a73")
-        assert fixturegen("import", "scheduler", scrape, root=root).code == 0
-    with_alerts(root, f'scheduler_queue_incoming_pods_total{{event="{value}"}}')
+@pytest.mark.parametrize(("name", "old", "new"), [(GONE, "1.33", "1.34"), (SUCCESSOR, "1.33", "1.32")])
+def test_a_family_is_lost_on_the_way_up_or_down(root, name, old, new):
+    assert fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.32"), root=root).code == 0
+    with_alerts(root, name)
     assert verdict(root, old, new)["verdict"] == "breaks"
+    assert verdict(root, new, old)["verdict"] == "holds"
 
 
 def test_an_accepted_query_hides_no_other(root):
-    path = with_alerts(root, ("Old", GONE), ("New", GONE))
-    path.write_text(f"{path.read_text()}accept: [Old]\n")
-    (broken, accepted) = verdict(root)["losses"]
-    assert broken["fields"] == ["New"]
-    assert broken["accept"]["lines"] == f'accept: ["Old", "{GONE}"]'
-    assert accepted["proof"] == "accepted"
+    with_alerts(root, ("Old", GONE), ("New", GONE), more="accept: [Old]")
+    assert [(loss["fields"], loss["proof"]) for loss in verdict(root)["losses"]] == [
+        (["New"], "confirmed"),
+        (["Old"], "accepted"),
+    ]
 
 
-def test_what_was_never_seen_or_lies_outside_is_only_counted(root):
-    with_alerts(root, KEPT, UNSEEN, "up")
+def test_what_was_dead_before_is_listed_and_does_not_count(root):
+    with_alerts(root, KEPT, UNSEEN, "up", ("Binding", "scheduler_binding_duration_seconds_count"))
     found = verdict(root)
     assert found["verdict"] == "holds"
-    assert "1 not seen on either version and 1 outside" in found["reason"]
+    assert [loss["fields"] for loss in found["dead"]] == [["Binding"]]
 
 
-@pytest.mark.parametrize("expr", [f"{GONE} * on () up", f"{GONE} + on () {UNSEEN}"])
+@pytest.mark.parametrize("expr", [f"{GONE} * on () up", f"{GONE} + on () {UNSEEN}", f"{GONE} > 5 or up == 0"])
 def test_a_break_counts_though_another_part_cannot_be_judged(root, expr):
     with_alerts(root, expr)
     assert verdict(root)["verdict"] == "breaks"
 
 
-@pytest.mark.parametrize(
-    "expr",
-    [f"{GONE} > 5 or up == 0", f"({GONE} or up) or node_load1", f"({GONE} * {KEPT} or up) or node_load1"],
-)
-def test_a_loss_that_only_another_exporter_could_make_up_for_is_unknown(root, expr):
-    path = with_alerts(root, ("Cache", expr))
-    found = verdict(root)
-    assert found["verdict"] == "unknown"
-    assert found["fields"] == ["Cache"]
-    assert "What is left of its `or` cannot be judged" in found["reason"]
-    assert f"{GONE} is not served" in fixturegen("queries", root / "rules", root=root).out
-    path.write_text(f"{path.read_text()}{found['losses'][0]['accept']['lines']}\n")
-    assert verdict(root)["verdict"] == "holds"
-
-
-@pytest.mark.parametrize(
-    "expr",
-    [f"{GONE} > 5 or {KEPT} > 1", f"({GONE} or {KEPT}) / up", f"{GONE} * on () up or {KEPT} * on () up"],
-)
-def test_a_set_that_loses_one_side_of_an_or_holds_and_says_so(root, expr):
-    with_alerts(root, ("Cache", expr))
-    found = verdict(root)
-    assert found["verdict"] == "holds"
-    assert f"without {GONE}, only the other side of an `or` is left to Cache" in found["reason"]
-
-
-def test_a_side_that_was_never_seen_is_no_loss(root):
-    with_alerts(root, f"{UNSEEN} or up")
-    assert verdict(root)["verdict"] == "holds"
-
-
-def test_a_loss_with_no_evidence_is_unknown(root):
+def test_a_loss_with_no_evidence_is_unknown_and_fails_the_command(root):
     with_alerts(root, "scheduler_goroutines")
+    shutil.rmtree(root / "_meta/captures")
     path = root / SCHEDULER / "metrics.1.34"
     path.write_text(without_family(path.read_text(), "scheduler_goroutines"))
+    assert [loss["proof"] for loss in verdict(root)["losses"]] == ["unproven"]
+    assert fixturegen("queries", root / "rules", root=root).code == 1
+
+
+def test_an_edited_fixture_is_distrusted(root):
+    with_alerts(root, GONE)
+    edit(root / SCHEDULER / "metrics.1.34", SUCCESSOR, GONE)
     assert verdict(root)["verdict"] == "unknown"
+    result = fixturegen("queries", root / "rules", "--format=json", root=root)
+    assert (result.code, result.json["queries"][0]["versions"]["1.34"]["codes"]) == (2, ["unsound"])
+
+
+def test_a_module_that_lacks_a_version_makes_its_readers_unknown(root):
+    for version in ("1.33", "1.34"):
+        assert (
+            fixturegen("import", "proxy", frozen("proxy", f"metrics.{version}", "26b7be3"), root=root).code
+            == 0
+        )
+    (root / SCHEDULER / "metrics.1.34").unlink()
+    with_alerts(root, GONE)
+    found = verdict(root)
+    assert found["verdict"] == "unknown"
+    assert "fixturegen capture 1.34 --module scheduler" in found["reason"]
+
+
+def test_the_package_answers_for_a_module_that_the_root_lacks(root):
+    with_alerts(root, "sum by (resource_prefix) (apiserver_cache_list_total)")
+    found = verdict(root)
+    assert found["verdict"] == "breaks"
+    assert "The root lacks apiserver" in found["reason"]
+    result = fixturegen("queries", root / "rules", "--format=json", root=root)
+    assert (result.code, result.json["from_package"]) == (1, ["apiserver"])
+
+
+def test_a_set_that_reads_only_what_was_not_compared_gets_no_verdict(root):
+    with_alerts(root, "etcd_server_has_leader")
+    assert judged_in(root, (1, 33), (1, 34)) == []
+
+
+@pytest.mark.parametrize(
+    ("more", "expr", "result"),
+    [
+        ("outside: [scheduler_scheduler_*]", GONE, "holds"),
+        ("with: {etcd: v3.4.16}", f"{KEPT} + on () etcd_debugging_mvcc_txn_total", "holds"),
+        ("with: [etcd=v9.9.9]", KEPT, "unknown"),
+        ("prometheus: 2", 'scheduler_preemption_victims_bucket{le="2"}', "holds"),
+    ],
+)
+def test_a_set_takes_the_options_of_the_command(root, more, expr, result):
+    with_alerts(root, expr, more=more)
+    (found,) = judged_in(root, (1, 33), (1, 34))
+    assert (found.result, found.dead) == (result, [])
 
 
 def test_a_replaced_fixture_is_compared_with_what_it_held(root):
     with_alerts(root, ("Queue", f"sum by (line) ({KEPT})"))
     held = (root / SCHEDULER / "metrics.1.34").read_bytes().replace(b'pods{queue="', b'pods{line="')
-    opened = Root(root)
-    fixture = opened.modules["scheduler"].fixture("metrics", Version(1, 34))
-    (found,) = (
-        found for found in Judge(opened).replacing({fixture: held}).verdicts if found.kind == "queries"
-    )
-    assert found.answer == "breaks", found.reason
-    assert "Use the label queue" in found.reason
+    catalog = Catalog(Root(root))
+    fixture = catalog.root.modules["scheduler"].fixture("metrics", Version(1, 34))
+    with upgrades.replacing(catalog, {fixture: held}) as upgrade:
+        (found,) = judge(upgrade)
+    assert (found.result, found.losses[0].successor) == ("breaks", "the label queue")
 
 
 def test_a_deprecated_family_is_announced_and_its_end_can_be_forecast(root):
@@ -127,21 +153,30 @@ def test_a_deprecated_family_is_announced_and_its_end_can_be_forecast(root):
     with_alerts(root, ("Cache", GONE))
     found = verdict(root, "1.32", "1.33")
     assert found["verdict"] == "holds"
-    assert f"Cache needs {GONE}, which is deprecated in 1.33, hidden from 1.34" in found["reason"]
-    opened = Root(root)
-    same, later = (compare(opened.modules["scheduler"], Version(1, 33), Version(1, new)) for new in (33, 34))
-    step = structs.replace(
-        same.steps[0], changes=[change for change in later.changes if change.family == GONE]
-    )
-    (forecast,) = judge(opened, [structs.replace(same, steps=[step])])
-    assert forecast.answer == "breaks"
+    assert f"{GONE} is deprecated in 1.33, hidden from 1.34. Cache needs it." in found["reason"]
+    catalog = Catalog(Root(root))
+    (forecast,) = judge(upgrades.forecast(catalog, {catalog.root.modules["scheduler"]: Version(1, 33)}))
+    assert forecast.result == "breaks"
+
+
+def test_many_pairs_of_versions_judge_each_version_once(tmp_path, monkeypatch):
+    for name in ("modules/scheduler", "queries", "rules"):
+        shutil.copytree(released() / name, tmp_path / name)
+    shutil.copy(released() / "modules/shared.yml", tmp_path / "modules")
+    judged, in_source = [], Cluster._in_source
+    monkeypatch.setattr(Cluster, "_in_source", lambda *given: judged.append(given[1:]) or in_source(*given))
+    catalog = Catalog(Root(tmp_path))
+    versions = catalog.root.modules["scheduler"].versions()
+    for place, new in enumerate(versions):
+        for old in versions[:place]:
+            assert list(judge(upgrades.between(catalog, dict.fromkeys(catalog.root.select(), new), old)))
+    assert len(judged) <= len(set(judged)) * len(versions)
 
 
 def test_each_family_knows_its_readers(root):
     buckets = "scheduler_scheduling_attempt_duration_seconds"
     with_alerts(root, ("Slow", "a:b"), ("Other", "up"), records=[("a:b", f"{buckets}_bucket")])
-    opened = Root(root)
-    found = readers(opened, histories_of(opened.modules["scheduler"]))
+    found = readers(Catalog(Root(root)))
     assert list(found) == [("scheduler", "metrics", buckets)]
     assert [reader.query.name for reader in found["scheduler", "metrics", buckets]] == ["a:b", "Slow"]
 
@@ -152,10 +187,10 @@ def test_each_family_knows_its_readers(root):
         (DEFINITION, "file: [rules]\n", "Did you mean files?"),
         (DEFINITION, "files: []\n", "name at least one file"),
         (DEFINITION, "files: [rules, rule/*.yml]\n", "rule/*.yml matches no file"),
-        (DEFINITION, "files: [rules, modules/scheduler/module.yml]\n", "holds no rule"),
+        (DEFINITION, f"files: [rules, {DEFINITION}]\n", "holds no rule"),
         ("rules/more.yml", "groups: [", "rules/more.yml: line 2 is not valid YAML"),
         ("rules/alerts.yml", "groups: []\n", "None of the files"),
-        ("rules/alerts.yml", rule_file("sum("), "rules/alerts.yml:8"),
+        ("rules/alerts.yml", rule_file(f"sum({KEPT}"), "is not PromQL"),
     ],
     ids=range(7),
 )

@@ -132,7 +132,11 @@ def test_a_healthy_query_holds(expr):
         ("histogram_quantile(0.9, go_gc_duration_seconds_bucket)", "breaks", "other_type"),
         (f'{EVENTS}{{event=~"PodAdd|ScheduleAttemptFailure"}}', "breaks", "respelt"),
         (f'{EVENTS}{{event=~"Pod.+|Schedule.+"}}', "breaks", "respelt"),
-        (f'{EVENTS}{{event="PodAdd"}} > 1 or {EVENTS}{{event="ScheduleAttemptFailure"}}', "breaks", "respelt"),
+        (
+            f'{EVENTS}{{event="PodAdd"}} > 1 or {EVENTS}{{event="ScheduleAttemptFailure"}}',
+            "breaks",
+            "respelt",
+        ),
         ("job:requests:rate5m", "outside", "not_recorded"),
         ('process_open_fds{shop="a"}', "outside", "another_program"),
         ('rest_client_request_latency_seconds_count{job="my-operator"}', "outside", "another_program"),
@@ -170,7 +174,9 @@ def test_the_hint_is_right(expr, hint):
 
 
 def test_a_name_that_differs_by_a_word_is_no_hint():
-    assert "Did you mean" not in on("1.34", "apiserver_admission_hook_admission_duration_seconds_sum")["reason"]
+    assert (
+        "Did you mean" not in on("1.34", "apiserver_admission_hook_admission_duration_seconds_sum")["reason"]
+    )
 
 
 @pytest.mark.parametrize(("le", "two", "three"), [("1", "holds", "breaks"), ("1.0", "breaks", "holds")])
@@ -191,7 +197,7 @@ def test_a_whole_bound_is_spelt_as_that_prometheus_stores_it(le, two, three):
         (f"{QUEUED} - on (instance) {SYNCED}", "matches_many"),
         (f"{QUEUED} - ignoring (ip_family) {START}", "matches_many"),
         (f"{START} - on (instance) group_left {QUEUED}", "matches_many"),
-        (f"up * on (instance) group_left () (a:queued > 0)", "matches_many"),
+        ("up * on (instance) group_left () (a:queued > 0)", "matches_many"),
         (f"{QUEUED} - {SYNCED}", None),
         (f"{QUEUED} - on (instance) group_left {START}", None),
         (f"{START} - ignoring (ip_family) group_right {QUEUED}", None),
@@ -273,15 +279,30 @@ def test_a_bound_is_spelled_as_go_spells_it(bound, two, three):
         ),
         (r"(?m)^scheduler_pending_pods.*\n", "", KEPT, "not_seen"),
         (r'(?m)^scheduler_pending_pods\{queue="gated".*\n', "", f'{KEPT}{{queue="gated"}}', "not_seen"),
-        (r'(?m)^\w+_victims_bucket\{le="2".*\n', "", 'scheduler_preemption_victims_bucket{le="2.0"}', "breaks"),
-        (r'(?m)^\w+_victims_bucket\{le="2".*\n', "", 'scheduler_preemption_victims_bucket{le=~"1.0|2.0"}', "breaks"),
+        (
+            r'(?m)^\w+_victims_bucket\{le="2".*\n',
+            "",
+            'scheduler_preemption_victims_bucket{le="2.0"}',
+            "breaks",
+        ),
+        (
+            r'(?m)^\w+_victims_bucket\{le="2".*\n',
+            "",
+            'scheduler_preemption_victims_bucket{le=~"1.0|2.0"}',
+            "breaks",
+        ),
         (
             r"(?m)^.*_victims_bucket.*\n|(?<=TYPE scheduler_preemption_victims )histogram",
             lambda found: "summary" * (found[0] == "histogram"),
             "scheduler_preemption_victims_bucket",
             "breaks",
         ),
-        (r'code="(\d)(\d\d)"', r'code="\1x\2"', 'rest_client_requests_total{job="scheduler", code=~"2.."}', "breaks"),
+        (
+            r'code="(\d)(\d\d)"',
+            r'code="\1x\2"',
+            'rest_client_requests_total{job="scheduler", code=~"2.."}',
+            "breaks",
+        ),
         (
             r'(?m)^(scheduler_cache_size)\{type="pods"',
             r'\1{shard="a",type="pods"',
