@@ -115,7 +115,11 @@ class Document(Generic[T]):
 
     def _convert(self, node: yaml.Node, kind: Any, keys: Keys) -> Any:
         if get_origin(kind) in (Union, UnionType):
-            kind = next(option for option in get_args(kind) if option is not NoneType)
+            options = [option for option in get_args(kind) if option is not NoneType]
+            is_mapping = isinstance(node, yaml.MappingNode)
+            kind = next(
+                (option for option in options if is_mapping and get_origin(option) is dict), options[0]
+            )
         if isinstance(kind, type) and issubclass(kind, msgspec.Struct):
             return self._struct(node, kind, keys)
         if get_origin(kind) is dict:
@@ -157,7 +161,7 @@ class Document(Generic[T]):
         for name in required:
             if name not in values and (isinstance(node, yaml.MappingNode) or _is_null(node)):
                 self.mistake((*keys, name), "it is missing.")
-        valid = {name: value for name, value in values.items() if value is not _INVALID}
+        valid = {fields[key].name: value for key, value in values.items() if value is not _INVALID}
         return kind(
             **{name: {} if get_origin(fields[name].type) is dict else "" for name in required} | valid
         )
@@ -182,7 +186,7 @@ class Document(Generic[T]):
 
 @cache
 def _fields(kind: Any) -> dict[str, msgspec.structs.FieldInfo]:
-    return {field.name: field for field in msgspec.structs.fields(kind)}
+    return {field.encode_name: field for field in msgspec.structs.fields(kind)}
 
 
 def _is_null(node: yaml.Node) -> bool:

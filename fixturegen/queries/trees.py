@@ -107,7 +107,7 @@ def is_scalar(expr: Expr) -> bool:
     while isinstance(expr := bare(expr), promql.BinaryExpr) and is_scalar(expr.rhs):
         expr = expr.lhs
     if isinstance(expr, promql.Call):
-        return expr.func.return_type == promql.ValueType.Scalar
+        return bool(expr.func.return_type == promql.ValueType.Scalar)
     return isinstance(expr, (promql.NumberLiteral, promql.StringLiteral))
 
 

@@ -128,6 +128,7 @@ def test_a_set_that_reads_only_what_was_not_compared_gets_no_verdict(root):
     [
         ("outside: [scheduler_scheduler_*]", GONE, "holds"),
         ("with: {etcd: v3.4.16}", f"{KEPT} + on () etcd_debugging_mvcc_txn_total", "holds"),
+        ("with: [etcd=v3.4.16]", KEPT, "holds"),
         ("with: [etcd=v9.9.9]", KEPT, "unknown"),
         ("prometheus: 2", 'scheduler_preemption_victims_bucket{le="2"}', "holds"),
     ],
@@ -135,7 +136,7 @@ def test_a_set_that_reads_only_what_was_not_compared_gets_no_verdict(root):
 def test_a_set_takes_the_options_of_the_command(root, more, expr, result):
     with_alerts(root, expr, more=more)
     (found,) = judged_in(root, (1, 33), (1, 34))
-    assert (found.result, found.dead) == (result, [])
+    assert (found.result, found.dead) == (result, []), found.reason
 
 
 def test_a_replaced_fixture_is_compared_with_what_it_held(root):
