@@ -13,6 +13,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from fixturegen.errors import Failure
+from fixturegen.formats.text import naming, read_text
 from fixturegen.mapping.schema import KUBERNETES_COMPONENTS
 from fixturegen.runs.cache import cache_folder
 from fixturegen.runs.run import CommandFailed, Run
@@ -84,7 +85,8 @@ def find_etcd(run: Run, version: Version) -> Path:
 def etcd_origin(program: Path) -> str:
     """Say where this etcd came from. A build of the user's can describe itself in a file etcd.origin."""
     if (note := program.with_suffix(".origin")).is_file():
-        return " ".join(note.read_text(errors="replace").split())
+        with naming(note):
+            return " ".join(read_text(note).split())
     if program.is_relative_to(cache_folder() / "tools"):
         return "conda-forge"
     return "a program of this machine"

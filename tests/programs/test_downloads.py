@@ -87,6 +87,7 @@ def test_kind_and_etcd_come_from_their_own_releases_and_an_old_kind_is_named(sit
             "kind",
             "etcd",
         ]
+        assert tools.etcd_origin(tools.find_etcd(run, Version(1, 37))).endswith(f"/{tools.ETCD_RELEASE}")
 
 
 def test_outdated_lists_the_newer_minors(site, root):

@@ -1,6 +1,7 @@
 import pytest
 
-from fixturegen.programs.tools import find_kind, find_kubectl
+from fixturegen.programs.tools import etcd_origin, find_kind, find_kubectl
+from fixturegen.runs.cache import cache_folder
 from fixturegen.version import Release, Version
 from tests.rig.engine import quiet_run
 
@@ -25,3 +26,10 @@ def test_a_program_on_path_is_used_only_if_its_version_fits(
     wanted.touch()
     with quiet_run() as run:
         assert find(run, Release(Version(1, minor)) if find is find_kubectl else Version(1, minor)) == wanted
+
+
+def test_an_etcd_of_the_users_is_described_by_the_file_beside_it_and_never_by_its_path(tmp_path):
+    assert etcd_origin(cache_folder() / "tools/etcd/bin/etcd") == "conda-forge"
+    assert etcd_origin(tmp_path / "etcd") == "a program of this machine"
+    (tmp_path / "etcd.origin").write_bytes(b"\xef\xbb\xbfour own\r\nbuild\r\n")
+    assert etcd_origin(tmp_path / "etcd") == "our own build"
