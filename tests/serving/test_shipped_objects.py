@@ -30,3 +30,12 @@ def test_they_hold_nothing_secret_and_nothing_of_the_machine(version):
     (node,) = json.loads(text)["api"]["/api/v1/nodes"]["items"]
     about = node["status"]["nodeInfo"]
     assert {about[key] for key in ("machineID", "systemUUID", "bootID", "kernelVersion")} == {"redacted"}
+
+
+def test_the_api_server_serves_its_slis_and_disruption_budgets(tmp_path):
+    with replaying(REPOSITORY, "apiserver", version=parse_version(VERSIONS[-1])) as served:
+        kubectl = kubectl_for(served.kubeconfig, tmp_path)
+        assert 'kubernetes_healthcheck{name="etcd"' in kubectl("get", "--raw=/metrics/slis").out
+        budgets = kubectl("get", "--raw=/apis/policy/v1/poddisruptionbudgets")
+        assert budgets.json["kind"] == "PodDisruptionBudgetList"
+        assert kubectl("get", "pdb", "--all-namespaces").code == 0
