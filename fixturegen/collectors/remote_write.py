@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cramjam
 
-from fixturegen.collectors.command import MAX_OUTPUT
+from fixturegen.collectors.command import MAX_OUTPUT, CollectorFailed
 from fixturegen.formats.text import MIB, printable
 from fixturegen.serving.request_body import STALL_SECONDS, read_body
 from fixturegen.serving.server import HOST
@@ -21,31 +21,60 @@ _NOT_VERSION_1 = "sent something other than version 1 of remote write to {remote
 
 
 class Store(ThreadingHTTPServer):
+    """It answers a write at once and reads it later, as a sender that is stopped drops what has to wait."""
+
+    request_queue_size = 256
+
     def __init__(self) -> None:
         super().__init__((HOST, 0), _Handler)
         self.url = f"http://{HOST}:{self.server_port}/api/v1/write"
-        self.lines: set[str] = set()  # Each as a line of a scrape, with no time.
         self.mistake = ""
         self.refused = ""  # The form that was last answered with 415, until a write is taken.
+        self._unread: list[bytes] = []
+        self._lines: set[str] = set()
         self._size = 0
-
-    @property
-    def fault(self) -> str:
-        """What the collector did wrong, if anything."""
-        if self.refused and not self.mistake:
-            return f"{_NOT_VERSION_1}: {self.refused}. It did not send it again after the answer 415"
-        return self.mistake
+        self._lock = threading.Lock()
 
     def take(self, body: bytes) -> None:
-        if cramjam.snappy.decompress_raw_len(body) > MAX_OUTPUT:
-            raise OverflowError
-        for series in _fields(bytes(cramjam.snappy.decompress_raw(body)), 1):
-            for line in set(_lines(series)) - self.lines:
-                self._size += len(line)
-                if self._size > MAX_OUTPUT:
+        with self._lock:
+            self.refused = ""
+            self._unread.append(body)
+            if sum(map(len, self._unread)) > MAX_OUTPUT:
+                self._read()
+
+    def text(self) -> str:
+        """Return each different sample as a line of a scrape, with no time."""
+        with self._lock:
+            self._read()
+        if self.mistake:
+            raise CollectorFailed(f"the command {self.mistake}.")
+        if self.refused:
+            raise CollectorFailed(
+                f"the command {_NOT_VERSION_1}: {self.refused}. It got 415, and did not send it again."
+            )
+        return "\n".join(self._lines)
+
+    def _read(self) -> None:
+        bodies, self._unread = self._unread, []
+        with self.noting_mistakes():
+            for body in bodies:
+                if cramjam.snappy.decompress_raw_len(body) > MAX_OUTPUT:
                     raise OverflowError
-                self.lines.add(line)
-        self.refused = ""
+                for series in _fields(bytes(cramjam.snappy.decompress_raw(body)), 1):
+                    for line in set(_lines(series)) - self._lines:
+                        self._size += len(line)
+                        if self._size > MAX_OUTPUT:
+                            raise OverflowError
+                        self._lines.add(line)
+
+    @contextmanager
+    def noting_mistakes(self) -> Iterator[None]:
+        try:
+            yield
+        except OverflowError:
+            self.mistake = f"sent more than the limit of {MAX_OUTPUT // MIB} MiB to {{remote_write}}"
+        except (ValueError, IndexError, struct.error, cramjam.DecompressionError):
+            self.mistake = _NOT_VERSION_1
 
 
 @contextmanager
@@ -64,19 +93,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         store, other_form = self.server, self._other_form()
-        try:
-            body = read_body(self, MAX_OUTPUT)
-            if other_form:
-                store.refused = other_form
-            else:
-                store.take(body)
-        except OverflowError:
-            store.mistake = f"sent more than the limit of {MAX_OUTPUT // MIB} MiB to {{remote_write}}"
-        except (ValueError, IndexError, struct.error, cramjam.DecompressionError):
-            store.mistake = _NOT_VERSION_1
-        except OSError:
-            return  # The collector was stopped while it wrote.
-        with suppress(OSError):
+        with suppress(OSError):  # The collector was stopped while it wrote.
+            with store.noting_mistakes():
+                body = read_body(self, MAX_OUTPUT)
+                if other_form:
+                    store.refused = other_form
+                else:
+                    store.take(body)
             self.send_response(400 if store.mistake else 415 if other_form else 204)
             self.end_headers()
 

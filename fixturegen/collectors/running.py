@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, structs
 
@@ -26,6 +26,9 @@ from fixturegen.root.module import Fixture
 from fixturegen.scratch import cleaning_up_on_signals, scratch_folder
 from fixturegen.serving.server import HOST, Served, serving
 from fixturegen.version import Version
+
+if TYPE_CHECKING:
+    from fixturegen.collectors.remote_write import Store
 
 _SERVICES_AT_ONCE = 8
 _OF_ONE_SCRAPE = ("scrape_duration_seconds", "scrape_series_added")  # Prometheus and its kin add these.
@@ -48,14 +51,16 @@ class Collected(Struct, frozen=True):
 def collect_each(collector: Collector, replays: Sequence[Replayed]) -> list[Collected]:
     """A service mostly waits, so its runs overlap. A script runs alone: it may share files."""
     abandoned = threading.Event()
-    run = partial(_collect, collector, abandoned)
+    run = partial(_run_once, collector, abandoned)
     if not collector.spec.is_service or len(replays) == 1:
-        return list(map(run, replays))
+        return [run(replayed).collected() for replayed in replays]
     with cleaning_up_on_signals(), ThreadPoolExecutor(_SERVICES_AT_ONCE) as pool:
         try:
-            results = list(pool.map(run, replays))
+            runs = list(pool.map(run, replays))
         finally:
             abandoned.set()
+    # Reading an output keeps Python busy, and would make the replays of the other runs answer late.
+    results = [ended.collected() for ended in runs]
     # One that listens on a fixed port can only run alone.
     return [
         collect_each(collector, [replayed])[0]
@@ -65,7 +70,7 @@ def collect_each(collector: Collector, replays: Sequence[Replayed]) -> list[Coll
     ]
 
 
-def _collect(collector: Collector, abandoned: threading.Event, replayed: Replayed) -> Collected:
+def _run_once(collector: Collector, abandoned: threading.Event, replayed: Replayed) -> "_Run":
     spec = collector.spec
     with (
         scratch_folder("collector") as work,
@@ -80,11 +85,8 @@ def _collect(collector: Collector, abandoned: threading.Event, replayed: Replaye
         ) as served,
     ):
         run = _Run(collector, replayed, served, work)
-        try:
-            return Collected(run.items(abandoned), paths=run.paths)
-        except CollectorFailed as failure:
-            hint = served.lacks_objects if served.api.component.requests else None
-            return Collected(failure="\n".join(filter(None, [str(failure), hint])), paths=run.paths)
+        run.execute(abandoned)
+    return run
 
 
 class _Run:
@@ -92,15 +94,34 @@ class _Run:
         self._collector, self._spec = collector, collector.spec
         self._replayed, self._served, self._work = replayed, served, work
         self._values = placeholders.values_for(collector, replayed.version, served, work)
-        self._started, self._rhythm = time.time(), Rhythm()
+        self._started = self._ended = time.time()
+        self._rhythm = Rhythm()
+        self._store: Store | None = None
+        self._printed: bytes | CollectorFailed = b""
 
-    @property
-    def paths(self) -> frozenset[str]:
-        return frozenset(request.path.partition("?")[0] for request in self._served.requests)
-
-    def items(self, abandoned: threading.Event) -> list[Any]:
+    def execute(self, abandoned: threading.Event) -> None:
+        """Run the commands. This needs the replay, and `collected` does not."""
         try:
-            items = parse_output(self._text(abandoned))
+            self._printed = self._output(abandoned)
+        except CollectorFailed as failure:
+            self._printed = failure
+        self._ended = time.time()
+
+    def collected(self) -> Collected:
+        served = self._served
+        paths = frozenset(request.path.partition("?")[0] for request in served.requests)
+        try:
+            return Collected(self._items(), paths=paths)
+        except CollectorFailed as failure:
+            hint = served.lacks_objects if served.api.component.requests else None
+            return Collected(failure="\n".join(filter(None, [str(failure), hint])), paths=paths)
+
+    def _items(self) -> list[Any]:
+        if isinstance(self._printed, CollectorFailed):
+            raise self._printed
+        written = self._store.text() if self._store else None
+        try:
+            items = parse_output(decode(self._printed) if written is None or self._spec.output else written)
         except FormatError as error:
             raise CollectorFailed(f"the command's output cannot be read: {error}") from None
         ignore = (*self._spec.ignore, *(_OF_ONE_SCRAPE if self._spec.is_service else ()))
@@ -109,23 +130,22 @@ class _Run:
             items = list({json.dumps(item, sort_keys=True): item for item in items}.values())
         return items
 
-    def _text(self, abandoned: threading.Event) -> str:
-        spec, store = self._spec, None
+    def _output(self, abandoned: threading.Event) -> bytes:
         with ExitStack() as stack:
             if placeholders.uses(self._collector, "remote_write"):
                 from fixturegen.collectors.remote_write import receiving  # Few collectors need its library.
 
-                store = stack.enter_context(receiving())
-                self._values["remote_write"] = store.url
+                self._store = stack.enter_context(receiving())
+                self._values["remote_write"] = self._store.url
             self._copy_files()
             command = self._command(abandoned)
             printed = output_of(command)
-        if fault := self._unfetched(1) or (store and store.fault):
+        if fault := self._unfetched(1):
             raise CollectorFailed(f"the command {fault}.")
-        if spec.output:
-            argv = [placeholders.filled(word, self._values) for word in spec.output]
-            return decode(output_of(structs.replace(command, title="`output`", argv=argv, pending=None)))
-        return "\n".join(store.lines) if store else decode(printed)
+        if self._spec.output:
+            argv = [placeholders.filled(word, self._values) for word in self._spec.output]
+            return output_of(structs.replace(command, title="`output`", argv=argv, pending=None))
+        return printed
 
     def _command(self, abandoned: threading.Event) -> Command:
         env = dict(os.environ)
@@ -189,6 +209,6 @@ class _Run:
         return Steadier(
             {listener.port: suffix for suffix, listener in reversed(listeners.items())},
             {path: f"{{{name}}}" for name in paths if (path := self._values.get(name))},
-            (self._started - back, time.time() + _SECONDS_OF_ROUNDING),
+            (self._started - back, self._ended + _SECONDS_OF_ROUNDING),
             (read_bytes(fixture.path) for fixture in self._replayed.fixtures),
         )

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import cramjam
 import pytest
 
+from fixturegen.collectors.command import CollectorFailed
 from fixturegen.collectors.remote_write import receiving
 from tests.serving.support import connect
 
@@ -29,15 +30,16 @@ def post(store, body, headers=()):
 def test_another_form_gets_415_and_is_a_fault_until_it_is_sent_again(headers):
     with receiving() as store:
         assert post(store, bytes(cramjam.zstd.compress(WRITE)), headers) == 415
-        assert "did not send it again" in store.fault
+        with pytest.raises(CollectorFailed, match="did not send it again"):
+            store.text()
         assert post(store, SNAPPY, {"Content-Encoding": "snappy"}) == 204
-        assert (store.fault, store.lines) == ("", {"up{} 1"})
+        assert store.text() == "up{} 1"
 
 
 def test_a_body_may_come_in_chunks():
     with receiving() as store:
         assert post(store, iter([SNAPPY[:1], SNAPPY[1:20], SNAPPY[20:]])) == 204
-        assert (store.fault, store.lines) == ("", {"up{} 1"})
+        assert store.text() == "up{} 1"
 
 
 @pytest.mark.parametrize(
@@ -56,4 +58,5 @@ def test_a_write_that_is_cut_off_is_no_fault_and_a_wrong_length_is(rest, fault):
         client.sendall(b"POST /api/v1/write HTTP/1.1\r\n" + rest)
         client.shutdown(socket.SHUT_WR)
         client.recv(100)
-        assert (store.fault[:9], store.lines) == (fault, set())
+        assert store.mistake[:9] == fault
+        assert fault or store.text() == ""
