@@ -2,13 +2,12 @@
 
 import json
 import re
-import shutil
 from datetime import datetime, timedelta
 from itertools import count, groupby
 
 from fixturegen.formats.text import json_values
 from fixturegen.root.lookup import definition_with
-from tests.support import SHARED, fixturegen, put, shipped
+from tests.support import SHARED, shipped
 
 BEATS = SHARED / "corpus/beats"
 KSM = "_meta/test/KSM/ksm.v2.19.1.plain"
@@ -67,34 +66,3 @@ def with_series(line, size):
         parts.append(line % next(numbers))
         total += len(parts[-1])
     return "".join(parts)
-
-
-def root_like_beats(root):
-    """Seven versions of the control plane and five of kube-state-metrics, with both kinds of golden."""
-    scrapes = {
-        name: (BEATS / name / "_meta/test/metrics.1.36").read_text()
-        for name in ("apiserver", "controllermanager", "scheduler")
-    }
-    scrapes["controllermanager"] = more_series(scrapes["controllermanager"], 2)
-    scrapes["proxy"] = shipped("proxy", "metrics.1.34").read_text()
-    for name, text in scrapes.items():
-        for minor in range(36, 43):
-            put(
-                root / name / f"_meta/test/metrics.1.{minor}",
-                re.sub(r'git_version="v1\.\d+', f'git_version="v1.{minor}', text),
-            )
-        put(root / name / "_meta/testdata/docs.plain", text)
-        shutil.copy(BEATS / "scheduler/_meta/testdata/config.yml", root / name / "_meta/testdata")
-    for config in BEATS.glob("state_*/_meta/testdata/config.yml"):
-        put(root / config.relative_to(BEATS), config.read_text())
-    for number, name in enumerate([*(f"ksm.v2.{minor}.0.plain" for minor in range(15, 20)), "docs.plain"]):
-        put(
-            (root / KSM).with_name(name),
-            (BEATS / KSM).read_text().replace("kind-control-plane", f"node-{number}"),
-        )
-    assert fixturegen("verify", "--data", root=root).code == 0
-    return [
-        path
-        for path in root.rglob("_meta/test*/**/*")
-        if path.is_file() and not re.search("expected|config", path.name)
-    ]

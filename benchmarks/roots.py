@@ -8,7 +8,7 @@ from urllib.request import ProxyHandler, build_opener
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.inputs import root_like_beats
+from benchmarks.like_beats import root_like_beats
 from benchmarks.measure import BIN, command, compare, rounds, row, timed
 from fixturegen.formats.exposition import Scrape
 from fixturegen.mapping.events import to_events
