@@ -20,7 +20,7 @@ from fixturegen.catalog.spelling import other_unit
 from fixturegen.formats.families import Families, Shape
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
-from fixturegen.root.declared import Declared, declared_for, declared_in_package
+from fixturegen.root.declared import Declared, declared_for, declared_in_package, was_captured_with_list
 from fixturegen.root.module import Fixture
 from fixturegen.version import Version, parse_version
 
@@ -49,6 +49,9 @@ class SourceFacts(ScrapeFacts):
 
     @cached_property
     def declared_in_package(self) -> Declared | None:
+        """That of the shipped capture. It does not stand in for a list of this root's that is damaged."""
+        if self.declared is None and was_captured_with_list(self.fixture):
+            return None
         return declared_in_package(self.fixture.source, self.version)
 
     def family(self, name: str, since: SourceFacts | None = None) -> Answer:

@@ -27,7 +27,7 @@ def on_manifests(root):
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [
-        ("kubernetes.yml", "[/metrics]", "[/metrics, /livez]"),
+        ("kubernetes.yml", "[/metrics", "[/livez, /metrics"),
         (WORKLOAD, "200m", "300m"),
         (COREDNS, "9153", "9154"),
     ],

@@ -83,6 +83,7 @@ def test_a_module_for_debians_node_exporter_is_written_and_captured_as_the_docs_
         assert "Starting" not in refused.err
         files |= registry_files(name, archive)
         assert (result := user.run(*capture)).code == 0, result
+    assert "node-exporter /metrics gets no list" in result.err  # It makes its descriptors at each scrape.
     assert "Pulling" not in user.run(*capture).err  # The registry is gone, and the image is in the cache.
     (record,) = json.loads((user.root / "_meta/captures/v1.5.0.json").read_text())["files"].values()
     assert record["provider"] == "local"

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from fixturegen.programs.busybox import image_archive
-from tests.cluster.test_local import ALL
+from tests.cluster.test_local import ALL, declared_in
 from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, put, until
 
 pytestmark = pytest.mark.cluster
@@ -63,8 +63,19 @@ def test_all_modules_are_captured_with_an_image_from_the_host_though_a_port_forw
     ]
     assert record["provider"] == "kind"
     assert record["image_digest"] == rig.image.partition("@")[2]
-    assert "version_info" not in record["searches"]["1.34"].get("lacks", [])
-    assert any("scheduler_scheduler_cache_size" in names for names in record["searches"]["1.34"].values())
+    assert "gets no list" not in output
+    the_lists_are_those_of_the_local_provider(declared_in(user.root), declared_in(REPOSITORY))
+
+
+def the_lists_are_those_of_the_local_provider(ours, local):
+    """A flag decides whether a family is registered, and only then are its labels known."""
+    assert len(ours) == 13
+    for name, families in ours.items():
+        assert families.keys() == local[name].keys(), name
+        pairs = [(families[family], local[name][family]) for family in families]
+        alike = [(one, other) for one, other in pairs if one.registered == other.registered]
+        assert len(alike) >= 0.95 * len(pairs), name
+        assert [(one, other) for one, other in alike if one != other] == [], name
 
 
 def test_without_the_workloads_image_the_kubelet_is_skipped_and_the_scheduler_is_captured(kind_user, rig):
@@ -188,6 +199,7 @@ def test_an_existing_cluster_is_captured_read_live_and_left_as_it_was(kind_user,
         assert re.search(r"(?s)will be created.*Pod fixturegen-\w{8}-workload/preemptor.*slot", result.err)
         assert findings(user.root) == []
         assert captured_modules(user) == {"scheduler", "kubelet"}
+        assert not (user.root / "_meta/declared").exists()
         assert theirs.inventory() == before
 
         deploy = ["capture", "--provider=existing", *theirs.options, "--module=coredns"]

@@ -12,6 +12,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from fixturegen.root.declared import declared_for
+from fixturegen.root.root import Root
 from fixturegen.runs.cache import cache_folder
 from tests.cluster.user import User
 from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, put
@@ -21,6 +23,12 @@ pytestmark = pytest.mark.cluster
 MODULES = ("scheduler", "kubelet", "controllermanager", "apiserver", "proxy", "cadvisor", "etcd", "coredns")
 ALL = [f"--module={name}" for name in MODULES]
 SECRET = re.compile(rb"PRIVATE KEY|eyJ[\w-]{20}")
+
+
+def declared_in(root):
+    """The families of each fixture that has a list, with those that module.yml declares."""
+    fixtures = (fixture for module in Root(root).select() for fixture in module.fixtures())
+    return {fixture.id: found for fixture in fixtures if (found := declared_for(fixture, ()))}
 
 
 def test_all_modules_come_from_one_cluster_that_keeps_its_secrets(user, coredns):
@@ -36,8 +44,12 @@ def test_all_modules_come_from_one_cluster_that_keeps_its_secrets(user, coredns)
     code, output = capture.finish()
     assert code == 0, output
     assert "Using the local provider, because Docker is not running" in output
-    assert fixturegen("verify", root=user.root).out == "12 fixtures checked: 0 errors, 0 warnings.\n"
+    assert fixturegen("verify", root=user.root).out == "14 fixtures checked: 0 errors, 0 warnings.\n"
     assert "still lacks" not in output
+    assert "gets no list" not in output
+    lists = declared_in(user.root)
+    assert len(lists) == 13  # The Summary has none.
+    assert lists == {name: found for name, found in declared_in(REPOSITORY).items() if name in lists}
     for content in files_in(user.root).values():
         assert not SECRET.search(content)
         assert str(user.folder).encode() not in content
@@ -48,7 +60,9 @@ def test_all_modules_come_from_one_cluster_that_keeps_its_secrets(user, coredns)
     # A family can appear by chance, as when the pod collector's round meets a pod that is being deleted.
     by_chance = re.findall(r"(?m)^(\S+)/\S+ differs in shape", again.out)
     assert len(by_chance) <= 2, again.out
-    assert again.out.count("has the same shape") == 12 - len(by_chance), again.out
+    assert again.out.count("has the same shape") == 14 - len(by_chance), again.out
+    assert "gets no list" not in again.err
+    assert declared_in(user.root) == lists
     assert not re.search(r"(lost|gained) \w+ values", again.out)
     changed = {name for name, _ in files_in(user.root).items() ^ stored.items()}
     may_change = (*(f"modules/{name}/" for name in by_chance), *["_meta/captures/"] * len(by_chance))
@@ -223,13 +237,14 @@ def test_the_wheel_captures_in_an_empty_folder(user):
         ["sh", "-c", '"$0/venv/bin/pip" install --no-compile "$0"/fixturegen-*.whl', user.folder],
     ):
         assert user.command("env", f"HOME={Path.home()}", *command).code == 0
+    assert next(user.folder.glob("fixturegen-*.whl")).stat().st_size < 8_000_000
     (package,) = venv.glob("lib/*/site-packages/fixturegen")
     assert (package / "builtin/modules/coredns/manifests.yml").exists()
     captured = user.command(venv / "bin/fixturegen", "capture", "1.34")
     assert captured.code == 0, captured
     tested = user.command(venv / "bin/pytest")
     assert tested.code == 0, tested.out
-    assert "6 fixtures checked: 0 errors, 0 warnings." in tested.out, captured.err + tested.out
+    assert "7 fixtures checked: 0 errors, 0 warnings." in tested.out, captured.err + tested.out
     edit(user.root / SCHEDULER / "metrics.1.34.expected", '"is_master": true', '"is_master": false')
     assert user.command(venv / "bin/pytest").code == 1
     shutil.rmtree(venv)

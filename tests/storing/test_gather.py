@@ -251,3 +251,38 @@ def test_the_workflow_proposes_once_and_keeps_a_persons_work_on_the_branch(root,
         assert github.job("propose", downloaded).code == 0
     assert github.pull_requests() == ["fixturegen/1.34: Add fixtures of Kubernetes 1.34"]
     assert git(github.remote, "rev-parse", "fixturegen/1.34") == git(work, "rev-parse", "HEAD")
+
+
+LISTS = "_meta/declared/1.34.json"
+
+
+@pytest.fixture(scope="module")
+def with_lists(start, tmp_path_factory):
+    """The archive of a real capture of the scheduler: the shipped one."""
+    folder = shutil.copytree(start, tmp_path_factory.mktemp("lists") / "job")
+    for path in folder.rglob("*"):
+        os.utime(path, (0, 0))
+    assert fixturegen("init", "1.34", "--module=scheduler", root=folder).code == 0
+    archives.pack(Root(folder), parse_version("1.34"), 1, folder / "packed.zip")
+    with ZipFile(folder / "packed.zip") as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_the_declared_lists_come_with_their_fixtures(root, gather, with_lists, tmp_path):
+    assert gather({"1.34.zip": with_lists}).code == 0
+    assert (root / LISTS).read_bytes() == with_lists[LISTS]
+    assert LISTS in (tmp_path / "result/fixtures.patch").read_text()
+    assert findings(root) == []
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda text: text[:-99], lambda text: text.replace(b"permit_wait", b"permit"), lambda text: None],
+    ids=["cut", "edited", "left out"],
+)
+def test_an_archive_whose_list_is_not_as_captured_is_refused(root, gather, with_lists, spoil):
+    before, members = files_in(root), with_lists | {LISTS: spoil(with_lists[LISTS])}
+    result = gather({"1.34.zip": {name: data for name, data in members.items() if data}})
+    assert result.code == 2
+    assert "its list for scheduler/" in result.err
+    assert files_in(root) == before
