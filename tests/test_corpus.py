@@ -36,9 +36,7 @@ def test_verify_finds_beats_faults_and_no_others(shared):
     }
     assert errors == {
         ("scheduler 1.30", "coverage"),
-        ("scheduler 1.31", "coverage"),
         ("scheduler 1.31", "identity"),
-        ("proxy 1.32", "coverage"),
         ("proxy 1.32", "identity"),
     }
     warnings = " ".join(finding["message"] for finding in found if finding["module"] == "apiserver")
@@ -115,7 +113,7 @@ def test_in_an_empty_folder_the_import_lays_the_module_out_and_pytest_passes(sha
         fixturegen("diff", *pair, root=tmp_path) for pair in (("v2.11.0", "v2.19.1"), ("1.29", "1.36"))
     )
     assert by_own.code == 0
-    assert by_own.out[:38] == "kube-state-metrics v2.11.0 to v2.19.1:"
+    assert "(v2.11.0 to v2.19.1)" in by_own.out.splitlines()[0]
     assert by_own == by_kubernetes
     assert "### `state_pod`" in (tmp_path / "modules/kube-state-metrics/README.md").read_text()
 

@@ -66,7 +66,8 @@ class SourceFacts(ScrapeFacts):
             return whole
         if self.values_of(family, label):
             return SERVED
-        return labels.unseen_label(self, family, label, *self.sides(since, family))
+        answer = labels.unseen_label(self, family, label, *self.sides(since, family))
+        return answer if whole.holds or answer.presence == "absent" else whole
 
     def value(self, family: str, label: str, value: str, since: SourceFacts | None = None) -> Answer:
         if (whole := self.label(family, label, since)).presence == "absent" or self.faults:

@@ -14,11 +14,10 @@ _GENERATED = re.compile(
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _UNIT = re.compile(
     r"(?i)(in |[0-9] )?\b((?:nano|micro|milli)?(?:second|core)s|minutes|hours|days|bits|percent|ratio"
-    r"|(?:kilo|kibi|mega|mebi|giga|gibi)?bytes|[nuµm]s|[kmg]i?b)(?:age)?\b"
+    r"|(?:kilo|kibi|mega|mebi|giga|gibi)?bytes|[nµm]s|[kmg]i?b)(?:age)?\b"
 )
 _SHORT_UNITS = {
     "ns": "nanoseconds",
-    "us": "microseconds",
     "µs": "microseconds",
     "ms": "milliseconds",
     "kb": "kilobytes",

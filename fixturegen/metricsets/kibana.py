@@ -25,6 +25,7 @@ class _Saved(NamedTuple):
     text: str  # That of the whole file.
     start: int  # Where the object's line starts in it.
     content: dict[str, Any]
+    references: dict[str, tuple[str, str]]  # The type and the id of each, by its name.
 
 
 def dashboards_of(catalog: Catalog) -> "Dashboards":
@@ -61,7 +62,10 @@ class Dashboards:
             config = panel.get("embeddableConfig") or {}
             holders = [panel, config, config.get("attributes"), config.get("savedVis")]
             holders += (saved.content["attributes"] for saved in linked)
-            name = next((holder["title"] for holder in holders if holder and holder.get("title")), number)
+            name = next(
+                (holder["title"] for holder in holders if isinstance(holder, dict) and holder.get("title")),
+                number,
+            )
             users = [(dashboard, earlier)] * bool(count)
             users += ((saved, 0) for saved in linked if pattern.search(json.dumps(saved.content)))
             for saved, skipped in users[:1]:
@@ -72,16 +76,13 @@ class Dashboards:
 
     def _linked(self, dashboard: _Saved, panel: dict[str, Any]) -> Iterator[_Saved]:
         """Yield what a panel refers to, and what that refers to in turn."""
-        own = (
-            reference
-            for reference in dashboard.content.get("references", ())
-            if reference["name"].rpartition(":")[2] == panel.get("panelRefName")
-        )
-        for reference in (*own, panel):
-            if saved := self._saved.get((reference.get("type"), reference.get("id"))):
+        for key in (
+            dashboard.references.get(panel.get("panelRefName", "")),
+            (panel.get("type"), panel.get("id")),
+        ):
+            if key and (saved := self._saved.get(key)):
                 yield saved
-                further = ((other["type"], other["id"]) for other in saved.content.get("references", ()))
-                yield from filter(None, map(self._saved.get, further))
+                yield from filter(None, map(self._saved.get, saved.references.values()))
 
     @cached_property
     def _saved(self) -> dict[tuple[Any, Any], _Saved]:
@@ -106,7 +107,9 @@ def _read(path: Path, file: str) -> Iterator[_Saved]:
                 panels = content["attributes"].setdefault("panelsJSON", [])
                 panels = json.loads(panels) if isinstance(panels, str) else panels
                 content["attributes"]["panelsJSON"] = list(map(dict, panels))
-                yield _Saved(file, text, part.start(), content)
+                links = content.get("references", ())
+                references = {link["name"].rpartition(":")[2]: (link["type"], link["id"]) for link in links}
+                yield _Saved(file, text, part.start(), content, references)
 
 
 def _line(saved: _Saved, pattern: re.Pattern[str], skipped: int) -> int | None:

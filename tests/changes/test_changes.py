@@ -93,8 +93,9 @@ def test_a_label_that_is_mapped_under_both_spellings_breaks_nothing(history):
 
 
 def test_a_fixture_is_not_said_to_be_unchanged_from_itself(history):
-    said = fixturegen("diff", "1.33", "1.33", root=history(GAUGE)).out
-    assert said.startswith("m 1.33 to 1.33: one fixture stands for both, so there is nothing to compare\n")
+    result = fixturegen("diff", "1.33", "1.33", root=history(GAUGE))
+    assert result.code == 2
+    assert "m has one fixture, 1.33, for both" in result.err
 
 
 @pytest.mark.parametrize("entry", ["b: {renamed_from: a,", "a: {changes: {1.34: {name: b}},"])
@@ -129,27 +130,23 @@ LACKS, HAS = {"1.34": {"lacks": ["a"]}}, {"1.34": {"has": ["a"]}}
 
 
 @pytest.mark.parametrize(
-    ("texts", "searches", "confirmed", "evidence", "verdict"),
+    ("texts", "searches", "proof", "code", "verdict"),
     [
-        ([GAUGE, ""], None, False, "No binary of 1.34", "Either Kubernetes dropped it, or"),
-        ([GAUGE, ""], LACKS, True, "is not in the binary of 1.34", "Kubernetes dropped it. "),
-        ([GAUGE, ""], HAS, False, "unused or behind a feature gate", "the workload missed it"),
-        ([GAUGE, "", GAUGE], LACKS, False, "1.35 serves it", "the workload missed it"),
-        ([GAUGE, ""], LACKS | {"1.33": {"lacks": ["a"]}}, False, "put together", "Either"),
-        ([DEPRECATED, ""], HAS, True, "deprecated in 1.33, hidden from 1.34", "Kubernetes dropped it. "),
-        ([DEPRECATED.replace("ALPHA", "STABLE"), ""], HAS, False, "unused", "the workload missed it"),
+        ([GAUGE, ""], None, "unproven", "no_evidence", "Either Kubernetes dropped it, or"),
+        ([GAUGE, ""], LACKS, "confirmed", "not_in_binary", "Kubernetes dropped it. "),
+        ([GAUGE, ""], HAS, "unproven", "no_evidence", "Either"),
+        ([GAUGE, "", GAUGE], LACKS, "not seen", "served_later", "the workload missed it"),
+        ([GAUGE, ""], LACKS | {"1.33": {"lacks": ["a"]}}, "unproven", "no_evidence", "Either"),
+        ([DEPRECATED, ""], HAS, "confirmed", "hidden", "Kubernetes dropped it. "),
     ],
 )
-def test_a_removal_is_confirmed_only_by_evidence(history, texts, searches, confirmed, evidence, verdict):
+def test_a_removal_is_confirmed_only_by_evidence(history, texts, searches, proof, code, verdict):
     root = history(*texts, searches=searches)
-    ((is_confirmed, sentence, breaking),) = changes(root, "confirmed", "evidence", "breaking")
-    assert is_confirmed == confirmed
-    assert evidence in sentence
-    assert breaking
+    assert changes(root, "proof", "code", "breaking") == [(proof, code, proof != "not seen")]
+    assert changes(root, "confirmed", "is_there") == [(proof == "confirmed", proof == "not seen")]
     for form in ("text", "markdown"):
-        assert (
-            "removed" in fixturegen("diff", "1.33", "1.34", f"--format={form}", root=root).out
-        ) == confirmed
+        said = fixturegen("diff", "1.33", "1.34", "--all", f"--format={form}", root=root).out
+        assert ("removed" in said) == (proof == "confirmed")
     assert any(
         "a is documented but absent" in message and verdict in message
         for message in messages(root, "coverage")
@@ -159,10 +156,10 @@ def test_a_removal_is_confirmed_only_by_evidence(history, texts, searches, confi
 def test_an_addition_that_is_not_confirmed_is_folded_as_first_seen(history):
     root = history(GAUGE, GAUGE + "b 1\nc 1\n", searches={"1.33": {"lacks": ["b"], "has": ["c"]}})
     text = fixturegen("diff", "1.33", "1.34", root=root).out
+    assert "Other changes: 1 added, 1 first seen." in text
+    text = fixturegen("diff", "1.33", "1.34", "--all", root=root).out
     assert "b: added" in text
-    assert "c:" not in text
-    assert "Not confirmed: 1 first seen" in text
-    assert "c: first seen. Its HELP" in fixturegen("diff", "1.33", "1.34", "--all", root=root).out
+    assert "c: first seen" in text
     assert changes(root, "family", "change", "confirmed", versions=("1.34", "1.33")) == [
         ("b", "removed", True),
         ("c", "removed", False),
@@ -173,7 +170,7 @@ def test_an_addition_that_is_not_confirmed_is_folded_as_first_seen(history):
     ("texts", "confirmed"),
     [
         (['b{x="1"} 1\n', "b 1\n"], True),
-        (['b{x="1"} 1\n', "b 1\n", 'b{x="1"} 1\n'], False),
+        (['b{x="1"} 1\n', "b 1\n", 'b{x="1"} 1\n'], True),
         (['b{x="1"} 1\nb 2\n', "b 1\n"], False),
     ],
     ids=["every series had it", "a later fixture has it", "only some series had it"],
@@ -189,7 +186,10 @@ def test_a_source_that_only_one_version_has_is_named(released):
     (released / "modules/kubelet/_meta/test/summary.1.33").unlink()
     text = fixturegen("diff", "1.33", "1.34", "--module=kubelet", root=released).out
     assert "Not compared: kubelet: the source summary has no fixture of 1.33" in text
-    assert "not compared in full" in text.splitlines()[-1]
+    assert text.startswith("holds kubelet")
+    assert fixturegen("diff", "1.34", "1.33", "--module=kubelet", root=released).out.startswith(
+        "unknown kubelet"
+    )
 
 
 @pytest.mark.parametrize(

@@ -116,8 +116,8 @@ def test_on_beats_a_break_comes_with_the_family_that_takes_its_place(in_go, tmp_
     result = fixturegen("diff", "1.32", "1.34", "--format=json", root=in_go).json
     assert "goroutines" in result["verdicts"][0]["fields"]
     (mend,) = [item for item in result["advice"] if item["family"] == "scheduler_workers"]
-    assert mend["edits"][-1]["lines"] == '"scheduler_workers": prom.Metric("goroutines"),'
-    assert mend["edits"][-1]["lines"] in fixturegen("diff", "1.32", "1.34", root=in_go).out
+    assert mend["edits"][-1]["lines"] == '\t\t"scheduler_workers": prom.Metric("goroutines"),'
+    assert mend["edits"][-1]["lines"].strip() in fixturegen("diff", "1.32", "1.34", root=in_go).out
     after = fixturegen(
         "diff", "1.32", "1.34", "--format=json", root=pasted(mend, in_go, tmp_path / "mended")
     ).json

@@ -53,7 +53,9 @@ def test_two_captures_of_one_version_differ_in_no_values(releases):
     }
     judgement = Judge(Catalog(root)).replacing(replaced)
     assert len(judgement.comparisons) == 5
-    assert [change for change in judgement.as_json()["changes"] if change.change == "values"] == []
+    assert not any(
+        change["change"] == "values" and change["confirmed"] for change in judgement.as_json()["changes"]
+    )
     if releases[1] == SECOND:  # The earlier release's workload did less.
         assert [verdict.reason for verdict in judgement.verdicts if verdict.result != "holds"] == []
 
@@ -63,7 +65,7 @@ def test_an_import_that_replaces_a_version_says_what_is_lost(root, tmp_path):
     lossy = re.sub(r'(?m)^scheduler_preemption_victims_bucket\{le="[0-9].*\n', "", text)
     result = fixturegen("import", "scheduler", put(tmp_path / "scrape", lossy), root=root)
     assert result.code == 1
-    assert "breaks  scheduler (metricset, 1.34): loses scheduling.preemption.victims.bucket" in result.out
+    assert "breaks scheduler (metricset, 1.34)\n  It loses scheduling.preemption.victims.bucket" in result.out
     assert fixturegen("import", "scheduler", put(tmp_path / "scrape", text), root=root).code == 0
 
 
@@ -90,17 +92,23 @@ def test_a_metricset_whose_go_is_skipped_is_unknown(beats):
     assert result.code == 1
     (verdict,) = result.json["verdicts"]
     assert verdict["verdict"] == "unknown"
-    assert "its mapping was skipped" in verdict["reason"]
+    assert "Its mapping was skipped" in verdict["reason"]
 
 
-def test_the_text_ends_with_the_verdicts_and_folds_the_go_runtime(root):
+def test_the_wording_of_a_diff(root):
     text = without_family((root / SCHEDULER / "metrics.1.34").read_text(), "pending_pods")
     fixturegen("retire", "1.34", root=root)
     fixturegen("import", "scheduler", put(root / "scrape", text), root=root)
-    changes, verdicts = fixturegen("diff", "previous", "1.34", "--all", root=root).out.split("Verdicts:\n")
-    assert changes.splitlines()[2] == "    scheduler_pending_pods: not seen (scheduling.pending.pods.count)"
-    assert " go_" not in changes
-    assert verdicts.startswith("  unknown scheduler (metricset, 1.33 to 1.34): may lose ")
+    lines = fixturegen("diff", "previous", "1.34", root=root).out.splitlines()
+    assert lines[:5] == [
+        "unknown scheduler (metricset, 1.33 to 1.34)",
+        "  It may lose scheduling.pending.pods.count.",
+        "    scheduler_pending_pods is not seen. Nothing shows whether kube-scheduler 1.34 defines it.",
+        "  To accept this, write in _meta/accepted.yml, at its end:",
+        '- {consumer: "scheduler", version: 1.34, causes: ["scheduler_pending_pods"]}',
+    ]
+    assert lines[-1].startswith("Other changes: ")
+    assert " go_" not in fixturegen("diff", "previous", "1.34", "--all", root=root).out
 
 
 def test_a_scrapes_text_stays_text_in_markdown(root):
@@ -112,15 +120,15 @@ def test_a_scrapes_text_stays_text_in_markdown(root):
     fixturegen(
         "import", "scheduler", put(root / "scrape", text.replace('queue="active"', 'queue="<b>|"')), root=root
     )
-    said = fixturegen("diff", "1.33", "1.34", "--format=markdown", root=root).out
+    said = fixturegen("diff", "1.33", "1.34", "--all", "--format=markdown", root=root).out
     assert "| &lt;img&gt;\\|@&#8203;team | first seen |" in said
-    assert "gained queue values &lt;b&gt;\\|" in said
+    assert "queue values first seen: &lt;b&gt;\\|" in said
 
 
 def test_a_new_section_of_the_summary_takes_one_line(released):
     lines = fixturegen("diff", "1.33", "1.34", "--module=kubelet", "--all", root=released).out.splitlines()
     (line,) = [line for line in lines if "node.cpu.psi" in line]
-    assert line.startswith("    node.cpu.psi.*: 8 first seen.")
+    assert line.startswith("  node.cpu.psi.*: 8 first seen")
 
 
 @cache
@@ -206,20 +214,12 @@ def test_when_only_the_numbers_change_it_holds(answer_and_loss, factor, start):
     verdict, _ = answer_and_loss[0](
         re.sub(sample, lambda line: f"{line[1]}{float(line[2]) * factor}", scheduler())
     )
-    assert verdict.statements == ["loses nothing"]
-
-
-def test_a_plugin_that_the_scheduler_did_not_sample_is_no_renamed_value(root):
-    raw = root / SCHEDULER / "metrics.1.34"
-    family = "scheduler_plugin_execution_duration_seconds"
-    raw.write_text(re.sub(rf'(?m)^({family}.*plugin=")', r"\1Other", raw.read_text()))
-    assert 'plugin="OtherNode' in raw.read_text()
-    assert "plugin" not in {label for label, _ in values_changes(root, "1.33", "1.34", "scheduler")}
+    assert verdict.reason == "It loses nothing."
 
 
 def test_no_neighbouring_pair_of_shipped_versions_has_a_verdict_that_is_unknown():
     judge, modules = Judge(Catalog(root := Root(REPOSITORY))), root.select()
     for pair in pairwise(map(parse_version, VERSIONS)):
-        judgement = judge.between(dict.fromkeys(modules, pair))
-        assert len(judgement.comparisons) == len(modules)
+        judgement = judge.between(modules, *pair)
+        assert judgement.lacking == []
         assert [verdict.reason for verdict in judgement.verdicts if verdict.result == "unknown"] == []

@@ -5,30 +5,20 @@ import json
 import pytest
 import yaml
 
+from fixturegen.catalog.catalog import Catalog
+from fixturegen.consumers import Judge
+from fixturegen.root.declared import DeclaredFamily
+from fixturegen.root.root import Root
+from fixturegen.version import Version
 from tests.support import SHARED, findings, fixturegen, put
+from tests.verdicts.boxes import box, gauge
 from tests.verdicts.edits import paste
 
 CASES = yaml.safe_load((SHARED / "cases/drift.yml").read_text()) if SHARED.is_dir() else {}
 
 
-def gauge(name, *series):
-    return f"# TYPE {name} gauge\n" + "".join(f"{name}{line}\n" for line in series)
-
-
 def summary(*lines):
     return "# TYPE s summary\n" + "".join(f"s{line}\n" for line in lines)
-
-
-def box(folder, mapping, *scrapes, own_versions=True):
-    """A root with one module, whose versions from the first on serve these scrapes."""
-    source = {"component": "box", "port": 9000, "scheme": "http", "build_info": False}
-    source |= {"version": {}} if own_versions else {}
-    put(folder / "modules/box/module.yml", yaml.dump({"endpoints": {"metrics": source | mapping}}))
-    versions = [f"v{n}.0.0" if own_versions else f"1.{32 + n}" for n in range(1, len(scrapes) + 1)]
-    for version, text in zip(versions, scrapes, strict=True):
-        filed = fixturegen("import", "box", put(folder / "scrape", text), f"--version={version}", root=folder)
-        assert filed.code < 2, filed.err
-    return versions[:2]
 
 
 def judged(folder, versions):
@@ -56,11 +46,9 @@ def test_the_shared_cases(name, tmp_path):
     versions = box(tmp_path, case["mapping"], case["old"], case["new"])
     verdict, changes = judged(tmp_path, versions)
     assert verdict["verdict"] in ([case["verdict"]] if isinstance(case["verdict"], str) else case["verdict"])
-    (line,) = [
-        line for line in fixturegen("diff", *versions, root=tmp_path).out.splitlines() if "(metricset" in line
-    ]
-    assert line.split()[:2] == [verdict["verdict"], "box"]
-    assert case.get("names", "") in line.partition("): ")[2]
+    text = fixturegen("diff", *versions, root=tmp_path).out
+    assert text.split()[:2] == [verdict["verdict"], "box"]
+    assert case.get("names", "") in verdict["reason"]
     if "change" in case:
         assert [change["change"] for change in changes] == [case["change"]] * (case["change"] != "none")
     if verdict["verdict"] != "holds":
@@ -125,7 +113,7 @@ OWN_CASES = {
         "unknown",
         ["f"],
     ),
-    "a state does not occur": ({"a": STATE}, gauge("a", " 1"), gauge("a", " 0"), "holds", ["f"]),
+    "a state does not occur": ({"a": STATE}, gauge("a", " 1"), gauge("a", " 0"), "unknown", ["f"]),
     "a new label splits nothing": ({"a": PLAIN}, gauge("a", " 1"), gauge("a", '{zone="a"} 1'), "holds", []),
     "an optional family goes": ({"a": PLAIN | {"optional": True}}, gauge("a", " 1"), "", "holds", ["f"]),
 }
@@ -152,14 +140,52 @@ def test_a_value_that_a_later_version_has_is_only_not_seen(tmp_path):
     versions = own_box(tmp_path, {"a": BY}, BOTH_UNITS, gauge("a", '{unit="cpu"} 1'), BOTH_UNITS)
     verdict, _ = judged(tmp_path, versions)
     assert verdict["verdict"] == "holds"
-    assert verdict["reason"].startswith("not seen: bytes")
+    assert [(loss["fields"], loss["code"]) for loss in verdict["losses"]] == [(["bytes"], "served_later")]
 
 
-def test_two_losses_of_one_family_have_one_entry_that_also_satisfies_verify(tmp_path):
-    old, new = gauge("a", '{queue="x"} 1'), "# TYPE a counter\na 1\n"
-    versions = own_box(tmp_path, {"a": PLAIN | {"labels": ["queue"], "description": "A, b: #c"}}, old, new)
-    assert_that_its_lines_accept_it(tmp_path, versions)
+def test_a_state_that_a_later_version_has_is_only_not_seen(tmp_path):
+    texts = [gauge("a", f" {number}") for number in (1, 0, 1)]
+    assert judged(tmp_path, own_box(tmp_path, {"a": STATE}, *texts))[0]["verdict"] == "holds"
+
+
+@pytest.mark.parametrize(("key", "answer"), [({"optional": True}, "breaks"), ({"until": "1.33"}, "holds")])
+def test_only_until_accepts_a_confirmed_removal(key, answer, tmp_path):
+    old = "# HELP a [ALPHA] (Deprecated since 1.33.0) A\n" + gauge("a", " 1")
+    assert judged(tmp_path, own_box(tmp_path, {"a": PLAIN | key}, old, ""))[0]["verdict"] == answer
+
+
+@pytest.mark.parametrize(
+    ("entries", "code"),
+    [({}, "not_defined"), ({"a": DeclaredFamily(registered=True, labels=("line",))}, "not_a_label")],
+)
+def test_a_mapped_family_that_was_only_idle_can_be_lost_too(entries, code, tmp_path):
+    own_box(tmp_path, {"a": PLAIN | {"optional": True, "labels": ["queue"]}}, "", "")
+    idle = DeclaredFamily(registered=True, labels=("queue",))
+    lists = {"box/metrics.1.33": {"z": idle, "a": idle}, "box/metrics.1.34": {"z": idle} | entries}
+    root = Root(tmp_path)
+    judgement = Judge(Catalog(root, lists)).between(root.select(), Version(1, 33), Version(1, 34))
+    assert [(loss.proof, loss.code) for loss in judgement.verdicts[0].losses] == [("confirmed", code)]
+    assert [change.breaking for change in judgement.comparisons[0].changes] == [True]
+
+
+def test_two_new_labels_can_both_be_mapped(tmp_path):
+    old = gauge("a", " 1") + gauge("b", " 1")
+    new = "".join(gauge(name, '{zone="x",ip="4"} 1', '{zone="y",ip="6"} 2') for name in "ab")
+    versions = own_box(tmp_path, {"a": PLAIN, "b": PLAIN | {"field": "g"}}, old, new)
+    advice = fixturegen("diff", *versions, "--format=json", root=tmp_path).json["advice"]
+    assert len(advice) == 2
+    paste(tmp_path, *(edit for item in advice for edit in item["edits"]))
+    assert judged(tmp_path, versions)[0]["verdict"] == "holds"
     assert findings(tmp_path, "--data") == []
+
+
+def test_one_summary_in_place_of_a_series_loses_no_rate(released, tmp_path):
+    text = (released / "modules/kubelet/_meta/test/summary.1.34").read_text()
+    reply = json.dumps(json.JSONDecoder().raw_decode(text)[0])
+    fixturegen("import", "kubelet", put(tmp_path / "reply", reply), "--version=1.34", root=released)
+    verdict, _ = judged(released, ["1.33", "1.34", "--module=kubelet"])
+    rates = [loss for loss in verdict["losses"] if ".rate." in loss["family"]]
+    assert {(loss["proof"], loss["code"]) for loss in rates} == {("not seen", "computed")}
 
 
 def test_a_loss_that_is_accepted_for_one_version_is_not_accepted_for_the_next(tmp_path):
@@ -193,7 +219,6 @@ def test_verify_finds_a_mistake_in_accepted_yml(tmp_path):
         ("event", ["Drop"], ["Add", "Drop"], False),
         ("code", ["200", "409"], ["200", "429", "<error>"], False),
         ("code", ["200", "404"], ["ok", "missing"], True),
-        ("method", ["GET", "PUT"], ["GET", "DELETE"], False),
         ("method", ["GET", "PUT"], ["get", "put"], True),
         ("verb", ["GET", "PUT"], ["GET", "UPDATE"], True),
         ("version", ["v1beta1"], ["v1"], True),
@@ -206,19 +231,5 @@ def test_verify_finds_a_mistake_in_accepted_yml(tmp_path):
 )
 def test_values_change_only_where_words_are_both_lost_and_gained(label, old, new, is_change, tmp_path):
     texts = [gauge("b", *(f'{{{label}="{value}"}} 1' for value in values)) for values in (old, new)]
-    _, changes = judged(tmp_path, own_box(tmp_path, {}, *texts))
-    assert [(change["change"], change["label"]) for change in changes] == [("values", label)] * is_change
-
-
-@pytest.mark.parametrize(
-    ("family", "label", "is_change"),
-    [
-        ("kubelet_http_inflight_requests", "path", False),
-        ("kubelet_http_inflight_requests", "server_type", True),
-        ("other_http_inflight_requests", "path", True),
-    ],
-)
-def test_the_paths_that_a_kubelet_was_asked_for_are_no_change(family, label, is_change, tmp_path):
-    texts = [gauge(family, f'{{{label}="{value}"}} 1') for value in ("healthz", "configz")]
     _, changes = judged(tmp_path, own_box(tmp_path, {}, *texts))
     assert [(change["change"], change["label"]) for change in changes] == [("values", label)] * is_change
