@@ -24,6 +24,7 @@ from fixturegen.findings import plural
 from fixturegen.formats.text import FormatError, decode, printable, read_bytes
 from fixturegen.root.module import Fixture
 from fixturegen.scratch import cleaning_up_on_signals, scratch_folder
+from fixturegen.serving.replies import Reply
 from fixturegen.serving.server import HOST, Served, serving
 from fixturegen.version import Version
 
@@ -39,7 +40,7 @@ _SECONDS_OF_LIVE_SAMPLES = 3600  # The oldest sample of a scrape may be this far
 class Replayed(Struct, frozen=True):
     version: Version
     fixtures: Sequence[Fixture]
-    replies: Mapping[Path, bytes] = {}  # What is served in place of the fixture at each path.
+    replies: Mapping[Path, bytes | Reply] = {}  # What is served in place of the fixture at each path.
 
 
 class Collected(Struct, frozen=True):

@@ -21,7 +21,7 @@ from fixturegen.serving.component import USER, Access, Component
 from fixturegen.serving.health_and_auth import API_SERVER, KUBELET, manners_of
 from fixturegen.serving.listening import Listener, listening
 from fixturegen.serving.messages import Request
-from fixturegen.serving.replies import Recorded, Scrape, Summaries
+from fixturegen.serving.replies import Recorded, Reply, Scrape, Summaries
 from fixturegen.version import Version
 
 __all__ = ["HOST", "Listener", "Served", "serving"]
@@ -68,7 +68,7 @@ def serving(
     token: str | None = None,
     anonymous: int = 401,
     live_clock: bool = False,
-    replies: Mapping[Path, bytes] | None = None,
+    replies: Mapping[Path, bytes | Reply] | None = None,
     version: Version | None = None,
 ) -> Iterator[Served]:
     """Every reply is read before anything listens, so no request can lead to a file. Port 0 is any.
@@ -118,7 +118,7 @@ class _Components:
         self._log: list[Request] = []
         self._all: list[tuple[int | None, Component]] = []
 
-    def add(self, fixture: Fixture, replies: Mapping[Path, bytes], live_clock: bool) -> Component:
+    def add(self, fixture: Fixture, replies: Mapping[Path, bytes | Reply], live_clock: bool) -> Component:
         source, path = fixture.source, _path(fixture)
         alike = (other for port, other in self._all if (other.name, port) == (source.component, source.port))
         # Two modules may each have a fixture of their own for one path.
@@ -127,7 +127,7 @@ class _Components:
         with naming(fixture.path):
             data = replies[fixture.path] if fixture.path in replies else read_bytes(fixture.path)
             form = Summaries if source.reply_format.is_series else Scrape
-            component.replies[path] = form(data, live_clock=live_clock)
+            component.replies[path] = form(data, live_clock=live_clock) if isinstance(data, bytes) else data
         return component
 
     def named(self, name: str, version: Version | None) -> Component:
