@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ENV := .venv/installed
 FROM_DEBIAN := .venv/prometheus .venv/prometheus-node-exporter
-FROM_TESTING := .venv/prometheus-3 .venv/vmagent
+FROM_TESTING := .venv/containerd-2 .venv/prometheus-3 .venv/vmagent
 
 .PHONY: capture test test-cluster peers check bench
 
@@ -53,6 +53,7 @@ $(FROM_DEBIAN): | $(ENV)
 	dpkg --extract $@_*.deb $@
 
 # The suite moves, so each asks for a least version.
+.venv/containerd-2: PACKAGES := 2.0 containerd
 .venv/prometheus-3: PACKAGES := 3.5 prometheus promtool
 .venv/vmagent: PACKAGES := 1.145 victoria-metrics
 $(FROM_TESTING): | $(ENV)

@@ -42,7 +42,7 @@ def _names(memory: Snapshot, address: int) -> Registry | None:
     """A map starts with the number of its entries, so a reading that misses one is known to be wrong."""
     count = memory.words(address, 1)[0]
     for groups, slots in product((_swiss_groups, _buckets), _SLOTS) if count <= _MOST_ENTRIES else ():
-        names = {}
+        names: Registry = {}
         for group in groups(memory, address, count):
             entries = {
                 memory.string(*group[key : key + 2]): group[value] for key, value in slots if group[key]

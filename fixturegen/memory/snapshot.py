@@ -97,4 +97,4 @@ class Snapshot:
 
 
 def are_pointers(words: Words) -> NDArray[np.bool_]:
-    return (words > 2**16) & (words < ABOVE_ADDRESSES) & (words % WORD == 0)
+    return np.logical_and((words > 2**16) & (words < ABOVE_ADDRESSES), words % WORD == 0)
