@@ -6,7 +6,7 @@ from fixturegen.formats.text import printable
 from fixturegen.render.escaping import markdown_code, markdown_text
 from fixturegen.render.query_summary import Group, Place, Summary
 
-_FEW_PLACES = 3  # Of a cause that fails nothing.
+_FEW_PLACES = 3  # Of a cause that calls for no edit of them.
 
 
 def as_text(summary: Summary) -> str:
@@ -15,10 +15,11 @@ def as_text(summary: Summary) -> str:
         top += [summary.advice.why, *(f"    {command}" for command in summary.advice.commands)]
     causes = []
     for group in summary.groups:
-        places, more = _shown(group, summary)
-        causes.append(f"{group.what}: {group.why}")
-        causes += [f"    {place.query.place}: {place.description}" for place in places]
-        causes += [f"    {more}"] if more else []
+        first, *more = group.why
+        causes += [f"{group.what}: {first}", *(" " * (len(group.what) + 2) + why for why in more)]
+        causes += [
+            f"    {place}: {words}" if place else f"    {words}" for place, words in _places(group, summary)
+        ]
     return (
         "\n\n".join("\n".join(map(printable, part)) for part in (top, causes, summary.counts) if part) + "\n"
     )
@@ -36,16 +37,29 @@ def as_markdown(summary: Summary, errors: Sequence[str]) -> str:
 
 def _rows(summary: Summary) -> Iterator[str]:
     for group in summary.groups:
-        places, more = _shown(group, summary)
-        cells = [
-            f"{markdown_code(place.query.place)}: {markdown_text(place.description)}" for place in places
-        ]
-        yield f"| {group.what} | {markdown_text(group.why)} | {'<br>'.join(filter(None, [*cells, more]))} |"
+        places = (
+            f"{markdown_code(place)}: " * bool(place) + markdown_text(words)
+            for place, words in _places(group, summary)
+        )
+        yield f"| {group.what} | {'<br>'.join(map(markdown_text, group.why))} | {'<br>'.join(places)} |"
 
 
-def _shown(group: Group, summary: Summary) -> tuple[list[Place], str]:
-    """Return the places to list, and words for the rest."""
-    if group.fails or summary.is_unfolded or len(group.places) <= _FEW_PLACES:
-        return group.places, ""
-    shown = group.places[: _FEW_PLACES - 1]
-    return shown, f"and {len(group.places) - len(shown)} more (--all lists them)"
+def _places(group: Group, summary: Summary) -> list[tuple[str, str]]:
+    """Return each place with its words. Queries of one name in one file share a line."""
+    alike: dict[object, list[Place]] = {}
+    for place in group.places:
+        alike.setdefault((place.query.file, place.query.within, place.name), []).append(place)
+    shown = list(alike.values())
+    if (
+        len(shown) > _FEW_PLACES
+        and not summary.is_unfolded
+        and (not group.fails or group.code == "no_fixture")
+    ):
+        shown = shown[: _FEW_PLACES - 1]
+    lines = []
+    for first, *others in shown:
+        numbers = sorted({other.query.line for other in others} - {first.query.line})
+        also = f" (also line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))})" if numbers else ""
+        lines.append((first.query.place, first.description + also))
+    rest = len(group.places) - sum(map(len, shown))
+    return [*lines, ("", f"and {rest} more (--all lists them)")] if rest else lines

@@ -89,7 +89,7 @@ def _command(level: str, properties: dict[str, str], message: str) -> str:
 def as_sarif(results: Results, summary: Summary, errors: Sequence[str]) -> Json:
     from importlib.metadata import version
 
-    codes = dict.fromkeys(group.cause.code for group in summary.groups)
+    codes = dict.fromkeys(group.code for group in summary.groups)
     notes = [*summary.heading, *summary.counts]
     notes += ["\n".join([summary.advice.why, *summary.advice.commands])] if summary.advice else []
     notifications = [
@@ -115,7 +115,7 @@ def _sarif_result(group: Group, place: Place) -> Json:
         "region": {"startLine": place.query.line},
     }
     return {
-        "ruleId": group.cause.code,
+        "ruleId": group.code,
         "level": _level(group),
         "message": _sarif_text(_message(group, place)),
         "locations": [{"physicalLocation": location}],
@@ -128,11 +128,11 @@ def _sarif_text(text: str) -> Json:
 
 
 def _level(group: Group) -> str:
-    return "error" if group.fails else "note" if group.cause.state in ("holds", "outside") else "warning"
+    return "error" if group.fails else "note" if group.state in ("holds", "outside") else "warning"
 
 
 def _message(group: Group, place: Place) -> str:
-    return f"{place.description}: {group.what}: {group.why}"
+    return f"{place.description}: {group.what}: {' '.join(place.why)}"
 
 
 def _in_checkout(file: str) -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from fixturegen.findings import plural
 from fixturegen.queries.files import Files
 from fixturegen.queries.query import Query
-from fixturegen.queries.results import BEST_FIRST, Cause, Judged, Results, State, is_fault, sentence
+from fixturegen.queries.results import BEST_FIRST, Cause, Judged, Results, State, sentence
 from fixturegen.render.capture_advice import Advice
 from fixturegen.version import Version
 
@@ -26,26 +26,30 @@ _WORDS: dict[State, tuple[str, str]] = {
 class Place(Struct, frozen=True):
     query: Query
     through: str  # The recorded name that leads to the cause.
+    why: list[str]  # Those sentences of its group that are about this query.
+
+    @property
+    def name(self) -> str:
+        return "mention" if self.query.kind == "mention" else self.query.name or "(no name)"
 
     @property
     def description(self) -> str:
-        query = self.query
-        name = "mention" if query.kind == "mention" else query.name or "(no name)"
-        parts = [name, *(f"in {holder}" for holder in reversed(query.within))]
+        parts = [self.name, *(f"in {holder}" for holder in reversed(self.query.within))]
         return ", ".join([*parts, f"through {self.through}"] if self.through else parts)
 
 
 class Group(Struct, frozen=True):
-    """One cause, and each place that it touches."""
+    """One kind of thing that happened to one family, and each place that it touches."""
 
-    cause: Cause
+    state: State
+    code: str
     fails: bool
     what: str  # As in "breaks on 1.34".
     places: list[Place]
 
     @property
-    def why(self) -> str:
-        return sentence(self.cause)
+    def why(self) -> list[str]:
+        return list(dict.fromkeys(text for place in self.places for text in place.why))
 
 
 class Summary(Struct, frozen=True):
@@ -86,45 +90,44 @@ def _heading(results: Results) -> Iterator[str]:
 
 def _groups(results: Results, unfolded: bool) -> list[Group]:
     """Return what fails first, and the worst state first. Otherwise the order is that of the files."""
-    found: dict[tuple[Cause, bool, bool], tuple[dict[int, Place], set[Version]]] = {}
-    for index, judged in enumerate(results.queries):
-        for cause in _listed(judged, unfolded):
+    groups: dict[tuple[object, ...], Group] = {}
+    subjects: dict[str, str] = {}  # One sentence may be true of many families, as when a fixture is missing.
+    for judged in results.queries:
+        for cause in _listed(judged, results, unfolded):
+            why, what = sentence(replace(cause, through="")), _what(cause, judged, results)
             fails = judged.fails and cause.state == judged.outcome.state
-            is_old = judged.broken_before and is_fault(cause)
-            places, versions = found.setdefault(
-                (replace(cause, through="", was_served=False), fails, is_old), ({}, set())
-            )
-            through = cause.through if cause.through != cause.need else ""
-            places.setdefault(index, Place(judged.query, through))
-            for version, outcome in judged.versions.items():
-                if any((other.need, other.state) == (cause.need, cause.state) for other in outcome.causes):
-                    versions.add(version)
-    groups = [
-        Group(cause, fails, _what(cause, versions, results, is_old), list(places.values()))
-        for (cause, fails, is_old), (places, versions) in found.items()
-    ]
-    return sorted(groups, key=lambda group: (not group.fails, -BEST_FIRST.index(group.cause.state)))
+            key = (subjects.setdefault(why, cause.family or why), cause.code, what, fails)
+            places = groups.setdefault(key, Group(cause.state, cause.code, fails, what, [])).places
+            if not places or places[-1].query is not judged.query:
+                places.append(Place(judged.query, cause.through if cause.through != cause.need else "", []))
+            if why not in places[-1].why:
+                places[-1].why.append(why)
+    return sorted(groups.values(), key=lambda group: (not group.fails, -BEST_FIRST.index(group.state)))
 
 
-def _listed(judged: Judged, unfolded: bool) -> list[Cause]:
+def _listed(judged: Judged, results: Results, unfolded: bool) -> list[Cause]:
     outcome = judged.outcome
     if unfolded:
         earlier = [each for each in judged.versions.values() if each.state == "breaks" != outcome.state]
         return [*outcome.causes, *outcome.notes, *(earlier[-1].causes if earlier else ())]
-    is_quiet = not judged.fails and (judged.broken_before or outcome.state in ("holds", "outside"))
+    is_shown = judged.fails or not (results.is_upgrade or outcome.state in ("holds", "outside"))
     return [
-        *(() if is_quiet else outcome.causes),
+        *(outcome.causes if is_shown else ()),
         *(note for note in outcome.notes if note.code == "deprecated"),
     ]
 
 
-def _what(cause: Cause, versions: set[Version], results: Results, is_old: bool) -> str:
+def _what(cause: Cause, judged: Judged, results: Results) -> str:
     if cause.state in ("holds", "outside"):
         return "note" if cause.state == "holds" else "outside"
-    if results.is_upgrade and not is_old and results.versions[-1] in versions:
-        versions = {results.versions[-1]}
-    spans = _spans(sorted(versions) or results.versions[-1:], results.versions)
-    return f"{_WORDS[cause.state][0]} on {spans}" + (", as before" if is_old else "")
+    versions = [
+        version
+        for version, outcome in judged.versions.items()
+        if any((other.need, other.state) == (cause.need, cause.state) for other in outcome.causes)
+    ]
+    if not versions or (results.is_upgrade and judged.fails and cause in judged.outcome.causes):
+        versions = [results.versions[-1]]
+    return f"{_WORDS[cause.state][0]} on {_spans(versions, results.versions)}"
 
 
 def _spans(versions: Sequence[Version], among: Sequence[Version] = ()) -> str:
@@ -150,7 +153,7 @@ def _counts(results: Results, unfolded: bool) -> Iterator[str]:
     line = f"{judged_in_all} on {results.versions[-1]}: {', '.join(tally)}."
     if before := sum(judged.broken_before for judged in queries):
         line += f" {before} did not hold before either{hint}."
-    mended = (judged for judged in queries if judged.outcome.state != "breaks")
+    mended = (judged for judged in queries if judged.outcome.state in ("holds", "outside"))
     if older := sum(any(each.state == "breaks" for each in judged.versions.values()) for judged in mended):
         line += f" {plural(older, 'breaks', 'break')} only on older versions{hint}."
     yield line
