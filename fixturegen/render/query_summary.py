@@ -153,9 +153,6 @@ def _counts(results: Results, unfolded: bool) -> Iterator[str]:
     line = f"{judged_in_all} on {results.versions[-1]}: {', '.join(tally)}."
     if before := sum(judged.broken_before for judged in queries):
         line += f" {before} did not hold before either{hint}."
-    mended = (judged for judged in queries if judged.outcome.state in ("holds", "outside"))
-    if older := sum(any(each.state == "breaks" for each in judged.versions.values()) for judged in mended):
-        line += f" {plural(older, 'breaks', 'break')} only on older versions{hint}."
     yield line
 
 
@@ -167,8 +164,8 @@ def _passed_over(files: Files, unfolded: bool) -> Iterator[str]:
         sources = ", ".join(sorted({skip.datasource for skip in files.skipped}))
         yield f"Skipped {plural(len(files.skipped), 'query', 'queries')} of other data sources: {sources}."
     if files.unparsed:
-        what = f"{plural(len(files.unparsed), 'file')} that cannot be parsed{listed(files.unparsed)}"
-        yield f"Only names, and no labels, were judged in {what}. Render a template to have it all judged."
+        which = f"{plural(len(files.unparsed), 'file')} that cannot be parsed, such as a template"
+        yield f"Only names were judged in {which}{listed(files.unparsed)}."
     if files.without_metrics:
         yield f"{plural(len(files.without_metrics), 'file')} named no metric{listed(files.without_metrics)}."
     if files.errors:

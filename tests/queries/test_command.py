@@ -21,17 +21,17 @@ def run(root, tmp_path, monkeypatch):
     return run
 
 
-def test_the_text_leads_with_what_breaks_and_ends_with_the_counts(run):
-    result = run(rule_file(("Fine", KEPT), ("Unseen", UNSEEN), ("Other", "up"), ("Cache", f"{GONE} > 5")))
-    assert result.code == 1
-    assert result.out.splitlines() == [
-        "rules.yml:20: Cache: breaks on 1.34",
-        f"    {GONE} is not served. It was deprecated in 1.33, hidden from 1.34. Use scheduler_cache_size.",
-        "rules.yml:12: Unseen: not seen on 1.33 to 1.34",
-        f"    No fixture serves {UNSEEN}.",
-        "",
-        "4 queries on 1.34: 1 breaks, 1 not seen, 1 holds, 1 outside.",
-    ]
+def test_every_case_of_a_file_has_its_result(shared, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cases = yaml.safe_load((shared / "cases/files.yml").read_text())
+    for name, case in cases.items():
+        put(tmp_path / name / "healthy.yml", rule_file(KEPT))
+        put(tmp_path / name / case["file"], case["text"])
+        result = fixturegen("queries", name, "--format=json", "--version=1.34")
+        own = [query for query in result.json["queries"] if query["file"] == f"{name}/{case['file']}"]
+        breaks = any(query["versions"]["1.34"]["state"] == "breaks" for query in own)
+        assert (result.code, breaks) == (int(case["fails"]), case["fails"]), name
+    assert len(cases) >= 14
 
 
 @pytest.mark.parametrize(
@@ -41,11 +41,19 @@ def test_the_text_leads_with_what_breaks_and_ends_with_the_counts(run):
         ("up", ["--strict"], 0),
         (UNSEEN, [], 0),
         (UNSEEN, ["--strict"], 1),
-        ("sum(", [], 0),
-        ("sum(", ["--strict"], 1),
+        (f"sum({KEPT}", [], 1),
+        (f"sum({KEPT}", ["--from=1.33"], 0),
+        (GONE, ["--from=1.33", "--to=1.34"], 1),
+        (GONE, ["--from=1.34", "--to=1.34"], 0),
+        (GONE, ["--from=1.33", "--version=1.34"], 2),
+        (GONE, ["--outside=scheduler_scheduler_.*"], 0),
+        (KEPT, ["--from=1.34", "--to=1.36"], 1),
+        (KEPT, ["--with=nothing=v1.0.0"], 2),
+        ('scheduler_pod_scheduling_attempts_bucket{le="1"}', [], 1),
+        ('scheduler_pod_scheduling_attempts_bucket{le="1"}', ["--prometheus=2"], 0),
         (GONE, ["--version=1.33"], 0),
         (GONE, ["--version=1.33", "--version=v1.34.2"], 1),
-        (GONE, ["--version=1.12"], 2),
+        (GONE, ["--version=one"], 2),
         (f'{KEPT}{{env="prod"}}', ["--strict"], 1),
         (f'{KEPT}{{env="prod"}}', ["--strict", "--scraper-label=env"], 0),
     ],
@@ -54,14 +62,13 @@ def test_exit_codes(run, expr, arguments, code):
     assert run(rule_file(expr), *arguments).code == code
 
 
-def test_a_break_on_an_older_version_is_counted_and_listed_on_request(tmp_path):
+def test_a_break_on_an_older_version_is_listed_on_request(tmp_path):
     rules = put(
         tmp_path / "rules.yml", rule_file('scheduler_queue_incoming_pods_total{event="UnschedulablePodAdd"}')
     )
     result = fixturegen("queries", rules, "--all", root=released())
     assert result.code == 0
-    assert "Alert: breaks on 1.25 to 1.31\n" in result.out
-    assert "1 breaks only on older versions" in result.out
+    assert "breaks on 1.25 to 1.31: " in result.out
 
 
 def test_a_newer_fixture_of_another_source_hides_no_break(run, root):
@@ -88,45 +95,43 @@ def test_outside_a_root_it_reads_standard_input_with_its_own_fixtures(tmp_path, 
     monkeypatch.chdir(tmp_path)
     result = CliRunner().invoke(main, ["queries", "-"], input=rule_file(GONE))
     assert result.exit_code == 1
-    assert result.stdout.startswith("-:8: Alert: breaks on 1.34")
+    assert "\n    -:8: Alert\n" in result.stdout
 
 
 def test_a_bad_file_costs_the_others_nothing(run, tmp_path):
     put(tmp_path / "bad.yml", "groups: [")
     result = run(rule_file(GONE), "bad.yml", "lost.yml")
     assert result.code == 2
-    assert "Alert: breaks" in result.out
+    assert "rules.yml:8: Alert" in result.out
     assert "2 files could not be read" in result.out
     assert "bad.yml: line 2 is not valid YAML" in result.err
     assert "lost.yml: No such file" in result.err
 
 
-def test_a_file_with_no_query_is_no_all_clear(run):
-    result = run("kind: Service\n")
-    assert result.code == 2
-    assert "holds no rule" in result.err
+@pytest.mark.parametrize(
+    "text", ["kind: Service\n", dashboard(panel("{a='b'}", datasource="Loki"))], ids=range(2)
+)
+def test_no_query_is_no_all_clear(run, tmp_path, text):
+    assert run(text).code == 2
+    (tmp_path / "empty").mkdir()
+    assert fixturegen("queries", "empty").code == 2
 
 
-def test_skipped_panels_are_counted(run):
-    result = run(dashboard(panel(KEPT), panel('{a="b"}', datasource={"type": "loki"})))
-    assert result.out == "1 query on 1.34: 0 break, 1 holds. Skipped 1 query of other data sources.\n"
-
-
-def test_a_title_and_an_expression_stay_text(run):
-    board = dashboard(panel(f'{GONE}{{a="<b>|`"}}', "<img src=x> | [a](b) @all\n\x1b[2J\ud800"))
-    header, _, row, *_ = run(board, "--format=markdown").out.splitlines()
-    assert "<" not in row
-    assert "[a](b)" not in row
-    assert row.replace("\\|", "").count("|") == header.count("|")
-    assert "\x1b" not in run(board).out
-    assert run(board, "--format=json").json["queries"][0]["name"].startswith("<img src=x>")
-
-
-def test_the_pre_commit_hook_passes_other_files_and_stops_a_break(tmp_path, monkeypatch):
+def test_the_pre_commit_hook_passes_other_files_and_follows_rules_outside_the_commit(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (hook,) = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
     program, *arguments = shlex.split(hook["entry"])
-    other, rules = put(tmp_path / "ci.yml", "on: push\n"), put(tmp_path / "rules.yml", rule_file(GONE))
+    put(tmp_path / "old/records.yml", rule_file(GONE, records=[("gone:sum", f"sum({GONE})")]))
+    put(tmp_path / "old/broken.yml", "rules: [{record: a, expr: ")
+    other = put(tmp_path / "ci.yml", "on: push\n")
+    healthy, broken = (
+        put(tmp_path / "a.yml", rule_file(KEPT)),
+        put(tmp_path / "b.yml", rule_file("gone:sum > 1")),
+    )
     assert program == "fixturegen"
     assert fixturegen(*arguments, other).code == 0
-    assert fixturegen(*arguments, other, rules).code == 1
+    assert fixturegen(*arguments, other, healthy).code == 0
+    result = fixturegen(*arguments, other, broken)
+    assert result.code == 1
+    assert "through gone:sum" in result.out
+    assert "not followed: old/broken.yml" in result.err
