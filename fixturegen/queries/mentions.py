@@ -12,9 +12,9 @@ NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9]*_\w*", re.ASCII)
 # A colon between two words joins them into a recorded name. An escape such as \n is no part of the next word.
 _WORD = re.compile(r"\\[a-z]|(\w+(?::\w+)*)", re.ASCII)
 _COMMENT = re.compile(r"""^\s*(#(?!define)|//|/\*|\*\s|--\s|<!--|\{\{-?\s*/\*|\{#).*|\s(#|//)\s[^"'#/]*$""")
-_RUN_OF_WORDS = re.compile(r"\w+(?:`?[,.:]? `?\w+)*", re.ASCII)
-_PLAIN_WORD = re.compile(r"\b(?!(?:and|or|unless|on|by|without|ignoring|offset|bool|sum)\b)[A-Z]?[a-z]+\b")
-_WORDS_OF_A_SENTENCE = 3
+_RUN_OF_WORDS = re.compile(r"\w+(?:`? `?\w+)*", re.ASCII)
+# A run of words is a sentence if it has one of these, which query languages and commands do without.
+_ENGLISH = re.compile(r"(?i)\b(the|an|of|to|is|are|was|were|has|have|we|it|this|that|no|could|should|will)\b")
 _INNERMOST_GROUP = re.compile(r"(?<!\\)\((?:\?:)?([^()]*)\)(\??)(?![*+{])")
 
 
@@ -39,8 +39,7 @@ def known_names(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:
 
 
 def _unless_prose(run: re.Match[str]) -> str:
-    plain = len(_PLAIN_WORD.findall(run[0]))
-    return " " if plain >= max(_WORDS_OF_A_SENTENCE, len(NAME.findall(run[0]))) else run[0]
+    return " " if run[0].count(" ") > 1 and _ENGLISH.search(run[0]) else run[0]
 
 
 def listed_names(members: list[str], vocabulary: Vocabulary) -> set[str]:

@@ -46,7 +46,8 @@ def test_every_case_of_a_file_has_its_result(shared, tmp_path, monkeypatch):
         (GONE, ["--from=1.33", "--to=1.34"], 1),
         (GONE, ["--from=1.34", "--to=1.34"], 0),
         (GONE, ["--from=1.33", "--version=1.34"], 2),
-        (GONE, ["--outside=scheduler_scheduler_.*"], 0),
+        ("scheduler_my_own", ["--strict"], 1),
+        ("scheduler_my_own", ["--strict", "--outside=scheduler_my_.*"], 0),
         (KEPT, ["--from=1.34", "--to=1.36"], 1),
         (KEPT, ["--with=nothing=v1.0.0"], 2),
         ('scheduler_pod_scheduling_attempts_bucket{le="1"}', [], 1),
@@ -64,11 +65,12 @@ def test_exit_codes(run, expr, arguments, code):
 
 def test_a_break_on_an_older_version_is_listed_on_request(tmp_path):
     rules = put(
-        tmp_path / "rules.yml", rule_file('scheduler_queue_incoming_pods_total{event="UnschedulablePodAdd"}')
+        tmp_path / "rules.yml",
+        rule_file('kubeproxy_sync_proxy_rules_last_timestamp_seconds{ip_family="IPv4"}'),
     )
     result = fixturegen("queries", rules, "--all", root=released())
     assert result.code == 0
-    assert "breaks on 1.25 to 1.31: " in result.out
+    assert "breaks on 1.25 to 1.32: " in result.out
 
 
 def test_a_newer_fixture_of_another_source_hides_no_break(run, root):

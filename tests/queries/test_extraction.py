@@ -102,6 +102,13 @@ def test_code_mentions_known_names_but_not_in_comments_or_sentences():
 
 
 @pytest.mark.parametrize(
+    "line", [f"{{alert: Large, expr: {A} > 1", f"select {A} from metrics", f"promtool query instant here {A}"]
+)
+def test_a_run_of_words_that_is_no_sentence_hides_no_name(line):
+    assert read(line, "script") == [("mention", A, 1)]
+
+
+@pytest.mark.parametrize(
     ("name", "text"), [("notes.md", A), ("CHANGELOG", A), ("saved.txt", f"# HELP {A} Items.\n{A} 1\n")]
 )
 def test_prose_and_a_saved_scrape_read_no_metric(name, text):

@@ -211,7 +211,7 @@ def test_the_start_of_a_name_may_show_that_it_is_another_exporters():
 
 
 def test_a_long_choice_that_is_used_often_is_not_written_out():
-    assert state("$m " * 10_000, {"name": "m", "type": "constant", "query": "a" * 10**6}) == "unknown"
+    assert state("$m " * 10_000, {"name": "m", "type": "constant", "query": f"{KEPT} " * 10**4}) == "unknown"
 
 
 def test_each_fixed_choice_of_a_variable_is_judged():
