@@ -1,35 +1,57 @@
-"""`fixturegen queries` on other projects' rules and dashboards."""
+"""`fixturegen queries`, as the wheel installs it, on other projects' files and on large inputs."""
 
+import compileall
+import json
 import re
+import subprocess
+import sys
+from zipfile import ZipFile
+
+import yaml
 
 from benchmarks.measure import BIN, command, compare
-from fixturegen.root.root import Root
-from fixturegen.root.versions import fixtures_for
-from fixturegen.version import parse_version
-from tests.support import REPOSITORY, SHARED, VERSIONS, put
+from tests.support import REPOSITORY, SHARED, put
 
-PROMTOOL = BIN.parent / "prometheus/usr/bin/promtool"
+PROMTOOL = BIN.parent / "prometheus-3/usr/bin/promtool"
+RULES = SHARED / "corpus/kube-prometheus/rules-2026-08.yaml"
 
 
 def rows(folder):
-    corpus = [*SHARED.glob("corpus/kube-prometheus/*.yaml"), *SHARED.glob("corpus/dotdc/*.json")]
-    if not corpus:
-        return
-    once, tenfold = (copies(corpus, folder / str(count), count) for count in (1, 10))
-    promtools = [command(PROMTOOL, "check", "metrics", stdin=path, codes=(0, 3)) for path in newest_scrapes()]
-    yield compare(
-        f"`queries`, {len(corpus)} files of rules and dashboards on {len(VERSIONS)} versions",
-        f"`promtool check metrics` on the {len(promtools)} scrapes of one version",
-        3,
-        once,
-        lambda: sum(promtool() for promtool in promtools),
-        5,
-    )
-    yield compare("`queries`, ten times the queries", "`queries` on those files once", 10, tenfold, once, 3)
+    site = installed(folder / "site")
+
+    def queries(path):
+        where = {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(folder / "cache")}
+        return command(BIN / "fixturegen", "queries", path, cwd=folder, environment=where, codes=(0, 1))
+
+    def tenfold(name, make, count, target=12):
+        few, many = (queries(make(folder / f"{make.__name__}-{size}", size)) for size in (count // 10, count))
+        return compare(f"`queries`, {name}", "a tenth of that", target, many, few, 3)
+
+    if RULES.exists():
+        groups = put(folder / "groups.yml", yaml.safe_dump(yaml.safe_load(RULES.read_text())["spec"]))
+        promtool = command(PROMTOOL, "check", "rules", "--lint=none", groups)
+        yield compare(
+            "`queries`, kube-prometheus' rules", "`promtool check rules`", 5, queries(RULES), promtool
+        )
+        yield tenfold("50 files of rules and dashboards", copies, 10, target=10)
+    yield tenfold("5,000 records of one name", records, 5000)
+    yield tenfold("a source tree of 10,000 files", source_tree, 10_000)
 
 
-def copies(corpus, folder, count):
+def installed(site):
+    """Build the wheel, and unpack and compile it as pip does."""
+    build = [sys.executable, "-m", "hatchling", "build", "--target=wheel", f"--directory={site}"]
+    subprocess.run(build, cwd=REPOSITORY, check=True, capture_output=True)
+    (wheel,) = site.glob("*.whl")
+    with ZipFile(wheel) as archive:
+        archive.extractall(site)
+    compileall.compile_dir(site, quiet=1)
+    return site
+
+
+def copies(folder, count):
     """Each copy has its own jobs and recorded names, so that no result serves twice."""
+    corpus = [*SHARED.glob("corpus/kube-prometheus/*.yaml"), *SHARED.glob("corpus/dotdc/*.json")]
     for number in range(count):
         for path in corpus:
             text = path.read_text()
@@ -37,10 +59,24 @@ def copies(corpus, folder, count):
                 text = re.sub(r'\bjob(=~?\\?")', rf"job\g<1>copy{number}-", text)
                 text = re.sub(r"(?<=[a-z0-9]):(?=[a-z]\w*[\s:{\[)])", f":copy{number}_", text)
             put(folder / f"{number}-{path.name}", text)
-    return command(BIN / "fixturegen", "queries", folder, cwd=REPOSITORY, codes=(0, 1))
+    return folder
 
 
-def newest_scrapes():
-    version = parse_version(VERSIONS[-1])
-    fixtures = (fixture for module in Root(REPOSITORY).select() for fixture in fixtures_for(module, version))
-    return [fixture.path for fixture in fixtures if not fixture.source.reply_format.is_json]
+def records(folder, count):
+    """As a generator of SLOs writes them: each has a label of its own, and an alert that asks for it."""
+    rules = []
+    for number in range(count):
+        expr = f'sum(rate(apiserver_request_total{{job="api-{number}"}}[5m]))'
+        rules.append({"record": "slo:requests:rate5m", "expr": expr, "labels": {"slo": f"s{number}"}})
+        rules.append({"alert": "Busy", "expr": f'slo:requests:rate5m{{slo="s{number}"}} > 1'})
+    return put(folder / "rules.json", json.dumps({"groups": [{"name": "slos", "rules": rules}]}, indent=1))
+
+
+def source_tree(folder, count):
+    """This project's own code, with words of its own in each file. One file in twenty names a metric."""
+    sources = [path.read_text() for path in sorted(REPOSITORY.glob("fixturegen/**/*.py"))]
+    for number in range(count):
+        text = re.sub(r"\bdef (\w+)", rf"def \1_{number}", sources[number % len(sources)])
+        text += "" if number % 20 else 'METRIC = "scheduler_pending_pods"\n'
+        put(folder / f"package{number // 50}/file{number}.py", text)
+    return folder

@@ -31,7 +31,7 @@ def _repeated(*names: str, metavar: str, does: str, **more: Any) -> Any:
 @click.option(
     "--prometheus", type=click.Choice([2, 3]), default=3, show_default=True, help="Its major version."
 )
-@_repeated("--outside", metavar="PATTERN", does="Names of your own, which no source has to serve.")
+@_repeated("--outside", metavar="PATTERN", does="Names of your own, as in kubelet_custom_*.")
 @_repeated("--scraper-label", "scraper_labels", metavar="LABEL", does="A label that your Prometheus adds.")
 @_repeated("--exclude", "excluded", metavar="GLOB", does="Files or folders to leave out.")
 @_repeated(

@@ -47,7 +47,7 @@ def test_every_case_of_a_file_has_its_result(shared, tmp_path, monkeypatch):
         (GONE, ["--from=1.34", "--to=1.34"], 0),
         (GONE, ["--from=1.33", "--version=1.34"], 2),
         ("scheduler_my_own", ["--strict"], 1),
-        ("scheduler_my_own", ["--strict", "--outside=scheduler_my_.*"], 0),
+        ("scheduler_my_own", ["--strict", "--outside=scheduler_my_*"], 0),
         (KEPT, ["--from=1.34", "--to=1.36"], 1),
         (KEPT, ["--with=nothing=v1.0.0"], 2),
         ('scheduler_pod_scheduling_attempts_bucket{le="1"}', [], 1),
