@@ -42,6 +42,8 @@ items:
                   persistentvolumeclaims,persistentvolumes,poddisruptionbudgets,pods,replicasets,resourcequotas,\
                   services,statefulsets,storageclasses"
                 - --metric-labels-allowlist=*=[app]  # Without it, the `_labels` families are empty.
+              # Else a newer one gets the objects through its watches where it can, and counts no list.
+              env: [{name: KUBE_FEATURE_WatchListClient, value: "false"}]
               ports: [{containerPort: 8080}, {containerPort: 8081}]
               readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}
               securityContext: &harmless {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
@@ -126,6 +128,14 @@ items:
     kind: Pod
     metadata: {name: init-restarted}
     spec: {<<: *sleeper, volumes: *state, initContainers: [{<<: *second-try, name: init}]}
+  # It overfills its volume, and is evicted. From v2.20 only such a pod has a series of kube_pod_status_reason.
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: evicted}
+    spec:
+      <<: *sleeper
+      volumes: [{name: state, emptyDir: {sizeLimit: 1Ki}}]
+      containers: [{<<: *second-try, command: [sh, -c, "echo full > /state/file; exec sleep 86400"]}]
   # Its containers wait for ever, each with a reason.
   - apiVersion: v1
     kind: Pod

@@ -248,7 +248,6 @@ endpoints:
 
       state_pod:
         description: The state of each Pod
-        blank_fields: [status.reason]  # Only a pod that its node has evicted or refused has one.
         labels:
           pod: {field: name}
           namespace: {field: ^namespace}
@@ -357,10 +356,11 @@ endpoints:
     scheme: http
     signature: [kube_state_metrics_*]
     version: {family: kube_state_metrics_build_info, tags: *tags}
+    wait_for: {kube_state_metrics_list_total}
     labels: {resource, result}
     shared: [process_*]
     families:
-      # A client that is sent the objects through its watch makes no list.
+      # Unless the manifests prevent it, a newer one may get the objects through its watches, and make no list.
       kube_state_metrics_list_total: {type: counter, labels: [resource, result], optional: true,
         field: list.count, description: Requests to list a resource}
       kube_state_metrics_watch_total: {type: counter, labels: [resource, result],
