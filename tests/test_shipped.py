@@ -7,12 +7,15 @@ from itertools import pairwise
 import pytest
 
 from fixturegen.capture.scraper import undocumented_lacks
+from fixturegen.catalog.catalog import Catalog
 from fixturegen.checks.manifests import check_manifests
 from fixturegen.formats.exposition import Scrape
 from fixturegen.mapping.reading import Reading
+from fixturegen.root.declared import declared_for
 from fixturegen.root.provenance import record_of
 from fixturegen.root.root import Root
-from fixturegen.root.versions import all_kubernetes_versions
+from fixturegen.root.versions import all_kubernetes_versions, fixtures_for
+from fixturegen.version import parse_version
 from tests.support import REPOSITORY, VERSIONS, fixturegen, shipped
 
 
@@ -113,3 +116,84 @@ def test_no_confirmed_removal_is_of_a_family_that_a_later_fixture_serves(module)
 def test_the_schedulers_cache_size_is_a_confirmed_removal_in_1_34():
     text = fixturegen("diff", "1.33", "1.34", "--module=scheduler", root=REPOSITORY).out
     assert "    scheduler_scheduler_cache_size: removed\n" in text
+
+
+ADD_ONS = {
+    "coredns": ["v1.8.4", "v1.12.1"],
+    "etcd": ["v3.4.16", "v3.5.30", "v3.6.14"],
+    "kube-state-metrics": ["v2.14.0", "v2.15.0", "v2.18.0", "v2.20.0"],
+}
+
+
+def facts_of(module, version):
+    return Catalog(Root(REPOSITORY)).sources(Root(REPOSITORY).modules[module])[0].at(parse_version(version))
+
+
+@pytest.mark.parametrize(("name", "versions"), ADD_ONS.items())
+def test_an_add_on_has_its_list_and_names_its_build_in_each_version(name, versions):
+    module = Root(REPOSITORY).modules[name]
+    for source in module.definition.sources:
+        assert list(map(str, module.history(source))) == versions
+    for fixture in module.fixtures():
+        assert declared_for(fixture, Scrape(fixture.path.read_text())), fixture.id
+        record = record_of(fixture)
+        assert re.search("not the official|conda-forge", record.image or record.binaries or ""), fixture.id
+
+
+@pytest.mark.parametrize(("name", "versions"), ADD_ONS.items())
+def test_no_add_on_changes_between_two_kubernetes_versions(name, versions):
+    module = Root(REPOSITORY).modules[name]
+    standing = {
+        found.version for version in VERSIONS for found in fixtures_for(module, parse_version(version))
+    }
+    assert standing == {parse_version(versions[-1])}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [pair for versions in ADD_ONS.values() for pair in pairwise(versions)]
+)
+def test_the_built_in_mappings_hold_from_each_version_of_an_add_on_to_the_next(old, new):
+    result = fixturegen("diff", old, new, root=REPOSITORY)
+    assert result.code == 0, result.out
+    assert re.search(rf"holds .*{old} to {new}", result.out)
+
+
+@pytest.mark.parametrize(
+    ("module", "version", "family", "presence"),
+    [
+        ("etcd", "v3.4.16", "etcd_debugging_mvcc_txn_total", "served"),
+        ("etcd", "v3.5.30", "etcd_debugging_mvcc_txn_total", "absent"),
+        ("etcd", "v3.6.14", "etcd_debugging_mvcc_txn_total", "absent"),
+        ("etcd", "v3.6.14", "etcd_network_peer_round_trip_time_seconds", "idle"),
+        ("coredns", "v1.8.4", "coredns_forward_requests_total", "served"),
+        ("coredns", "v1.12.1", "coredns_forward_requests_total", "absent"),
+        ("coredns", "v1.12.1", "coredns_proxy_request_duration_seconds", "served"),
+        ("coredns", "v1.12.1", "coredns_acl_blocked_requests_total", "idle"),
+        ("kube-state-metrics", "v2.20.0", "kube_pod_status_reason", "served"),
+        ("kube-state-metrics", "v2.20.0", "kube_secret_info", "idle"),
+        (
+            "kube-state-metrics",
+            "v2.20.0",
+            "kube_mutatingadmissionpolicy_info",
+            "idle",
+        ),  # 1.34 has no such API.
+        ("kube-state-metrics", "v2.20.0", "kube_role_info", "off"),
+        ("kube-state-metrics", "v2.20.0", "kube_pod_nodeselectors", "off"),  # One must opt in.
+        ("kube-state-metrics", "v2.15.0", "kube_endpoint_info", "idle"),
+        ("kube-state-metrics", "v2.15.0", "kube_endpointslice_info", "off"),
+        ("kube-state-metrics", "v2.14.0", "kube_endpoint_address_available", "absent"),
+    ],
+)
+def test_what_an_add_on_has(module, version, family, presence):
+    assert facts_of(module, version).family(family).presence == presence
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_scheduler_reports_what_a_placed_and_a_pending_pod_request(version):
+    series = Scrape(shipped("scheduler", f"resources.{version}").read_text())[
+        "kube_pod_resource_request"
+    ].series
+    assert {found.labels["pod"]: "node" in found.labels for found in series}.items() >= {
+        ("spinner", True),
+        ("unschedulable", False),
+    }
