@@ -114,8 +114,8 @@ def test_no_confirmed_removal_is_of_a_family_that_a_later_fixture_serves(module)
 
 
 def test_the_schedulers_cache_size_is_a_confirmed_removal_in_1_34():
-    text = fixturegen("diff", "1.33", "1.34", "--module=scheduler", root=REPOSITORY).out
-    assert "    scheduler_scheduler_cache_size: removed\n" in text
+    text = fixturegen("diff", "1.33", "1.34", "--module=scheduler", "--all", root=REPOSITORY).out
+    assert "  scheduler_scheduler_cache_size: removed" in text
 
 
 ADD_ONS = {

@@ -38,7 +38,9 @@ def fields_of(goldens):
 
 
 def shipped_fields():
-    return [fields_of(golden.path for golden in fixture.goldens) for fixture in MODULE.fixtures()]
+    return [
+        fields_of(golden.path for golden in found.goldens) for found in MODULE.history("metrics").values()
+    ]
 
 
 def test_each_shipped_capture_has_every_field_of_beats_goldens(shared):
