@@ -93,7 +93,8 @@ def test_a_signal_in_the_middle_of_the_store_leaves_all_the_new_fixtures(user, o
     result = user.command(*signalled, *CAPTURE, "--module=scheduler")
     ended_by(number, user, result.code, result.err)
     stored = files_in(user.root)
-    assert stored.keys() == {*old, "_meta/objects/1.34.json"}
+    resources = {f"{SCHEDULER}/resources.1.34", f"{SCHEDULER}/resources.1.34.expected"}
+    assert stored.keys() - old.keys() == {"_meta/objects/1.34.json", "_meta/declared/1.34.json", *resources}
     changed = {name for name in old if stored[name] != old[name]}
     scrape = f"{SCHEDULER}/metrics.1.34"
     assert changed >= {scrape, f"{scrape}.expected", "_meta/captures/1.34.json"}

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from fixturegen.programs.busybox import image_archive
-from tests.cluster.test_local import ALL, declared_in
+from tests.cluster.test_local import ALL, has_the_shipped_lists
 from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, put, until
 
 pytestmark = pytest.mark.cluster
@@ -64,18 +64,7 @@ def test_all_modules_are_captured_with_an_image_from_the_host_though_a_port_forw
     assert record["provider"] == "kind"
     assert record["image_digest"] == rig.image.partition("@")[2]
     assert "gets no list" not in output
-    the_lists_are_those_of_the_local_provider(declared_in(user.root), declared_in(REPOSITORY))
-
-
-def the_lists_are_those_of_the_local_provider(ours, local):
-    """A flag decides whether a family is registered, and only then are its labels known."""
-    assert len(ours) == 13
-    for name, families in ours.items():
-        assert families.keys() == local[name].keys(), name
-        pairs = [(families[family], local[name][family]) for family in families]
-        alike = [(one, other) for one, other in pairs if one.registered == other.registered]
-        assert len(alike) >= 0.95 * len(pairs), name
-        assert [(one, other) for one, other in alike if one != other] == [], name
+    has_the_shipped_lists(user.root)  # The local provider read those.
 
 
 def test_without_the_workloads_image_the_kubelet_is_skipped_and_the_scheduler_is_captured(kind_user, rig):

@@ -16,7 +16,7 @@ from fixturegen.root.declared import declared_for
 from fixturegen.root.root import Root
 from fixturegen.runs.cache import cache_folder
 from tests.cluster.user import User
-from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, put
+from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, peer, put
 
 pytestmark = pytest.mark.cluster
 
@@ -29,6 +29,23 @@ def declared_in(root):
     """The families of each fixture that has a list, with those that module.yml declares."""
     fixtures = (fixture for module in Root(root).select() for fixture in module.fixtures())
     return {fixture.id: found for fixture in fixtures if (found := declared_for(fixture, ()))}
+
+
+def verdicts_of_diff(root):
+    verdicts = fixturegen("diff", "1.33", "1.34", "--format=json", root=root).json["verdicts"]
+    return [found["verdict"] for found in verdicts]
+
+
+def has_the_shipped_lists(root):
+    """The flags and the runtime decide whether a few families are registered. All else must be the same."""
+    ours, shipped = declared_in(root), declared_in(REPOSITORY)
+    assert len(ours) == 13  # The Summary has none.
+    for name, families in ours.items():
+        assert families.keys() == shipped[name].keys(), name
+        pairs = {family: (entry, shipped[name][family]) for family, entry in families.items()}
+        differing = {family: pair for family, pair in pairs.items() if pair[0] != pair[1]}
+        assert len(differing) <= 0.05 * len(pairs), differing
+        assert all(one.registered != other.registered for one, other in differing.values()), differing
 
 
 def test_all_modules_come_from_one_cluster_that_keeps_its_secrets(user, coredns):
@@ -48,8 +65,7 @@ def test_all_modules_come_from_one_cluster_that_keeps_its_secrets(user, coredns)
     assert "still lacks" not in output
     assert "gets no list" not in output
     lists = declared_in(user.root)
-    assert len(lists) == 13  # The Summary has none.
-    assert lists == {name: found for name, found in declared_in(REPOSITORY).items() if name in lists}
+    has_the_shipped_lists(user.root)
     for content in files_in(user.root).values():
         assert not SECRET.search(content)
         assert str(user.folder).encode() not in content
@@ -106,9 +122,9 @@ def test_a_dropped_family_is_reported_and_the_files_are_stored(user):
     result = user.run("capture", "1.34", "--timeout=30")
     assert result.code == 1
     assert "scheduler_pending_pods is documented but absent" in result.out
-    # The script in front of the scheduler has no HELP text at all, which must not count as evidence.
-    assert "Either Kubernetes dropped it, or the workload missed it" in result.out
-    assert re.search("unknown +scheduler .*scheduler_pending_pods: not seen", result.out)
+    # The program behind the script still defines it, so it is not said to be gone.
+    assert not declared_in(user.root)["scheduler/metrics.1.34"]["scheduler_pending_pods"].registered
+    assert verdicts_of_diff(user.root) == ["unknown"]
     assert (user.root / SCHEDULER / "metrics.1.34.expected").exists()
 
 
@@ -131,7 +147,8 @@ def test_a_capture_that_prints_breaks_exits_as_diff_does_and_says_how_a_stored_s
     )
 
 
-def test_a_node_with_no_probe_costs_the_kubelet_only_that_source(user):
+def test_on_containerd_2_a_node_with_no_probe_costs_the_kubelet_only_that_source(user):
+    user.environment["PATH"] = f"{peer('containerd-2/usr/bin')}:{user.environment['PATH']}"
     put(user.root / "_meta/kubelet.yml", "{apiVersion: v1, kind: List, items: []}")
     fixturegen("import", "kubelet", frozen("kubelet", "metrics.1.34"), root=user.root)
     definition = user.root / "modules/kubelet/module.yml"
@@ -142,6 +159,7 @@ def test_a_node_with_no_probe_costs_the_kubelet_only_that_source(user):
     assert "Leaving out kubelet /metrics/probes" in result.err
     stored = {path.stem for path in user.root.glob("modules/kubelet/_meta/test/*.1.34.expected")}
     assert stored == {"metrics.1.34", "resource.1.34", "summary.1.34", "slis.1.34"}
+    assert "containerd://2." in (user.root / "_meta/objects/1.34.json").read_text()
 
 
 def test_a_folder_of_binaries_says_its_own_version(user):
