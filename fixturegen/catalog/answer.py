@@ -31,3 +31,4 @@ class Answer(Struct, frozen=True):
 
 
 SERVED = Answer("served", "served", "The scrape has it.")
+IN_BOTH = Answer("absent", "in_both", "Both fixtures serve it, and show this.")

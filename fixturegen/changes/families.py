@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fixturegen.catalog.answer import Answer
+from fixturegen.catalog.answer import IN_BOTH, Answer
 from fixturegen.catalog.deprecation import Deprecation
 from fixturegen.catalog.facts import SourceFacts
 from fixturegen.catalog.scrape import FamilyFacts
@@ -14,7 +14,6 @@ from fixturegen.formats.families import Shape
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.values import point_keys
 
-_IN_BOTH = Answer("absent", "in_both", "Both fixtures serve it, and show this.")
 _WORST_FIRST = ("confirmed", "unproven", "not seen")
 
 
@@ -22,7 +21,7 @@ class _Difference(NamedTuple):
     kind: ChangeKind
     old: Value
     new: Value
-    answer: Answer = _IN_BOTH
+    answer: Answer = IN_BOTH
     label: str | None = None
 
 

@@ -1,6 +1,7 @@
 """_meta/accepted.yml: the one way to accept a loss of any consumer."""
 
 import json
+import re
 from pathlib import Path
 
 from msgspec import Struct, structs
@@ -31,16 +32,15 @@ class Accepted:
         self._text = read_yaml_text(path) if path.exists() else ""
         self._lines = Document(path, _File, list_key="accept").checked().accept if path.exists() else ()
 
+    def causes(self, verdict: Verdict) -> set[str]:
+        return {cause for line in self._about(verdict) for cause in line.causes}
+
     def applied_to(self, verdict: Verdict) -> Verdict:
         """Mark the losses that are accepted, and give each other the line that would accept it."""
-        lines = [
-            line
-            for line in self._lines
-            if (line.consumer, line.kind) == (verdict.consumer, verdict.kind)
-            if line.version == verdict.new or verdict.old < line.version < verdict.new
-        ]
-        causes = {cause for line in lines for cause in line.causes}
-        fields = {field for line in lines for field in line.fields}
+        causes, fields = (
+            self.causes(verdict),
+            {field for line in self._about(verdict) for field in line.fields},
+        )
 
         def judged(loss: Loss) -> Loss:
             if not loss.is_open:
@@ -51,9 +51,17 @@ class Accepted:
 
         return structs.replace(verdict, losses=list(map(judged, verdict.losses)))
 
+    def _about(self, verdict: Verdict) -> list[_Line]:
+        return [
+            line
+            for line in self._lines
+            if (line.consumer, line.kind) == (verdict.consumer, verdict.kind)
+            if line.version == verdict.new or verdict.old < line.version < verdict.new
+        ]
+
     def _accepting(self, verdict: Verdict, loss: Loss) -> Edit:
         consumer, causes = (json.dumps(text, ensure_ascii=False) for text in (verdict.consumer, loss.causes))
         kind = f", kind: {verdict.kind}" * (verdict.kind != "metricset")
         line = f"- {{consumer: {consumer}{kind}, version: {verdict.new}, causes: {causes}}}"
-        in_list = (yaml_edit(ACCEPTED, self._text, keys, line) for keys in (["accept"], []))
-        return next(in_list) or (next(in_list) if self._lines else None) or appended(ACCEPTED, line)
+        keys = ["accept"] if re.search(r"(?m)^[\s{\"']*accept\b", self._text) else []
+        return yaml_edit(ACCEPTED, self._text, keys, line) or appended(ACCEPTED, line)

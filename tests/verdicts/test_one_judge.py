@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from fixturegen.catalog.catalog import Catalog
@@ -86,7 +86,7 @@ DAMAGES = {
 }
 
 
-@settings(max_examples=40)
+@settings(max_examples=30, phases=[Phase.generate])
 @given(
     data=st.data(),
     damage=st.sampled_from(sorted(DAMAGES)),

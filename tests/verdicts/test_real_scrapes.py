@@ -102,7 +102,7 @@ def test_the_wording_of_a_diff(root):
     lines = fixturegen("diff", "previous", "1.34", root=root).out.splitlines()
     assert lines[:5] == [
         "unknown scheduler (metricset, 1.33 to 1.34)",
-        "  It may lose scheduling.pending.pods.count.",
+        "  It may lose queue, scheduling.pending.pods.count.",
         "    scheduler_pending_pods is not seen. Nothing shows whether kube-scheduler 1.34 defines it.",
         "  To accept this, write in _meta/accepted.yml, at its end:",
         '- {consumer: "scheduler", version: 1.34, causes: ["scheduler_pending_pods"]}',
