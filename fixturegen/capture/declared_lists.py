@@ -38,6 +38,7 @@ class _Reader:
         self._programs: dict[Wanted, Program] = {}
 
     def list_for(self, reply: Reply) -> StoredList | None:
+        self._run.check()
         if reply.planned.source.format != "prometheus":
             return None
         try:

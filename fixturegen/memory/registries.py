@@ -1,7 +1,7 @@
 """client_golang's `Registry`. Each path that serves metrics has one, which names all that it can serve."""
 
 from collections.abc import Collection, Iterator
-from itertools import product
+from itertools import islice, product
 
 from fixturegen.memory.snapshot import NAME, WORD, Snapshot, are_pointers
 
@@ -43,7 +43,7 @@ def _names(memory: Snapshot, address: int) -> Registry | None:
     count = memory.words(address, 1)[0]
     for groups, slots in product((_swiss_groups, _buckets), _SLOTS) if count <= _MOST_ENTRIES else ():
         names: Registry = {}
-        for group in groups(memory, address, count):
+        for group in islice(groups(memory, address, count), 3 * count):  # Rubbish could have no end.
             entries = {
                 memory.string(*group[key : key + 2]): group[value] for key, value in slots if group[key]
             }
@@ -63,7 +63,7 @@ def _swiss_groups(memory: Snapshot, address: int, count: int) -> Iterator[tuple[
         yield memory.words(directory, _GROUP_WORDS)
     for table in set(memory.words(directory, tables)) if tables <= count else ():
         _, _, groups, last = memory.words(table, 4)
-        for index in range(last + 1) if last <= count else ():
+        for index in range(last + 1):
             yield memory.words(groups + index * _GROUP_WORDS * WORD, _GROUP_WORDS)
 
 
@@ -75,8 +75,7 @@ def _buckets(memory: Snapshot, address: int, count: int) -> Iterator[tuple[int, 
     waiting = [
         start + index * (_GROUP_WORDS + 1) * WORD for start, length in arrays for index in range(length)
     ]
-    for _ in range(3 * count):  # Rubbish could link in a circle.
-        if waiting:
-            *group, overflow = memory.words(waiting.pop(), _GROUP_WORDS + 1)
-            waiting += [overflow] if overflow else []
-            yield tuple(group)
+    while waiting:
+        *group, overflow = memory.words(waiting.pop(), _GROUP_WORDS + 1)
+        waiting += [overflow] if overflow else []
+        yield tuple(group)

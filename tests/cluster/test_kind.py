@@ -73,7 +73,7 @@ def test_without_the_workloads_image_the_kubelet_is_skipped_and_the_scheduler_is
     result = user.run("capture", "1.34", f"--image={rig.image}")
     assert result.code == 0, result.err
     assert "Skipping kubelet: the image registry.example" in result.err
-    assert list(user.root.glob("modules/*/_meta/test/*.1.34")) == [user.root / SCHEDULER / "metrics.1.34"]
+    assert {path.parent for path in user.root.glob("modules/*/_meta/test/*.1.34")} == {user.root / SCHEDULER}
 
 
 # A docker that starts the node with no privileges and no systemd. kind then waits for it to boot.

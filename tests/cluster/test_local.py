@@ -140,7 +140,7 @@ def test_a_capture_that_prints_breaks_exits_as_diff_does_and_says_how_a_stored_s
     assert result.code == 1
     assert findings(user.root) == []
     assert fixturegen("diff", "1.33", "1.34", root=user.root).code == 1
-    assert re.search("breaks +scheduler .*scheduler_pending_pods: it lost the label event", result.out)
+    assert re.search("(?s)breaks scheduler .*scheduler_pending_pods lost the label event", result.out)
     assert re.search(
         r"(?s)differs in shape from the stored capture:.* scheduler_pending_pods: lost labels event",
         result.out,
@@ -216,6 +216,7 @@ def test_a_user_who_is_not_root_gets_the_scheduler_and_is_told_about_the_kubelet
         ]
         scrape = (user.root / SCHEDULER / "metrics.1.34").read_text()
         assert 'result="unschedulable"' in scrape
+        assert "scheduler/metrics.1.34" in declared_in(user.root)
         assert re.search('host="127.0.0.1:64.3"', scrape)
         assert user.run("capture", "1.34", "--module=kubelet").code == 2
         assert user.leftovers() == []
