@@ -28,6 +28,7 @@ class SourceCatalog:
         self.metricsets = module.definition.metricsets_of(source_name)
         self.mapped = {name for metricset in self.metricsets for name in metricset.by_wire_name}
         self._ran_on = cache(kubernetes_versions)  # With no provenance, that reads the file.
+        self.names_things = cache(self._names_things)
         self._versions: dict[Version, SourceFacts] = {}
 
     @cached_property
@@ -56,7 +57,7 @@ class SourceCatalog:
         """The versions that count as evidence, oldest first."""
         return [facts for facts in map(self.at, self.fixtures) if not facts.faults]
 
-    def names_things(self, family: str, label: str) -> bool:
+    def _names_things(self, family: str, label: str) -> bool:
         """Whether the label's values are names, as of pods, which every cluster has its own of."""
         for pattern in reversed(self._name_labels):
             wanted = pattern.removeprefix("!")

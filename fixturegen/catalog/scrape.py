@@ -46,6 +46,7 @@ class ScrapeFacts:
         self._parsed: ParsedScrape | None = None
         self._facts: dict[str, FamilyFacts] = {}
         self._fields: dict[str, Fields] = {}
+        self._by_value: dict[str, dict[str, str]] = {}  # For a label, the first family with each value.
 
     @property
     def reading(self) -> Reading:
@@ -111,8 +112,15 @@ class ScrapeFacts:
 
     def family_with(self, label: str, value: str) -> str | None:
         """Return any family in which the label has that value."""
+        if self._parsed:
+            if label not in self._by_value:
+                found = reversed(self._parsed.families.items())
+                self._by_value[label] = {
+                    text: name for name, facts in found for text in facts.values_of(label)
+                }
+            return self._by_value[label].get(value)
         names: Iterable[str] = self.types
-        if not self._parsed and isinstance(scrape := self.reading.families, Scrape):
+        if isinstance(scrape := self.reading.families, Scrape):
             names = scrape.mentioning(label, value)
         return next((name for name in names if value in self.values_of(name, label)), None)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from functools import lru_cache
 
 from fixturegen.catalog.scrape import FamilyFacts
 from fixturegen.formats.families import Shape
@@ -29,6 +30,7 @@ _SHORT_UNITS = {
 }
 
 
+@lru_cache(maxsize=2**14)  # A report asks about the same values for each pair of versions.
 def is_generated(value: str) -> bool:
     """Whether another run of the same program would have another value in its place."""
     return bool(_GENERATED.search(value))
@@ -72,17 +74,24 @@ def _are_numbers(values: Collection[str]) -> bool:
 
 def _contains(text: str, part: str) -> bool:
     """By whole words, so that `unsuccessful` does not contain `success`."""
-    inner = " ".join(words(part))
-    return bool(inner) and f" {inner} " in f" {' '.join(words(text))} "
+    return not (inner := _spaced(part)).isspace() and inner in _spaced(text)
+
+
+@lru_cache(maxsize=2**14)
+def _spaced(text: str) -> str:
+    return f" {' '.join(words(text))} "
 
 
 def other_unit(old: Shape, new: Shape) -> tuple[str, str] | None:
     """Return the old unit and the new, if the new HELP text names one that the old text and name did not."""
+    if old.description == new.description:
+        return None
     had = _units(old.description) + _units(" ".join(old.name.removesuffix("_total").split("_")[-1:]))
     gained = [unit for unit in _units(new.description) if unit not in had]
     return (had[0], gained[0]) if had and gained else None
 
 
+@lru_cache(maxsize=2**12)
 def _units(text: str) -> list[str]:
     """One after "in" rules out the others. One after a number is a length of time, and not the family's."""
     found = [(start.lower(), unit.lower()) for start, unit in _UNIT.findall(text)]

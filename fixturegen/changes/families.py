@@ -1,6 +1,6 @@
 """How the families of two versions of one source differ."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fixturegen.catalog.answer import IN_BOTH, Answer
@@ -49,8 +49,10 @@ def changes_between(before: SourceFacts, after: SourceFacts) -> list[Change]:
 
 def _differences(before: SourceFacts, after: SourceFacts, old_name: str, name: str) -> Iterator[_Difference]:
     old, new = before.facts(old_name), after.facts(name)
+    if old and old == new and not old.shape.empty:
+        return
     if old and new:
-        yield from _of_shape(before, after, old, new)
+        yield from _of_shape(before, after, old, new) if old.shape != new.shape else ()
         yield from _of_samples(before, after, old, new)
     elif old:
         yield _Difference("removed", old.shape.type, None, after.family(name, before))
@@ -111,7 +113,7 @@ def _of_samples(
             continue
         lost = _words(values - now) or (values if values.isdisjoint(now) else set())
         if lost and _words(now - values):
-            answer = _worst([after.value(name, label, value, before) for value in sorted(lost)])
+            answer = _worst(after.value(name, label, value, before) for value in sorted(lost))
             yield _Difference("values", sorted(values), sorted(now), answer, label)
     if new.all_zero and old.above_zero > 1:
         yield _Difference("zero", f"{old.above_zero} series above 0", "all are 0")
@@ -121,8 +123,14 @@ def _words(values: set[str]) -> set[str]:
     return {value for value in values if not value.lstrip("-").isdigit() and not is_generated(value)}
 
 
-def _worst(answers: list[Answer]) -> Answer:
-    return min(answers, key=lambda answer: _WORST_FIRST.index(answer.proof))
+def _worst(answers: Iterable[Answer]) -> Answer:
+    """Nothing is worse than a confirmed loss, so no more is asked after one."""
+    asked = []
+    for answer in answers:
+        if answer.proof == "confirmed":
+            return answer
+        asked.append(answer)
+    return min(asked, key=lambda answer: _WORST_FIRST.index(answer.proof))
 
 
 def _change(after: SourceFacts, name: str, difference: _Difference) -> Change:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ from msgspec import Struct, structs
 
 from fixturegen.catalog.catalog import SourceCatalog
 from fixturegen.formats.text import read_text
-from fixturegen.mapping.checkout import mapping_place
+from fixturegen.mapping.checkout import GoPlace, mapping_place
 from fixturegen.mapping.draft import entry_line
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.schema import FamilySpec, LabelSpec
@@ -67,9 +68,14 @@ def _go_labels(source: SourceCatalog, metricset: Metricset, labels: Mapping[str,
     return [_go_edit(source, metricset, "Labels", line) for line in lines]
 
 
+@lru_cache(maxsize=64)  # That parses the whole package.
+def _go_place(source: SourceCatalog, metricset: str) -> GoPlace | None:
+    return mapping_place(source.module.root / metricset)
+
+
 def _go_edit(source: SourceCatalog, metricset: Metricset, part: str, line: str) -> Edit:
     """`@` stands for the name under which the file imports Beats' prometheus package."""
-    place = mapping_place(source.module.root / metricset.name) if metricset.go_file else None
+    place = _go_place(source, metricset.name) if metricset.go_file else None
     alias = place.alias if place else "p" if metricset.named else "prometheus"
     line = re.sub(r" @\.(?=KeyLabel\(|Metric\(|OpMultiplyBuckets\()", f" {alias}.", line)
     file, words = (

@@ -86,7 +86,7 @@ class Dashboards:
 
     @cached_property
     def _saved(self) -> dict[tuple[Any, Any], _Saved]:
-        found = {}
+        found: dict[tuple[Any, Any], _Saved] = {}
         for path in sorted((self._root / KIBANA).rglob("*.*json")):
             file = path.relative_to(self._root).as_posix()
             try:

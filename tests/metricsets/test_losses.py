@@ -182,7 +182,9 @@ def test_two_new_labels_can_both_be_mapped(tmp_path):
 def test_one_summary_in_place_of_a_series_loses_no_rate(released, tmp_path):
     text = (released / "modules/kubelet/_meta/test/summary.1.34").read_text()
     reply = json.dumps(json.JSONDecoder().raw_decode(text)[0])
-    fixturegen("import", "kubelet", put(tmp_path / "reply", reply), "--version=1.34", root=released)
+    (released / "modules/kubelet/_meta/test/summary.1.34").unlink()
+    filed = fixturegen("import", "kubelet", put(tmp_path / "reply", reply), "--version=1.34", root=released)
+    assert filed.code == 1, filed.err
     verdict, _ = judged(released, ["1.33", "1.34", "--module=kubelet"])
     rates = [loss for loss in verdict["losses"] if ".rate." in loss["family"]]
     assert {(loss["proof"], loss["code"]) for loss in rates} == {("not seen", "computed")}
