@@ -32,7 +32,7 @@ def bound_causes(lookup: Lookup, matcher: Matcher, prometheus: int) -> Iterator[
 
     for bound in (bound for bound in bounds or numbers if fits(bound, 2) != fits(bound, 3)):
         two, three = spellings_of(bound)
-        reason = f'{matcher} fits only one spelling: Prometheus 2 stores "{two}", and Prometheus 3 "{three}".'
+        reason = f'{lookup.name}{{{matcher}}}: Prometheus 2 stores "{two}", and Prometheus 3 "{three}".'
         both = str(Matcher(label, "!~" if matcher.is_negative else "=~", rf"{two}(\.0)?"))
         is_sound = fits(bound) or matcher.is_negative
         yield lookup.cause(

@@ -122,9 +122,11 @@ class Cluster:
             found[part] = self.causes(part)
             if group.kind == "any" and len(group.parts) > _FEW and state_of(found[part]) == "holds":
                 return list(found[part])
-        if group.kind != "all":
+        if group.kind in ("union", "any"):
             return list(self._alternatives(found, each_counts=group.kind == "union"))
         causes = [cause for causes in found.values() for cause in causes]
+        if group.kind == "exception":  # It is meant to be rare, so a quiet one is no fault.
+            causes = [cause for cause in causes if cause.state != "not_seen" or _may_be_gone(cause)]
         if group.join and state_of(causes) in ("holds", "outside", "not_seen"):
             causes += self._join(group)
         if isinstance(first := next(iter(found), None), Cause) and first.code == "unreadable":
@@ -162,10 +164,11 @@ class Cluster:
     def _join(self, group: Group) -> Iterator[Cause]:
         """A version is to blame if the join works on another, where a family in it has other labels."""
         assert group.join
-        if not self.inquiry.reads(group) or not (mismatch := self.flow.mismatch(group.join)):
+        changes = list(self._other_labels(group))
+        if not changes or not (mismatch := self.flow.mismatch(group.join)):
             return
         reason, hint = _describe(mismatch)
-        for here, there, family, labels in self._other_labels(group):
+        for here, there, family, labels in changes:
             other = self._with(there)
             is_served = not any(is_fault(cause) for part in group.parts for cause in other.causes(part))
             before = other.flow.mismatch(group.join) if is_served else mismatch
@@ -183,8 +186,6 @@ class Cluster:
                     state, mismatch.code, need, f"{fact} {reason}", family, hint=hint, was_served=is_older
                 )
                 return
-        if mismatch.code == "matches_nothing" and mismatch.labels:
-            yield Cause("holds", mismatch.code, "", reason, hint=hint)
 
     def _other_labels(self, group: Group) -> Iterator[tuple[SourceFacts, SourceFacts, str, set[str]]]:
         for source, family in sorted(
@@ -240,6 +241,10 @@ def _describe(mismatch: Mismatch) -> tuple[str, str]:
 def _rank(causes: Causes) -> tuple[int, int, int]:
     """Of several ways to meet a need, the one with the lowest rank counts."""
     return BEST_FIRST.index(state_of(causes)), -any(cause.was_served for cause in causes), len(causes)
+
+
+def _may_be_gone(cause: Cause) -> bool:
+    return cause.was_served and cause.code not in ("no_sample", "registered", "did_not_occur")
 
 
 def _spared(cause: Cause) -> Cause:

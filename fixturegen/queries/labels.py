@@ -89,6 +89,10 @@ def _unserved_values(lookup: Lookup, matcher: Matcher) -> dict[str, Answer]:
         if matcher.matches(value) != matcher.is_negative
     }
     lacked = sorted(named - facts.values_of(family, label) - {""})
+    if matcher.is_negative:  # To leave out what was never there does no harm.
+        lacked = [
+            value for value in lacked if any(value in old.values_of(family, label) for old in lookup.behind)
+        ]
     return {value: facts.value(family, label, value, lookup.since) for value in lacked}
 
 
@@ -108,7 +112,7 @@ def _wanted_values(lookup: Lookup, matcher: Matcher) -> Iterator[Cause]:
             )
             if not (successor and admits(matcher, successor)) and not (is_later and may_be_met):
                 yield lookup.lacking(answer, single, fact, successor, was_served=not is_later)
-        elif is_met and not matcher.literals:
+        elif not matcher.literals and (is_met or not _was_always_met(lookup, matcher)):
             continue  # A pattern, such as `5..`, asks for none of its values in particular.
         elif was_served and not answer.holds:
             yield lookup.lacking(answer, single, fact, None, was_served=True)
@@ -121,9 +125,14 @@ def _wanted_values(lookup: Lookup, matcher: Matcher) -> Iterator[Cause]:
             yield lookup.cause("holds", "value_not_shown", single, f"{fact} {answer.evidence}")
 
 
+def _was_always_met(lookup: Lookup, matcher: Matcher) -> bool:
+    serving = (other for other in lookup.behind if lookup.family in other.served)
+    return all(any(map(matcher.matches, other.values_of(lookup.family, matcher.label))) for other in serving)
+
+
 def _excluded_values(lookup: Lookup, matcher: Matcher) -> Iterator[Cause]:
     for value, answer in _unserved_values(lookup, matcher).items():
-        if answer.presence == "absent" and answer.last_seen:
+        if answer.presence == "absent":
             successor = lookup.facts.value_successor(lookup.family, matcher.label, value, lookup.since)
             if admits(matcher, successor):
                 single = Matcher(matcher.label, "=", value)

@@ -28,9 +28,10 @@ class Group(Struct, frozen=True, eq=False):
     """Rules share their groups, which are compared by identity.
 
     In a `union`, such as `a or b`, each part adds series of its own. Of `any`, one part will do.
+    An `exception` is the right side of `unless`.
     """
 
-    kind: Literal["all", "union", "any"]
+    kind: Literal["all", "union", "any", "exception"]
     parts: tuple["Need", ...]
     rule: str = ""  # The recorded name that it stands for.
     join: BinaryExpr | None = None  # The operator that matches the series of its parts.

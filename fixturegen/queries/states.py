@@ -1,6 +1,6 @@
 """The state of each query on each version, and whether that fails."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 from fixturegen.catalog.catalog import Catalog
@@ -11,7 +11,7 @@ from fixturegen.queries.inquiry import Inquiry
 from fixturegen.queries.needs import Need
 from fixturegen.queries.outcomes import causes_of, outcome, upgraded
 from fixturegen.queries.query import Filter, Query, Vocabulary
-from fixturegen.queries.results import Judged, Options, Results, is_fault
+from fixturegen.queries.results import Judged, Options, Outcome, Results, is_fault
 from fixturegen.queries.sources import chosen_add_ons, compared, standing
 from fixturegen.root.root import Root
 from fixturegen.root.versions import meant_version
@@ -74,11 +74,25 @@ def judge_queries(
     )
 
 
+class _Outcomes(Mapping[Version, Outcome]):
+    """A version is judged when it is looked up, as most output needs only the one that decides."""
+
+    def __init__(self, clusters: Mapping[Version, Cluster], query: Query, need: Need) -> None:
+        self._clusters, self._query, self._need = clusters, query, need
+
+    def __getitem__(self, version: Version) -> Outcome:
+        cluster = self._clusters[version]
+        return outcome(cluster, self._need, causes_of(cluster, self._query, self._need))
+
+    def __iter__(self) -> Iterator[Version]:
+        return iter(self._clusters)
+
+    def __len__(self) -> int:
+        return len(self._clusters)
+
+
 def _on_each(versions: Sequence[Version], clusters: Sequence[Cluster], query: Query, need: Need) -> Judged:
-    outcomes = {
-        version: outcome(cluster, need, causes_of(cluster, query, need))
-        for version, cluster in zip(versions, clusters, strict=True)
-    }
+    outcomes = _Outcomes(dict(zip(versions, clusters, strict=True)), query, need)
     last = outcomes[versions[-1]]
     # With no old version to have had it, a value that is not seen may only not have occurred.
     fails = any(is_fault(cause) and cause.code != "did_not_occur" for cause in last.causes)

@@ -27,6 +27,8 @@ MAX_FOLLOWED = 20_000  # How often one query may be followed into a recorded nam
 
 Asked = frozenset[Matcher]
 _NO_LABEL: Asked = frozenset()
+# Every label counts, as in the result of a query. This is handed down until a grouping leaves only some.
+_EVERY_LABEL = Matcher("*", "prints")
 
 
 class Tracer:
@@ -44,7 +46,8 @@ class Tracer:
             return Selector(query.expr)
         self._following, self._count, self._depth = [], 0, 0
         try:
-            return group("all", *(self._of(tree, _having(query.printed, "prints")) for tree in parse(query)))
+            asked = _having(query.printed, "prints") | {_EVERY_LABEL}
+            return group("all", *(self._of(tree, asked) for tree in parse(query)))
         except Unreadable as error:
             self._following, self._count, self._depth = [], 0, 0
             unreadable = Cause("unknown", "unreadable", "", str(error))
@@ -97,10 +100,11 @@ class Tracer:
         return sorted({*self._known(), *self._recorded.by_name})
 
     def _name(self, name: str, asked: Asked) -> Need:
+        selector = Selector(name, asked - {_EVERY_LABEL})
         if name not in self._recorded:
-            return Selector(name, asked)
+            return selector
         if ":" not in name and name in self._known():  # A rule may keep an old name alive.
-            return group("any", Selector(name, asked), self._record(name, asked))
+            return group("any", selector, self._record(name, asked))
         return self._record(name, asked)
 
     def _record(self, name: str, asked: Asked) -> Need:
@@ -145,18 +149,19 @@ class Tracer:
             asked = _kept(asked, all_but([expr.param.val]))
         if str(expr.op) not in trees.PICKS_SERIES:
             asked = _kept(asked, grouping)
-        inner = self._of(expr.expr, asked | _having(grouping.named))
+        inner = self._of(expr.expr, asked | _used(grouping))
         return group("all", inner, self._of(expr.param, _NO_LABEL)) if expr.param else inner
 
     def _call(self, expr: promql.Call, asked: Asked) -> Need:
         function, strings = expr.func.name, trees.strings_of(expr)
+        is_read = any(matcher.label in (_EVERY_LABEL.label, *strings[:1]) for matcher in asked)
         if function == "label_replace":
             made, _, source, pattern = strings
             is_always_made = ANY in pattern or fullmatch(pattern, "")
-            asked = _kept(asked, all_but([made])) | _having([source])
+            asked = _kept(asked, all_but([made])) | _having([source] * is_read)
             asked |= _having([] if is_always_made else [made], "fills")
         elif function == "label_join":
-            asked = _kept(asked, all_but(strings[:1])) | _having(strings[2:])
+            asked = _kept(asked, all_but(strings[:1])) | _having(strings[2:] * is_read)
         elif function in trees.READS_BUCKETS:
             asked = _kept(asked, all_but(["le", *strings])) | {Matcher("le", "=~", ".+")}
         elif function in (*trees.ABSENT, "scalar", "vector", "info"):
@@ -166,12 +171,12 @@ class Tracer:
     def _binary(self, expr: promql.BinaryExpr, asked: Asked) -> Need:
         if (matching := trees.matching_of(expr)) is None:
             return group("all", self._of(expr.lhs, asked), self._of(expr.rhs, asked))
-        joined = _having(matching.key.named)
+        joined = _used(matching.key)
         if matching.operator == "or":
             return self._or(expr, asked | joined)
         many = self._of(matching.many, _kept(asked, matching.result) | joined)
         if matching.operator == "unless":
-            return Group("all", (many, self._of(matching.one, joined)), join=expr)
+            return Group("all", (many, Group("exception", (self._of(matching.one, joined),))), join=expr)
         copied = _kept(asked, Kept(matching.copied, only=True)) | _having(matching.copied)
         one = self._of(matching.one, _kept(asked, matching.key) | copied | joined)
         if matching.operator == "and" and trees.is_absent(matching.many) and trees.is_absent(matching.one):
@@ -201,6 +206,11 @@ class Tracer:
 
 def _having(labels: Iterable[str], operator: Operator = "has") -> Asked:
     return frozenset(Matcher(label, operator) for label in labels if label and ANY not in label)
+
+
+def _used(kept: Kept) -> Asked:
+    """Return what a grouping or a join asks for by itself."""
+    return _having(kept.listed) if kept.only else frozenset([_EVERY_LABEL])
 
 
 def _kept(asked: Asked, kept: Kept) -> Asked:

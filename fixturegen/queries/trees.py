@@ -31,10 +31,6 @@ class Kept(Struct, frozen=True):
     def __contains__(self, label: str) -> bool:
         return (label in self.listed) == self.only
 
-    @property
-    def named(self) -> frozenset[str]:
-        return self.listed if self.only else frozenset()
-
 
 def all_but(labels: Iterable[str]) -> Kept:
     return Kept(frozenset(labels))

@@ -80,6 +80,7 @@ def test_it_breaks_where_its_need_goes(expr):
         f'{EVENTS}{{event="PodAdd"}} or {EVENTS}{{event="UnschedulablePodAdd"}}',
         f'{EVENTS}{{event=~".*PodAdd"}}',
         f"absent({GONE}) and absent({KEPT})",
+        f"{KEPT} unless {UNSEEN}",
         '{__name__=~"scheduler_.*"}',
         f'{{__name__=~"{GONE}|{SUCCESSOR}"}}',
         f'{KEPT}{{job="x", instance="y", cluster="z", node="n", namespace="kube-system", pod=~"a.+"}}',
@@ -91,6 +92,7 @@ def test_it_breaks_where_its_need_goes(expr):
         f"sum without (resource_prefix) ({CACHE})",
         f"sum by (resource, resource_prefix) ({CACHE})",
         f'sum by (resource) (label_replace({CACHE}, "resource", "$1", "resource_prefix", "/(.+)"))',
+        f'sum by (index) (label_replace({CACHE}, "a", "$1", "resource_prefix", "(.*)"))',
         f"sum by (le, verb) ({REQUESTS}_count)",
         f'{CACHE}{{resource_prefix!="/pods"}}',
         f'sum by (made) (label_replace({KEPT}, "made", "$1", "queue", "(.*)"))',
@@ -233,7 +235,6 @@ def test_a_respelt_value_names_its_successor():
     [
         ("1.33", GONE, "deprecated in 1.33, hidden from 1.34"),
         ("1.34", f"{GONE} or {SUCCESSOR}", f"does not rest on {GONE} alone"),
-        ("1.34", f'{REQUESTS}_bucket{{le="0.4"}} / {REQUESTS}_count', "ignoring(le)"),
         ("1.34", f'{REQUESTS}_bucket{{le="1.0"}}', 'Prometheus 2 stores "1"'),
         ("1.34", f'{EVENTS}{{event!="PodAdd"}}', 'has no event="PodAdd"'),
         ("1.34", f'{CACHE}{{resource_prefix!="/pods"}}', "leaves nothing out"),

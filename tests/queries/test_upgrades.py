@@ -1,0 +1,150 @@
+"""From one version to another, past the newest fixture, and with an add-on's own versions."""
+
+import pytest
+
+from fixturegen.errors import Failure
+from fixturegen.queries.query import Filter, Query
+from fixturegen.version import Version
+from tests.queries.support import GONE, KEPT, SUCCESSOR, UNSEEN, found_in, on, results, rule_file, upgrade
+
+CACHE = "apiserver_cache_list_total"  # 1.34 has `group` and `resource` in place of `resource_prefix`.
+OLD_VALUE = 'scheduler_queue_incoming_pods_total{event="PodAdd"}'  # It is respelt in 1.32.
+
+
+def codes(judged):
+    return [cause.code for cause in judged.outcome.causes]
+
+
+def query(expr, kind="alert", file="file", **more):
+    return Query(file=file, line=1, kind=kind, name="Name", expr=expr, **more)
+
+
+def test_only_what_is_new_fails():
+    new, old, both = (upgrade("1.33", "1.34", expr) for expr in (GONE, OLD_VALUE, f"{OLD_VALUE} or {GONE}"))
+    assert [(each.fails, each.broken_before) for each in (new, old, both)] == [(1, 0), (0, 1), (1, 0)]
+    assert [cause.need for cause in both.outcome.causes] == [GONE]
+
+
+def test_what_neither_version_shows_fails_only_if_that_is_asked_for_and_no_upgrade():
+    queries = found_in(rule_file(UNSEEN))
+    options = [{}, {"strict": True}, {"strict": True, "old": "1.33"}]
+    assert [results(queries, **each).exit_code for each in options] == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "state"), [(KEPT, "holds"), (CACHE, "unknown"), (GONE, "breaks"), ("node_load1", "outside")]
+)
+def test_a_query_that_cannot_be_read_holds_if_nothing_that_it_names_changes(name, state):
+    judged = upgrade("1.33", "1.34", f"sum({name}) default 0")
+    assert (judged.outcome.state, judged.fails) == (state, state in ("unknown", "breaks"))
+
+
+def test_a_name_from_a_variable_is_never_signed_off():
+    (judged,) = results([query("rate($metric[5m])", "panel", variables={})], old="1.33").queries
+    assert (judged.fails, codes(judged)) == (True, ["variable_name"])
+
+
+def test_an_old_version_with_no_fixture_leaves_nothing_to_compare_with():
+    judged = upgrade("1.29", "1.34", "apiserver_request_total")
+    assert (judged.fails, judged.outcome.state, codes(judged)) == (True, "unknown", ["no_fixture"])
+
+
+def test_past_the_newest_fixture_what_will_be_hidden_breaks_and_all_else_is_unknown(root):
+    (root / "modules/scheduler/_meta/test/metrics.1.34").unlink()
+    queries = found_in(rule_file(GONE, KEPT, "scheduler_invented_total", "kube_pod_info"))
+    found = results(queries, root, old="1.33", new="1.99")
+    assert list(map(codes, found.queries)) == [["will_be_hidden"], ["no_fixture"], ["no_fixture"], []]
+    assert found.uncaptured == [Version(1, 99)]
+
+
+def test_an_add_on_is_judged_on_its_newest_fixture_or_the_one_that_is_chosen():
+    assert on("1.25", "kube_pod_info")["sources"] == {"kube-state-metrics": "v2.15.0"}
+    chosen = on("1.34", "kube_pod_info", add_ons=["kube-state-metrics=2.14.0"])
+    assert chosen["sources"] == {"kube-state-metrics": "v2.14.0"}
+
+
+def test_an_add_on_has_upgrades_of_its_own():
+    found = results(
+        found_in(rule_file("kube_pod_info", GONE)), add_ons=["kube-state-metrics=v2.14.0..v2.15.0"]
+    )
+    assert found.add_ons == {"kube-state-metrics": [Version(2, 14, 0), Version(2, 15, 0)]}
+    assert (found.is_upgrade, found.exit_code, found.queries[1].broken_before) == (True, 0, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"add_ons": ["etcd"]}, "The add-ons are coredns, etcd, kube-state-metrics"),
+        ({"add_ons": ["scheduler=1.33"]}, "names no version of an add-on"),
+        ({"add_ons": ["etcd=v3.9.0"]}, "fixturegen import etcd FILE --version v3.9.0"),
+        ({"add_ons": ["etcd=v3.4.16", "etcd=v3.4.16"]}, "given twice"),
+        ({"add_ons": ["etcd=v3.4.16.."]}, "is not a Kubernetes version"),
+        ({"versions": ["1.33"], "old": "1.32"}, "either --version, or --from"),
+        ({"versions": ["v9.9.9"]}, "There is no fixture of v9.9.9"),
+        ({"old": "1.33", "new": "v3.4.16"}, "not versions of one program"),
+    ],
+)
+def test_a_wrong_option_says_what_to_write(options, said):
+    with pytest.raises(Failure, match=said):
+        results([], **options)
+
+
+@pytest.mark.parametrize(
+    ("expr", "printed", "state"),
+    [
+        (CACHE, ["resource_prefix"], "breaks"),
+        (f"100 * rate({CACHE}[5m]) > 1", ["resource_prefix"], "breaks"),
+        (CACHE, ["resource_prefix", "resource"], "holds"),
+        (f"sum by (index) ({CACHE})", ["resource_prefix"], "holds"),
+        (CACHE, ["instance", "team"], "holds"),
+    ],
+)
+def test_a_label_that_is_printed_is_needed(expr, printed, state):
+    assert results([query(expr, printed=tuple(printed))]).queries[0].outcome.state == state
+
+
+def test_a_mention_breaks_unless_its_file_names_the_successor():
+    named = [
+        (GONE, "old"),
+        (GONE, "both"),
+        (SUCCESSOR, "both"),
+        ("apiserver_request_duration_seconds", "old"),
+    ]
+    found = results([query(name, "mention", file) for name, file in named])
+    assert [judged.outcome.state for judged in found.queries] == ["breaks", "holds", "holds", "holds"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "state"),
+    [
+        ([("drop", "container_memory_.*", "kubelet", "/metrics/cadvisor", 0)], "breaks"),
+        ([("keep", "container_cpu_.*", "kubernetes-cadvisor", "", 0)], "breaks"),
+        ([("drop", ".*", "nodes", "/api/v1/nodes/a/proxy/metrics/cadvisor", 0)], "breaks"),
+        ([("keep", "container_memory_.*", "cadvisor", "", 0)], "holds"),
+        ([("drop", "container_memory_.*", "kubelet", "", 0)], "holds"),
+        ([("drop", ".*", "shop", "", 0)], "holds"),
+        ([("keep", ".*_rss", "cadvisor", "", 0), ("drop", ".*_rss", "cadvisor", "", 0)], "breaks"),
+        ([("keep", ".*_rss", "cadvisor", "", 0), ("drop", ".*_rss", "cadvisor", "", 1)], "holds"),
+    ],
+)
+def test_a_filter_drops_a_family_of_the_source_that_it_names(rules, state):
+    keys = ("action", "pattern", "job", "path", "endpoint")
+    filters = [Filter(file="file", line=1, **dict(zip(keys, rule, strict=True))) for rule in rules]
+    assert results([query("container_memory_rss")], filters=filters).queries[0].outcome.state == state
+
+
+def test_a_label_that_unrelated_families_are_asked_for_is_the_scrapers():
+    names = (KEPT, "apiserver_request_total", "kubelet_running_pods")
+    found = results([query(f'{name}{{env="prod"}}') for name in names])
+    assert (found.scraper_labels, list(map(codes, found.queries))) == (["env"], [[], [], []])
+    assert results([query(f'{KEPT}{{env="prod"}}'), query('up{env="prod"}')]).scraper_labels == ["env"]
+
+
+def test_a_label_that_was_renamed_long_ago_is_not_taken_for_the_scrapers():
+    names = (
+        "container_memory_rss",
+        "container_cpu_usage_seconds_total",
+        "container_network_receive_bytes_total",
+    )
+    found = results([query(f'{name}{{pod_name="web"}}') for name in names])
+    assert (found.scraper_labels, list(map(codes, found.queries))) == ([], [["unheard_of_label"]] * 3)
