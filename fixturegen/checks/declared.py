@@ -1,14 +1,13 @@
 """Is each list of declared families the one that was captured with its fixture?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from fixturegen.catalog.identity import capture_again
 from fixturegen.errors import Failure, explain
-from fixturegen.findings import Finding, Problem
-from fixturegen.formats.text import printable, read_text
-from fixturegen.mapping.reading import Reading
+from fixturegen.findings import Finding
+from fixturegen.formats.text import printable
 from fixturegen.root.declared import (
     DECLARED,
     declared_path,
@@ -27,12 +26,10 @@ _COST = "Until then, a family that the scrape lacks is unknown, and not absent."
 def check_declared(root: Root, names: Sequence[str]) -> Iterator[Finding]:
     if not root.layout.keeps_provenance:
         return
-    damaged = set()
     for path in sorted(root.path.glob(f"{DECLARED}/[!.]*")):
         try:
             strays = _unrecorded(root, path)
         except (Failure, OSError) as error:
-            damaged.add(path)
             remedy = f"Restore it from version control, or capture that version again. {_COST}"
             yield Finding("declared", "error", explain(error), remedy, "", root.relative(path))
             continue
@@ -46,9 +43,6 @@ def check_declared(root: Root, names: Sequence[str]) -> Iterator[Finding]:
                 "",
                 root.relative(path),
             )
-    for fixture in (fixture for module in root.select(names) for fixture in module.fixtures()):
-        if fixture.version and (path := declared_path(root.path, fixture.version)) not in damaged:
-            yield from (problem.at(fixture.module.name, root.relative(path)) for problem in _faults(fixture))
 
 
 def _unrecorded(root: Root, path: Path) -> list[str]:
@@ -59,16 +53,17 @@ def _unrecorded(root: Root, path: Path) -> list[str]:
     return []
 
 
-def _faults(fixture: Fixture) -> Iterator[Problem]:
-    if not was_captured_with_list(fixture):
+def check_list(fixture: Fixture, served: Collection[str]) -> Iterator[Finding]:
+    """From the side of one sound fixture, which has these families."""
+    if not (fixture.version and was_captured_with_list(fixture)):
         return
-    try:
-        served = list(Reading(fixture.source, read_text(fixture.path)).families)
-    except (Failure, OSError):
-        return  # The fixture's own checks say so.
+    module, path = fixture.module, declared_path(fixture.module.root, fixture.version)
     try:
         if stored := stored_list(fixture):
             proven(stored, fixture, served)
-    except Failure as error:
-        remedy = f"Restore it from version control. {_COST}\n{capture_again(fixture)}"
-        yield Problem("declared", "error", f"the list for {fixture.id} is not used: {error}", remedy)
+    except (Failure, OSError) as error:
+        with suppress(Failure, OSError):  # A file that is damaged as a whole has one finding of its own.
+            lists_in(path)
+            cause = f"the list for {fixture.id} is not used: {error}"
+            remedy = f"Restore it from version control. {_COST}\n{capture_again(fixture)}"
+            yield Finding("declared", "error", cause, remedy, module.name, module.relative(path))

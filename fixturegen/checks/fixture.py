@@ -10,6 +10,7 @@ from fixturegen.catalog.records import check_record
 from fixturegen.catalog.scrape import ParsedScrape, ScrapeFacts
 from fixturegen.checks.content import Examined, examine, format_problem, is_wrong
 from fixturegen.checks.coverage import check_mapping
+from fixturegen.checks.declared import check_list
 from fixturegen.checks.golden import REGENERATE, check_golden
 from fixturegen.checks.layout import misnamed
 from fixturegen.errors import explain
@@ -64,7 +65,8 @@ def check_fixture(
     goldens = _check_goldens(fixture, examined, wrong=is_wrong(problems), regenerate=regenerate)
     if notes.parses_all and (parsed := parsed_if_readable(ScrapeFacts(fixture, examined.reading))):
         notes.parsed[fixture.path] = parsed
-    return combined([Outcome(located(module, fixture.path, *problems)), goldens])
+    of_list = check_list(fixture, examined.reading.families)
+    return combined([Outcome([*located(module, fixture.path, *problems), *of_list]), goldens])
 
 
 def _identity_error(problems: list[Problem]) -> Problem | None:
@@ -72,7 +74,7 @@ def _identity_error(problems: list[Problem]) -> Problem | None:
     errors = [problem for problem in problems if (problem.check, problem.severity) == ("identity", "error")]
     if not errors:
         return None
-    return Problem("identity", "error", " Also, ".join(error.cause for error in errors), errors[0].remedy)
+    return Problem("identity", "error", "\nAlso, ".join(error.cause for error in errors), errors[0].remedy)
 
 
 def _check_goldens(fixture: Fixture, examined: Examined, *, wrong: bool, regenerate: bool) -> Outcome:

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct, field, structs
 
 from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.scrape import ScrapeFacts
 from fixturegen.checks.declared import check_declared
 from fixturegen.checks.definition import check_definition
 from fixturegen.checks.fixture import Notes, check_fixture, located
@@ -26,6 +27,7 @@ from fixturegen.formats.text import FormatError
 from fixturegen.render.digest import Digest
 from fixturegen.render.docs import generated_files, stale_docs
 from fixturegen.root import store
+from fixturegen.root.declared import declared_path
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.provenance import provenance_path, record_of
 from fixturegen.root.root import Root
@@ -50,7 +52,7 @@ def module_tasks(module: Module, notes: Notes | None = None) -> Iterator[Task]:
     for fixture in fixtures:
         others = [golden.path for golden in fixture.goldens]
         if fixture.version and module.layout.keeps_provenance:
-            others.append(provenance_path(module.root, fixture.version))
+            others += [place(module.root, fixture.version) for place in (provenance_path, declared_path)]
         check = partial(
             check_fixture, fixture, sources[fixture.source.name], notes, is_first=fixture is fixtures[0]
         )
@@ -183,13 +185,22 @@ def _check_orphan(fixture: Fixture, golden: Path, regenerate: bool) -> Outcome:
     )
 
 
+def _stale_docs(module: Module, digests: Mapping[Path, Digest]) -> dict[Path, bytes]:
+    """None counts while a fixture fails `identity`, as the docs would be made from the wrong file."""
+    stale = stale_docs(module, digests)
+    faults = (
+        fault for fixture in module.fixtures() if fixture.version for fault in ScrapeFacts(fixture).faults
+    )
+    return {} if stale and any(fault.check == "identity" for fault in faults) else stale
+
+
 def check_docs(module: Module, regenerate: bool, digests: Mapping[Path, Digest] = {}) -> Outcome:
     try:
         if regenerate:
             with store.writing(module.root):
-                store.commit(module.root, stale := stale_docs(module, digests))
+                store.commit(module.root, stale := _stale_docs(module, digests))
             return Outcome([], [module.relative(path) for path in stale])
-        stale = stale_docs(module, digests)
+        stale = _stale_docs(module, digests)
     except FormatError as error:
         return Outcome(located(module, module.folder / "README.md", Problem("docs", "error", str(error), "")))
     problems = {

@@ -102,12 +102,20 @@ def _refuse_a_cut_scrape(arrival: Arrival, origin: Origin) -> None:
         for name in absent_families(metricset, fixture.version, families)
         if name in removed
     }
-    stored = list(Reading(fixture.source, decode(arrival.replaced)).families) if lost else []
-    ends = {*takewhile(removed.__contains__, stored), *takewhile(removed.__contains__, reversed(stored))}
-    if cut := sorted(lost & ends):
+    if not lost:
+        return
+    if fixture.source.reply_format.is_series:  # It can be cut only between two replies.
+        is_cut = len(arrival.reading.counters.snapshots) == 1
+        cut = sorted(filter(fixture.source.reply_format.computed_from, lost)) if is_cut else []
+        cause = "It holds one reply, and a rate needs two: save several in one file, some seconds apart."
+    else:
+        stored = list(Reading(fixture.source, decode(arrival.replaced)).families)
+        ends = {*takewhile(removed.__contains__, stored), *takewhile(removed.__contains__, reversed(stored))}
+        cut, cause = sorted(lost & ends), "Was it cut short?"
+    if cut:
         raise Failure(
-            f"{origin.name} lacks {', '.join(cut[:5])}, which the stored {fixture.id} has. "
-            "Was it cut short?\nNothing was stored. To replace that file all the same: "
+            f"{origin.name} lacks {', '.join(cut[:5])}, which the stored {fixture.id} has. {cause}\n"
+            "Nothing was stored. To replace that file all the same: "
             f"fixturegen retire {fixture.version} --module {fixture.module.name}"
         )
 

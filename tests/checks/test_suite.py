@@ -186,3 +186,14 @@ def test_under_github_actions_findings_become_annotations(root, monkeypatch):
         f"::error file=my root $x/{SCHEDULER}/metrics.1%2C2.expected,title=orphan::there is no"
     )
     assert "%0A" in line
+
+
+@pytest.mark.parametrize("arguments", [[], ["--data"]])
+def test_a_file_that_fails_identity_gets_that_one_finding_and_nothing_is_made_from_it(tmp_path, arguments):
+    fixturegen("init", "1.33", "1.34", "--module=scheduler", root=tmp_path)
+    shutil.copy(frozen("kubelet", "metrics.1.25"), tmp_path / SCHEDULER / "metrics.1.33")
+    before = files_in(tmp_path)
+    (finding,) = findings(tmp_path, *arguments)
+    assert (finding["check"], finding["file"]) == ("identity", f"{SCHEDULER}/metrics.1.33")
+    assert "this is a scrape of kubelet" in finding["cause"]
+    assert files_in(tmp_path) == before

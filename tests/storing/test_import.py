@@ -4,6 +4,7 @@ import subprocess
 import pytest
 import yaml
 
+from fixturegen.formats.text import json_values
 from tests.support import SCHEDULER, files_in, findings, fixturegen, frozen, messages, put, without_family
 
 
@@ -184,3 +185,27 @@ def test_a_scrape_that_lies_beside_the_ordinary_one_is_recorded_in_place(root):
     assert "replaced" not in result.out
     assert (root / SCHEDULER / "metrics.1.34").read_bytes() == ordinary
     assert findings(root) == []
+
+
+def test_an_untyped_family_is_blamed_on_the_scrape_and_the_advice_is_to_import_again(root, tmp_path):
+    text = without_family(frozen("scheduler", "metrics.1.34").read_text(), "# TYPE scheduler_pending_pods ")
+    result = fixturegen("import", "scheduler", put(tmp_path / "scrape", text), root=root)
+    assert result.code == 1
+    assert "type: untyped" not in result.out
+    assert "fixturegen capture" not in result.out
+    (message,) = messages(root, "coverage")
+    assert message.endswith("import it: fixturegen import scheduler FILE --version 1.34")
+
+
+def test_one_summary_lacks_the_rates_for_that_reason_and_no_other(tmp_path):
+    root, series = tmp_path / "root", frozen("kubelet", "summary.1.34")
+    one = put(tmp_path / "one", json.dumps(next(json_values(series.read_text()))))
+    fixturegen("import", "kubelet", frozen("kubelet", "summary.1.33"), "--version=1.33", root=root)
+    assert "a rate needs two" in fixturegen("import", "kubelet", one, "--version=1.34", root=root).out
+    compared = fixturegen("diff", "1.33", "1.34", "--format=json", root=root)
+    assert [verdict["verdict"] for verdict in compared.json["verdicts"]] == ["holds"]
+    assert "binary" not in str(compared.json["verdicts"])
+    fixturegen("import", "kubelet", series, "--version=1.34", root=root)
+    refused = fixturegen("import", "kubelet", one, "--version=1.34", root=root)
+    assert refused.code == 2
+    assert "a rate needs two" in refused.err

@@ -200,3 +200,12 @@ def test_a_wrong_module_or_place_writes_nothing(root, beats, tmp_path, place, op
     assert result.code == 2
     assert cause in result.err
     assert files_in(tmp_path) == before
+
+
+def test_a_released_root_can_trade_a_version_for_the_shipped_one(released):
+    assert "Left out 1.34 of cadvisor" in fixturegen("init", "--module=cadvisor", root=released).out
+    assert fixturegen("retire", "1.34", root=released).code == 0
+    assert fixturegen("init", "1.34", root=released).code == 0
+    assert files_in(released / "modules/cadvisor")["_meta/test/metrics.1.34"]
+    assert (released / "_meta/declared/1.34.json").exists()
+    assert {finding["check"] for finding in errors_in(released)} <= {"coverage"}
