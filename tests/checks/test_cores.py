@@ -1,14 +1,14 @@
-"""A root gives the same result on any number of cores, and each raw file is read once."""
+"""A root gives the same result on any number of cores, and each raw file is parsed once."""
 
 import os
 import shutil
 import threading
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
 from fixturegen.formats import parallel
+from fixturegen.formats.exposition import Scrape
 from tests.support import SCHEDULER, edit, files_in, fixturegen
 
 
@@ -49,30 +49,24 @@ def test_three_cores_print_and_write_what_one_does(released, tmp_path, monkeypat
     assert files_in(copy) == files_in(released)
 
 
-def reads_of(arguments, root, tmp_path, monkeypatch):
-    read_bytes, log = Path.read_bytes, tmp_path / "log"
-
-    def logged(path):
-        with log.open("a") as file:
-            print(path.name, file=file)
-        return read_bytes(path)
-
-    monkeypatch.setattr(Path, "read_bytes", logged)
-    assert fixturegen(*arguments, root=root).code == 0
-    return Counter(log.read_text().split())
-
-
 @pytest.mark.parametrize("cores", [1, 2])
-def test_verify_reads_each_raw_file_once(root, tmp_path, monkeypatch, forks, cores):
+@pytest.mark.parametrize(
+    ("command", "times"),
+    # The report comes back to the newest file, for the lines that map a new family.
+    [(["verify"], [1, 1]), (["report", "--output=report.html"], [1, 2])],
+)
+def test_a_raw_file_is_parsed_once(root, tmp_path, monkeypatch, forks, cores, command, times):
     use_cores(monkeypatch, cores)
-    reads = reads_of(["verify"], root, tmp_path, monkeypatch)
-    assert [reads["metrics.1.33"], reads["metrics.1.34"]] == [1, 1]
+    monkeypatch.chdir(tmp_path)
+    names = {path.read_text(): path.name for path in (root / SCHEDULER).glob("metrics.1.3?")}
+    parse, log = Scrape.__init__, tmp_path / "log"
 
+    def logged(scrape, text):
+        with log.open("a") as file:  # Another core has a memory of its own.
+            print(names.get(text), file=file)
+        parse(scrape, text)
 
-@pytest.mark.parametrize("cores", [1, 2])
-def test_the_report_reads_a_file_again_only_to_cut_out_what_the_newest_version_deprecates(
-    root, tmp_path, monkeypatch, forks, cores
-):
-    use_cores(monkeypatch, cores)
-    reads = reads_of(["report", f"--output={tmp_path}/report.html"], root, tmp_path, monkeypatch)
-    assert [reads["metrics.1.33"], reads["metrics.1.34"]] == [1, 2]
+    monkeypatch.setattr(Scrape, "__init__", logged)
+    assert fixturegen(*command, root=root).code == 0
+    parsed = Counter(log.read_text().split())
+    assert [parsed["metrics.1.33"], parsed["metrics.1.34"]] == times

@@ -138,7 +138,7 @@ def test_a_program_is_filed_under_its_own_version_and_never_under_kubernetes(tmp
         == 0
     )
     for versions in (("1.34", "1.35"), ("v3.4.16", "3.5.1"), ("previous", "1.35")):
-        assert fixturegen("diff", *versions, root=tmp_path).out.startswith("x v3.4.16 to v3.5.1: no change\n")
+        assert fixturegen("diff", *versions, root=tmp_path).out.startswith("holds x (v3.4.16 to v3.5.1)")
 
 
 def test_a_clone_with_autocrlf_verifies_though_the_project_had_its_own_attributes(tmp_path):
@@ -163,7 +163,7 @@ def test_an_import_that_replaces_a_version_says_what_is_lost(root, tmp_path):
     text = frozen("scheduler", "metrics.1.34").read_text()
     patched = put(tmp_path / "patched", without_family(text, "scheduler_pending_pods"))
     result = fixturegen("import", "scheduler", patched, root=root)
-    verdicts = result.out.partition("against the files that were replaced")[2]
+    verdicts = result.out.partition("the files that were replaced")[2]
     assert result.code == 1
     assert "scheduling.pending.pods.count" in verdicts
     assert "holds" not in verdicts
@@ -173,7 +173,7 @@ def test_an_import_that_replaces_a_version_says_what_is_lost(root, tmp_path):
 def test_an_import_that_replaces_a_version_with_its_like_holds(root):
     result = fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.34", "8947a73"), root=root)
     assert result.code == 0
-    assert "holds" in result.out.partition("against the files that were replaced")[2]
+    assert "holds" in result.out.partition("the files that were replaced")[2]
 
 
 def test_a_scrape_that_lies_beside_the_ordinary_one_is_recorded_in_place(root):
@@ -199,7 +199,7 @@ def test_an_untyped_family_is_blamed_on_the_scrape_and_the_advice_is_to_import_a
 
 def test_one_summary_lacks_the_rates_for_that_reason_and_no_other(tmp_path):
     root, series = tmp_path / "root", frozen("kubelet", "summary.1.34")
-    one = put(tmp_path / "one", json.dumps(next(json_values(series.read_text()))))
+    one = put(tmp_path / "one", json.dumps(list(json_values(series.read_text()))[-1]))
     fixturegen("import", "kubelet", frozen("kubelet", "summary.1.33"), "--version=1.33", root=root)
     assert "a rate needs two" in fixturegen("import", "kubelet", one, "--version=1.34", root=root).out
     compared = fixturegen("diff", "1.33", "1.34", "--format=json", root=root)
