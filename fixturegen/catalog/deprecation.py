@@ -31,13 +31,11 @@ class Deprecation(Struct, frozen=True):
     since: str | None  # As the text has it.
     hidden_from: str | None = None  # By Kubernetes' policy, which covers only its own families.
     replacement: str | None = None
+    is_dated: bool = True  # If the text names no version, `since` is only the oldest fixture that says so.
 
     def __str__(self) -> str:
-        parts = [
-            f"deprecated in {self.since.removesuffix('.0') if self.hidden_from else self.since}"
-            if self.since
-            else "deprecated"
-        ]
+        since = self.since.removesuffix(".0") if self.since and self.hidden_from else self.since
+        parts = [f"deprecated {'in' if self.is_dated else 'by'} {since}" if since else "deprecated"]
         parts += [f"hidden from {self.hidden_from}"] if self.hidden_from else []
         parts += [f"replaced by {self.replacement}"] if self.replacement else []
         return ", ".join(parts)
@@ -64,7 +62,7 @@ def deprecation_of(shape: Shape, first_seen: Version | None, *, in_kubernetes: b
     if in_kubernetes and shape.stability and (start := reported_version(since or "")):
         hidden = str(_first_to_hide(start, shape.stability))
     names = (match[1] for match in _REPLACEMENT.finditer(shape.help) if match[1] != shape.name)
-    return Deprecation(since, hidden, next(names, None))
+    return Deprecation(since, hidden, next(names, None), is_dated=names_a_version(shape))
 
 
 def _first_to_hide(deprecated: Version, stability: str) -> Version:

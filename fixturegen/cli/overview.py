@@ -13,11 +13,13 @@ from fixturegen.checks.suite import run_all
 from fixturegen.collectors.definition import collectors_in
 from fixturegen.consumers import Judge
 from fixturegen.errors import Failure, explain
+from fixturegen.queries.query import Query
 from fixturegen.queries.readers import readers
-from fixturegen.render.overview import Overview
+from fixturegen.render.overview import KUBERNETES, Overview
 from fixturegen.root.module import Module
 from fixturegen.root.root import Root
 from fixturegen.root.versions import all_kubernetes_versions
+from fixturegen.verdicts.model import Place
 from fixturegen.version import Version
 
 Result = TypeVar("Result")
@@ -32,17 +34,19 @@ def overview_of(root: Root, names: Sequence[str]) -> Overview:
     sources = [source for module in modules for source in catalog.sources(module)]
     catalog.parse_all((source.at(version) for source in sources for version in source.fixtures), notes.parsed)
     series = _series(modules)
-    newest = {module: versions[-1] for module in modules if (versions := module.versions())}
+    ends = dict.fromkeys(version for versions in series.values() for version in versions[1:] or versions)
     pairs = dict.fromkeys(pair for versions in series.values() for pair in combinations(versions, 2))
     return Overview(
-        title=root.path.name,
+        catalog=catalog,
         modules=modules,
         sources=sources,
         series=series,
         judgements={pair: _or_why_not(root, partial(judge.between, modules, *pair)) for pair in pairs},
-        forecast=_or_why_not(root, partial(judge.forecast, newest)),
+        forecasts={
+            end: _or_why_not(root, partial(judge.forecast, dict.fromkeys(modules, end))) for end in ends
+        },
         queries={
-            family: list(dict.fromkeys(f"{found.query.name} ({found.query.place})" for found in reading))
+            family: list(dict.fromkeys(_place(found.query) for found in reading))
             for family, reading in readers(catalog).items()
         },
         collectors=_collectors(root),
@@ -53,12 +57,16 @@ def overview_of(root: Root, names: Sequence[str]) -> Overview:
 
 def _series(modules: Sequence[Module]) -> dict[str, list[Version]]:
     series = {
-        "Kubernetes": sorted({version for module in modules for version in all_kubernetes_versions(module)})
+        KUBERNETES: sorted({version for module in modules for version in all_kubernetes_versions(module)})
     }
     series |= {
         module.name: [version for version in module.versions() if version.is_own] for module in modules
     }
-    return {name: versions for name, versions in series.items() if len(versions) > 1}
+    return {name: versions for name, versions in series.items() if versions}
+
+
+def _place(query: Query) -> Place:
+    return Place(query.kind, query.name, query.file, query.line)
 
 
 def _or_why_not(root: Root, work: Callable[[], Result]) -> Result | str:

@@ -2,23 +2,25 @@
 
 from msgspec import Struct
 
-from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.catalog import Catalog, SourceCatalog
 from fixturegen.findings import Finding, Skipped
 from fixturegen.root.module import Module
-from fixturegen.verdicts.model import Judgement, Verdict
+from fixturegen.verdicts.model import Judgement, Place, Verdict
 from fixturegen.version import Version
+
+KUBERNETES = "Kubernetes"
 
 
 class Overview(Struct, frozen=True, kw_only=True):
-    title: str
+    """A text in place of a result says why there is none."""
+
+    catalog: Catalog
     modules: list[Module]
     sources: list[SourceCatalog]
-    series: dict[
-        str, list[Version]
-    ]  # The versions that can be compared: Kubernetes', and each program's own.
-    judgements: dict[tuple[Version, Version], Judgement | str]  # A text says why `diff` gives up.
-    forecast: list[Verdict] | str
-    queries: dict[tuple[str, str, str], list[str]]  # Those that read a module's source's family.
+    series: dict[str, list[Version]]  # The versions of Kubernetes, and those of each add-on by its module.
+    judgements: dict[tuple[Version, Version], Judgement | str]
+    forecasts: dict[Version, list[Verdict] | str]
+    queries: dict[tuple[str, str, str], list[Place]]  # Those that read a module's source's family.
     collectors: dict[str, list[str]]  # Those that each module is replayed to.
     findings: list[Finding]
     skipped: list[Skipped]

@@ -1,7 +1,7 @@
 """One HTML page that needs no other file. It carries its data as JSON, and its script draws the views."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import msgspec
 from markupsafe import Markup
@@ -9,36 +9,30 @@ from markupsafe import Markup
 from fixturegen.errors import Failure
 from fixturegen.findings import Finding, summary_line
 from fixturegen.render.environment import render
-from fixturegen.render.families import source_data
+from fixturegen.render.families import Sources
 from fixturegen.render.overview import Overview
+from fixturegen.render.pool import Pool
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import record_of
-from fixturegen.verdicts.model import Judgement, Verdict
-
-
-class _Pool:
-    """Many pairs of versions have the same verdicts and the same advice. Each is stored once."""
-
-    def __init__(self) -> None:
-        self._indexes: dict[bytes, int] = {}
-
-    def index(self, item: object) -> int:
-        return self._indexes.setdefault(msgspec.json.encode(item), len(self._indexes))
-
-    @property
-    def items(self) -> list[msgspec.Raw]:
-        return list(map(msgspec.Raw, self._indexes))
+from fixturegen.verdicts.edit import joined
+from fixturegen.verdicts.model import Advice, Judgement, Loss, Verdict
+from fixturegen.version import Version
 
 
 def report_page(overview: Overview) -> str:
-    pool = _Pool()
+    pool, sources = Pool(), Sources(overview)
     fixtures = [fixture for module in overview.modules for fixture in module.fixtures()]
     data = {
         "series": {name: list(map(str, versions)) for name, versions in overview.series.items()},
-        "pairs": {f"{old} {new}": _pair(found, pool) for (old, new), found in overview.judgements.items()},
+        "pairs": {
+            f"{old} {new}": _pair(found, (old, new), pool)
+            for (old, new), found in overview.judgements.items()
+        },
+        "forecasts": {str(version): _forecast(overview, version, pool) for version in overview.forecasts},
         "pool": pool.items,
-        "forecast": list(_forecast(overview.forecast)),
-        "sources": [source_data(source, overview) for source in overview.sources if source.fixtures],
+        "sources": [sources.data_of(source) for source in overview.sources if source.fixtures],
+        "answers": sources.answers.items,
+        "values": sources.values.items,
         "summary": summary_line(len(fixtures), overview.findings, skipped=len(overview.skipped)),
         "findings": _grouped(overview.findings),
         "skipped": overview.skipped,
@@ -46,41 +40,66 @@ def report_page(overview: Overview) -> str:
     }
     # Inside a script element, only `<` can end the text or start a comment.
     text = msgspec.json.encode(data).decode().replace("<", "\\u003c")
-    return render("report.html", title=overview.title, data=Markup(text))
+    return render("report.html", title=overview.catalog.root.path.name, data=Markup(text))
 
 
-def _pair(judgement: Judgement | str, pool: _Pool) -> dict[str, object]:
+def _pair(judgement: Judgement | str, versions: tuple[Version, Version], pool: Pool) -> dict[str, object]:
     if isinstance(judgement, str):
         return {"failure": judgement}
     return {
-        "verdicts": [pool.index(_verdict(verdict)) for verdict in judgement.verdicts],
+        "verdicts": [pool.index(_verdict(found, versions, judgement.advice)) for found in judgement.verdicts],
         "advice": list(map(pool.index, judgement.advice)),
         "notCompared": judgement.not_compared,
+        "lacking": judgement.lacking,
     }
 
 
-def _verdict(verdict: Verdict) -> dict[str, object]:
+def _verdict(
+    verdict: Verdict, versions: tuple[Version, Version], advice: Sequence[Advice]
+) -> dict[str, object]:
+    """Its versions are given only where they are not the chosen ones, as an add-on's are not."""
+    lost = {loss.family for loss in verdict.losses if loss.is_open and verdict.kind == "metricset"}
+    mends = (item for item in advice if item.mends and item.mends in lost and item.module in verdict.modules)
     return {
         "consumer": verdict.consumer,
         "kind": verdict.kind,
         "verdict": verdict.result,
-        "versions": verdict.versions if verdict.new.is_own else "",
-        "statements": [verdict.reason],
+        "versions": "" if (verdict.old, verdict.new) == versions else verdict.versions,
         "modules": verdict.modules,
-        "families": list(dict.fromkeys(loss.family for loss in verdict.worst_first if loss.family)),
-        "edits": [loss.accept for loss in verdict.worst_first if loss.accept],
+        "obstacle": verdict.obstacle,
+        "losses": list(map(_loss, verdict.worst_first)),
+        "notes": verdict.notes,
+        "dead": [_loss(loss) | {"sentences": loss.sentences[1:]} for loss in verdict.dead],
+        "mends": joined(edit for item in mends for edit in item.edits),
+        "edits": joined(loss.accept for loss in verdict.worst_first if loss.accept),
     }
 
 
-def _forecast(verdicts: list[Verdict] | str) -> Iterator[dict[str, object]]:
-    if isinstance(verdicts, str):
-        yield {"consumer": "Every consumer", "kind": "", "losses": [], "obstacle": verdicts}
-        return
-    for verdict in verdicts:
-        if verdict.losses or verdict.obstacle:
-            losses = [{"family": loss.family, "fields": loss.fields} for loss in verdict.losses]
-            about = {"consumer": verdict.consumer, "kind": verdict.kind, "modules": verdict.modules}
-            yield about | {"losses": losses, "obstacle": verdict.obstacle}
+def _loss(loss: Loss) -> dict[str, object]:
+    return {
+        key: getattr(loss, key) for key in ("sentences", "proof", "fields", "family", "successor", "places")
+    }
+
+
+def _forecast(overview: Overview, version: Version, pool: Pool) -> dict[str, object]:
+    if isinstance(verdicts := overview.forecasts[version], str):
+        return {"failure": verdicts}
+    tried = [facts for source in overview.sources if (facts := source.standing_for(version))]
+    others = {source.module.name for source in overview.sources if source.fixtures and not version.is_own}
+    return {
+        "verdicts": [
+            pool.index(_verdict(found, (version, version), []))
+            for found in verdicts
+            if found.result != "holds"
+        ],
+        "deprecated": [
+            (facts.source.module.name, facts.source.source.name, str(facts.version), family, str(ending))
+            for facts in tried
+            if not facts.faults
+            for family, ending in sorted(facts.deprecations.items())
+        ],
+        "notTried": sorted(others - {facts.source.module.name for facts in tried}),
+    }
 
 
 def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:

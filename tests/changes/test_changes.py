@@ -197,7 +197,7 @@ def test_a_source_that_only_one_version_has_is_named(released):
     [
         (
             "[STABLE] [DEPRECATED, consider using new_one instead] Objects.",
-            "deprecated in 1.34, hidden from 1.37, replaced by new_one",
+            "deprecated by 1.34, hidden from 1.37, replaced by new_one",
         ),
         ("[STABLE] (Deprecated since 1.29.0) Latency.", "deprecated in 1.29, hidden from 1.30"),
         (
@@ -206,7 +206,7 @@ def test_a_source_that_only_one_version_has_is_named(released):
         ),
         (
             "[ALPHA] Size. Deprecated: replaced by b_c",
-            "deprecated in 1.34, hidden from 1.35, replaced by b_c",
+            "deprecated by 1.34, hidden from 1.35, replaced by b_c",
         ),
         ("[STABLE] (Deprecated since 1.33.0) Size.", "deprecated in 1.33, hidden from 1.34"),
         ("[ALPHA] (Deprecated since 1.35.0) Size.", "deprecated in 1.35, hidden from 1.35"),
