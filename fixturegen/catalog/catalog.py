@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.prebuilt import write_prebuilt
 from fixturegen.catalog.scrape import ParsedScrape, ScrapeFacts
 from fixturegen.errors import Failure
 from fixturegen.formats.parallel import size_of, spread
@@ -116,3 +117,13 @@ def parsed_if_readable(facts: ScrapeFacts) -> ParsedScrape | None:
     with suppress(Failure, OSError):
         return facts.parse_all()
     return None
+
+
+def prebuild(folder: Path) -> None:
+    """Write what each sound scrape of the package shows. The wheel's build calls this."""
+    catalog = Catalog(Root(BUILTIN))
+    sources = (source for module in catalog.root.select() for source in catalog.sources(module))
+    for source in (source for source in sources if not source.source.reply_format.is_json):
+        for facts in (facts for facts in map(ScrapeFacts, source.fixtures.values()) if not facts.faults):
+            families = {name: facts.facts(name) for name in facts.types}
+            write_prebuilt(folder, facts.fixture, facts.types, facts.served, families)

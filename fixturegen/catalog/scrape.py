@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 
+import msgspec
 from msgspec import Struct
 
 from fixturegen.catalog.identity import capture_again, check_identity
+from fixturegen.catalog.prebuilt import Prebuilt, prebuilt_for
 from fixturegen.catalog.records import check_record
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import Finding, Problem
@@ -42,7 +44,7 @@ class ScrapeFacts:
     def __init__(self, fixture: Fixture, reading: Reading | None = None) -> None:
         """Pass a reading of what is not on the disk, as of a file that is about to be stored."""
         self.fixture = fixture
-        self._reading = reading
+        self._reading, self._is_on_disk = reading, reading is None
         self._parsed: ParsedScrape | None = None
         self._facts: dict[str, FamilyFacts] = {}
         self._fields: dict[str, Fields] = {}
@@ -56,10 +58,16 @@ class ScrapeFacts:
         return self._reading
 
     @cached_property
+    def _prebuilt(self) -> Prebuilt | None:
+        return prebuilt_for(self.fixture) if self._is_on_disk else None
+
+    @cached_property
     def faults(self) -> list[Finding]:
         """Why this file is no evidence: it cannot be read, is not what its name says, or was edited."""
         if self._parsed:
             return self._parsed.faults
+        if self._prebuilt:
+            return []
         fixture, remedy = self.fixture, capture_again(self.fixture)
         try:
             problems = [
@@ -76,6 +84,8 @@ class ScrapeFacts:
         """The type of each family that the file names, even with no sample."""
         if self._parsed:
             return {name: found.shape.type for name, found in self._parsed.families.items()}
+        if self._prebuilt:
+            return self._prebuilt.types
         families = self.reading.families
         if isinstance(families, Scrape):
             return families.types
@@ -86,33 +96,40 @@ class ScrapeFacts:
         """The families that have a sample."""
         if self._parsed:
             return frozenset(name for name, found in self._parsed.families.items() if not found.shape.empty)
-        return self.reading.with_samples()
+        return self._prebuilt.served if self._prebuilt else self.reading.with_samples()
 
     def shape(self, family: str) -> Shape | None:
         """This is cheaper than `facts`."""
         if family not in self.types:
             return None
+        if (family in self._facts or self._prebuilt) and (found := self.facts(family)):
+            return found.shape
         with naming(self.fixture.path):
-            return self._facts[family].shape if family in self._facts else self.reading.shape(family)
+            return self.reading.shape(family)
 
     def facts(self, family: str) -> FamilyFacts | None:
         if family not in self.types:
             return None
         if family not in self._facts:
-            series: list[Series] = []
-            with naming(self.fixture.path), suppress(RepeatedSeries):  # Its shape can still be read.
-                series = self.reading.families[family].series
-            shape = self.shape(family)
-            assert shape
-            self._facts[family] = _facts_of(shape, series)
+            self._facts[family] = self._read_facts(family)
         return self._facts[family]
+
+    def _read_facts(self, family: str) -> FamilyFacts:
+        if self._prebuilt:
+            return msgspec.msgpack.decode(self._prebuilt.families[family], type=FamilyFacts)
+        series: list[Series] = []
+        with naming(self.fixture.path), suppress(RepeatedSeries):  # Its shape can still be read.
+            series = self.reading.families[family].series
+        shape = self.shape(family)
+        assert shape
+        return _facts_of(shape, series)
 
     def values_of(self, family: str, label: str) -> set[str]:
         return found.values_of(label) if (found := self.facts(family)) else set()
 
     def family_with(self, label: str, value: str) -> str | None:
         """Return any family in which the label has that value."""
-        if self._parsed:
+        if self._parsed or self._prebuilt:
             if label not in self._by_value:
                 found = reversed(self._parsed.families.items())
                 self._by_value[label] = {

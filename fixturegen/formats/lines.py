@@ -8,10 +8,9 @@ other line whole.
 import re
 import sys
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import TextIO, cast
-
-from prometheus_client.parser import parse_labels, text_fd_to_metric_families
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import Any
 
 Labels = tuple[tuple[str, str], ...]
 # A line's position, name, labels, `le` label, value, and timestamp in seconds.
@@ -45,10 +44,10 @@ def samples(text: str, start: int, end: int) -> Iterator[Sample]:
             if name and labels is not None:
                 yield line.start(), name, labels, bound, float(value), float(stamp) / 1000 if stamp else None
                 continue
-            (metric,) = text_fd_to_metric_families(cast(TextIO, [line[0]]))
+            (metric,) = _parser().text_fd_to_metric_families([line[0]])
             (sample,) = metric.samples
             bound = sample.labels.pop("le", None)
-            moment = cast(float | None, sample.timestamp)
+            moment = sample.timestamp
             yield line.start(), sample.name, tuple(sample.labels.items()), bound, float(sample.value), moment
         except (ValueError, IndexError, OverflowError):
             raise BadLine(line.start()) from None
@@ -75,5 +74,11 @@ def plain_labels(inside: str) -> Labels | None:
 def _label(text: str) -> tuple[str, str]:
     if not _ONE_LABEL.fullmatch(text):
         raise ValueError(text)  # On some such text, parse_labels never returns.
-    ((name, value),) = parse_labels(text + '"').items()
+    ((name, value),) = _parser().parse_labels(text + '"').items()
     return sys.intern(name), value  # A family's series then share one copy of the name.
+
+
+@cache
+def _parser() -> Any:
+    """Its package imports an HTTP server, which takes long, and some commands parse no line."""
+    return import_module("prometheus_client.parser")

@@ -1,0 +1,52 @@
+"""The facts of the shipped fixtures, which the wheel's build works out so that no command has to.
+
+A checkout has none, and neither has a user's root. Their raw files are parsed as they are needed.
+"""
+
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+from msgspec import Raw, Struct
+
+from fixturegen.mapping.builtin import BUILTIN
+from fixturegen.root.module import Fixture
+
+FOLDER = "_meta/prebuilt"
+
+
+class Prebuilt(Struct, frozen=True):
+    """What a sound raw file shows."""
+
+    checksum: int  # Of that file. It guards against accidents, as the package's own code could be edited too.
+    types: dict[str, str]
+    served: frozenset[str]
+    families: dict[str, Raw]  # The FamilyFacts of each, decoded when they are asked for.
+
+
+def prebuilt_for(fixture: Fixture) -> Prebuilt | None:
+    """Return them if the package has them, and the raw file is as it was then."""
+    if fixture.module.root != BUILTIN or not (path := BUILTIN / _place(fixture)).exists():
+        return None
+    prebuilt = msgspec.msgpack.decode(path.read_bytes(), type=Prebuilt)
+    return prebuilt if prebuilt.checksum == zlib.crc32(fixture.path.read_bytes()) else None
+
+
+def write_prebuilt(
+    folder: Path,
+    fixture: Fixture,
+    types: Mapping[str, str],
+    served: frozenset[str],
+    families: Mapping[str, object],
+) -> None:
+    """Write them below a folder that stands for the package's root."""
+    encode = msgspec.msgpack.Encoder(order="deterministic").encode
+    encoded = {name: Raw(encode(facts)) for name, facts in families.items()}
+    prebuilt = Prebuilt(zlib.crc32(fixture.path.read_bytes()), dict(types), served, encoded)
+    (path := folder / _place(fixture)).parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(encode(prebuilt))
+
+
+def _place(fixture: Fixture) -> str:
+    return f"{FOLDER}/{fixture.module.name}/{fixture.path.name}"
