@@ -12,7 +12,7 @@ from fixturegen.catalog.scrape import ParsedScrape, ScrapeFacts
 from fixturegen.errors import Failure
 from fixturegen.formats.parallel import size_of, spread
 from fixturegen.mapping.builtin import BUILTIN, builtin_modules
-from fixturegen.mapping.definition import load_definition, load_shared
+from fixturegen.mapping.definition import load_definition, load_shared, write_loaded
 from fixturegen.mapping.reading import Reading
 from fixturegen.root.declared import Declared
 from fixturegen.root.module import Fixture, Module
@@ -120,10 +120,11 @@ def parsed_if_readable(facts: ScrapeFacts) -> ParsedScrape | None:
 
 
 def prebuild(folder: Path) -> None:
-    """Write what each sound scrape of the package shows. The wheel's build calls this."""
+    """Write the package's definitions, and what each of its sound scrapes shows."""
     catalog = Catalog(Root(BUILTIN))
     sources = (source for module in catalog.root.select() for source in catalog.sources(module))
     for source in (source for source in sources if not source.source.reply_format.is_json):
         for facts in (facts for facts in map(ScrapeFacts, source.fixtures.values()) if not facts.faults):
             families = {name: facts.facts(name) for name in facts.types}
             write_prebuilt(folder, facts.fixture, facts.types, facts.served, families)
+    write_loaded(folder)

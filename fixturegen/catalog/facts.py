@@ -45,7 +45,9 @@ class SourceFacts(ScrapeFacts):
         """Every family that the program defines, if this capture has a list that proved itself."""
         if not self.fixture.stands_for_version:
             return None
-        return self.source.in_hand.get(self.fixture.id) or declared_for(self.fixture, self.types)
+        if in_hand := self.source.in_hand.get(self.fixture.id):
+            return in_hand
+        return self._prebuilt.declared if self._prebuilt else declared_for(self.fixture, self.types)
 
     @cached_property
     def declared_in_package(self) -> Declared | None:

@@ -10,10 +10,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Raw, Struct
 
-from fixturegen.mapping.builtin import BUILTIN
+from fixturegen.mapping.builtin import BUILTIN, PREBUILT
+from fixturegen.root.declared import Declared, declared_for
 from fixturegen.root.module import Fixture
-
-FOLDER = "_meta/prebuilt"
 
 
 class Prebuilt(Struct, frozen=True):
@@ -22,6 +21,7 @@ class Prebuilt(Struct, frozen=True):
     checksum: int  # Of that file. It guards against accidents, as the package's own code could be edited too.
     types: dict[str, str]
     served: frozenset[str]
+    declared: Declared | None
     families: dict[str, Raw]  # The FamilyFacts of each, decoded when they are asked for.
 
 
@@ -43,10 +43,12 @@ def write_prebuilt(
     """Write them below a folder that stands for the package's root."""
     encode = msgspec.msgpack.Encoder(order="deterministic").encode
     encoded = {name: Raw(encode(facts)) for name, facts in families.items()}
-    prebuilt = Prebuilt(zlib.crc32(fixture.path.read_bytes()), dict(types), served, encoded)
+    prebuilt = Prebuilt(
+        zlib.crc32(fixture.path.read_bytes()), dict(types), served, declared_for(fixture, types), encoded
+    )
     (path := folder / _place(fixture)).parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(encode(prebuilt))
 
 
 def _place(fixture: Fixture) -> str:
-    return f"{FOLDER}/{fixture.module.name}/{fixture.path.name}"
+    return f"{PREBUILT}/{fixture.module.name}/{fixture.path.name}"

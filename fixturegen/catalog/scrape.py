@@ -131,9 +131,9 @@ class ScrapeFacts:
         """Return any family in which the label has that value."""
         if self._parsed or self._prebuilt:
             if label not in self._by_value:
-                found = reversed(self._parsed.families.items())
+                last_first = reversed(list(self.types))
                 self._by_value[label] = {
-                    text: name for name, facts in found for text in facts.values_of(label)
+                    text: name for name in last_first for text in self.values_of(name, label)
                 }
             return self._by_value[label].get(value)
         names: Iterable[str] = self.types

@@ -11,6 +11,7 @@ _PACKAGE = Path(__file__).parent.parent
 
 # A wheel has copies inside the package. In a checkout, the repository's own files are the built-in ones.
 BUILTIN = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE.parent
+PREBUILT = "_meta/prebuilt"  # Below that: what the build of a wheel has parsed. A checkout has none.
 
 
 @cache

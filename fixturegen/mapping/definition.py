@@ -1,16 +1,17 @@
 """Loading a module.yml: what it takes from shared.yml, and the rules that span several keys."""
 
+import pickle
 import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from fixturegen.formats.document import MAX_YAML_BYTES, Document, Keys
 from fixturegen.formats.text import naming, read_bytes
-from fixturegen.mapping.builtin import BUILTIN
+from fixturegen.mapping.builtin import BUILTIN, PREBUILT
 from fixturegen.mapping.metricset import Definition, Metricset, default_namespace
 from fixturegen.mapping.schema import (
     NAME_PATTERN,
@@ -25,9 +26,14 @@ from fixturegen.mapping.schema import (
 
 _Mistakes = Iterator[tuple[Keys, str]]
 _PARTS = ("bucket", "percentile", "count", "sum")
-# By the module's name and the content of both files. So an edit is never missed, and a root's copy of a
-# built-in module is parsed only once.
-_LOADED: dict[tuple[str, bytes, bytes], Definition] = {}
+_PICKLE = f"{PREBUILT}/definitions.pickle"
+
+
+class _Loaded(Struct):
+    """By the files' content. So an edit is never missed, and a copy of a built-in module is not parsed."""
+
+    definitions: dict[tuple[str, bytes, bytes], Definition] = {}
+    shared: dict[bytes, SharedFile] = {}
 
 
 def load_definition(path: Path, modules: Path | None = None) -> Definition:
@@ -35,9 +41,9 @@ def load_definition(path: Path, modules: Path | None = None) -> Definition:
     modules = modules or path.parent.parent
     with naming(path):
         key = path.parent.name, read_bytes(path, MAX_YAML_BYTES), shared_path(modules).read_bytes()
-    if key not in _LOADED:
-        _LOADED[key] = _load_definition(path, modules)
-    return _LOADED[key]
+    if key not in (definitions := _loaded().definitions):
+        definitions[key] = _load_definition(path, modules)
+    return definitions[key]
 
 
 def _load_definition(path: Path, modules: Path) -> Definition:
@@ -92,13 +98,19 @@ def shared_path(modules: Path) -> Path:
 
 def load_shared(modules: Path) -> SharedFile:
     path = shared_path(modules)
-    return _shared(path, path.read_bytes())
+    if (content := path.read_bytes()) not in (shared := _loaded().shared):
+        shared[content] = Document(path, SharedFile).checked()
+    return shared[content]
 
 
-@lru_cache(maxsize=4)
-def _shared(path: Path, content: bytes) -> SharedFile:
-    """Every module reads it. The content is in the cache's key, so an edit is never missed."""
-    return Document(path, SharedFile).checked()
+def write_loaded(folder: Path) -> None:
+    """Write all that was loaded below a folder that stands for the package's root, in a wheel."""
+    (folder / _PICKLE).write_bytes(pickle.dumps(_loaded(), protocol=5))
+
+
+@cache
+def _loaded() -> _Loaded:
+    return pickle.loads(path.read_bytes()) if (path := BUILTIN / _PICKLE).exists() else _Loaded()
 
 
 def _metricsets(module: str, source_name: str, source: MappedSourceSpec) -> Iterator[Metricset]:
