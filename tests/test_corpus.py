@@ -8,7 +8,7 @@ import shutil
 import pytest
 import yaml
 
-from tests.support import fields_of, files_in, findings, fixturegen, messages, put, run_pytest
+from tests.support import fields_of, files_in, findings, fixturegen, frozen, messages, put, run_pytest
 
 
 def as_set(golden):
@@ -370,3 +370,15 @@ def test_a_label_inside_a_histograms_field_joins_its_parts(shared, tmp_path):
         fixturegen("events", "shop", shared / "cases/scrape-label-inside.txt", root=tmp_path).out
     )
     assert events == [{"wait": {"rank": "gold", "bucket": {"1": 1, "+Inf": 3}, "count": 3, "sum": 7}}]
+
+
+def test_a_diff_of_beats_is_short_and_loses_no_break(corpus):
+    """The corpus has no 1.33, so captures of ours stand in for it."""
+    for name in ("apiserver", "controllermanager", "scheduler"):
+        shutil.copy(frozen(name, "metrics.1.33", "26b7be3"), corpus / name / "_meta/test")
+    text = fixturegen("diff", "1.33", "1.36", root=corpus).out
+    verdicts = fixturegen("diff", "1.33", "1.36", "--format=json", root=corpus).json["verdicts"]
+    losses = [loss for verdict in verdicts for loss in verdict["losses"] if loss["accept"]]
+    assert "watch.events.kind" in [field for loss in losses for field in loss["fields"]]
+    assert all(loss["why"] in text and loss["accept"]["lines"] in text for loss in losses)
+    assert len(text.splitlines()) <= 40

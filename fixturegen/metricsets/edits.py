@@ -65,7 +65,9 @@ def _go_labels(source: SourceCatalog, metricset: Metricset, labels: Mapping[str,
         f"{json.dumps(label)}: @.KeyLabel({json.dumps(spec.field or label)}),"
         for label, spec in labels.items()
     )
-    return [_go_edit(source, metricset, "Labels", line) for line in lines]
+    edits = (_go_edit(source, metricset, "Labels", line) for line in lines)
+    # Go refuses a repeated key, and two families may need the same label.
+    return [structs.replace(edit, place=f"{edit.place}, unless it is there") for edit in edits]
 
 
 @lru_cache(maxsize=64)  # That parses the whole package.

@@ -149,17 +149,18 @@ class _EntryLosses:
                 fields = fields or set(self._spec.fields)
             is_declared = self._foresees and label in {*self._old_spec.labels} - {*self._spec.labels}
             is_foreseen = is_declared or bool(mapped and not mapped.exists_in(self._new.version))
-            heir = fields and self._new.label_successor(self._family, label, self._old)
             what = f"{'lost' if answer.presence == 'absent' else 'does not show'} the label {label}"
-            self._add(
-                f"{{{label}}}",
-                fields,
-                what,
-                answer,
-                "labels",
-                is_foreseen,
-                f"the label {heir}" if heir else None,
-            )
+            heir = self._label_heir(label) if fields else None
+            self._add(f"{{{label}}}", fields, what, answer, "labels", is_foreseen, heir)
+
+    def _label_heir(self, label: str) -> str | None:
+        heir = self._new.label_successor(self._family, label, self._old)
+        field = (
+            f" (the field {self._metricset.label_field(heir)})"
+            if heir and heir in self._metricset.labels
+            else ""
+        )
+        return heir and f"the label {heir}{field}"
 
     def _needing(self, label: str) -> set[str]:
         """Return the fields that the old family would not give without that label."""

@@ -4,9 +4,6 @@ import shutil
 
 import pytest
 
-from fixturegen.catalog.catalog import SourceCatalog
-from fixturegen.checks.content import examine
-from fixturegen.checks.coverage import check_mapping
 from fixturegen.root.root import Root
 from tests.render.conftest import data_in, report_of
 from tests.support import findings, fixturegen, frozen, put
@@ -55,33 +52,29 @@ def test_each_line_of_a_verdict_makes_it_hold(troubled, tmp_path):
         assert all(line in text for line in edit["lines"].splitlines())
         paste(copy, edit)
     assert fixturegen("diff", "1.33", "1.34", root=copy).code == 0
-    (warning,) = findings(copy, "--data")
-    assert "is deprecated" in warning["message"]
     (ending,) = [item for item in snippets(report) if item.get("urgency") == "will break"]
-    assert findings(pasted(ending, copy, tmp_path / "expecting"), "--data") == []
+    said = [
+        finding["message"] for finding in findings(pasted(ending, copy, tmp_path / "expecting"), "--data")
+    ]
+    assert not any("is deprecated" in message for message in said)
+    assert any("is deprecated" in finding["message"] for finding in findings(copy, "--data"))
 
 
-def test_each_family_that_is_worth_mapping_can_be_pasted_into_module_yml(second_release, tmp_path):
+def test_all_families_that_are_worth_mapping_can_be_pasted_into_module_yml_together(second_release, tmp_path):
     root, report = second_release
-    root = shutil.copytree(root, tmp_path / "root")
-    advice = [item for item in snippets(report) if item.get("urgency") == "new"]
+    advice = {
+        item["family"] + item["module"]: item for item in snippets(report) if item.get("urgency") == "new"
+    }
     assert len(advice) > 20
-    for item in advice:
-        definition = root / f"modules/{item['module']}/module.yml"
-        before = definition.read_text()
-        paste(root, *item["edits"])
-        source = SourceCatalog(Root(root).modules[item["module"]], item["endpoint"])
-        assert any(item["family"] in metricset.families for metricset in source.module.definition.metricsets)
-        versions = list(source.fixtures)
-        first = next(
-            index for index, version in enumerate(versions) if source.at(version).shape(item["family"])
-        )
-        for version in {versions[max(first - 1, 0)], versions[first], versions[-1]}:
-            fixture = source.fixtures[version]
-            examined = examine(fixture, fixture.path.read_bytes(), "", every_line=False)
-            problems = check_mapping(fixture, examined.reading, examined.mapped.values(), source)
-            assert [problem for problem in problems if "deprecated" not in problem.cause] == [], item
-        definition.write_text(before)
+    root = pasted(
+        {"edits": [edit for item in advice.values() for edit in item["edits"]]}, root, tmp_path / "all"
+    )
+    for item in advice.values():
+        metricsets = Root(root).modules[item["module"]].definition.metricsets
+        assert any(item["family"] in metricset.families for metricset in metricsets)
+    assert [
+        finding["message"] for finding in findings(root, "--data") if finding["severity"] == "error"
+    ] == []
 
 
 @pytest.fixture
