@@ -11,6 +11,7 @@ from fixturegen.catalog.catalog import Catalog, SourceCatalog
 from fixturegen.catalog.facts import SourceFacts
 from fixturegen.errors import Failure
 from fixturegen.mapping.builtin import BUILTIN
+from fixturegen.root.declared import Declared
 from fixturegen.root.root import Root
 from fixturegen.version import Version
 
@@ -50,6 +51,12 @@ class Names:
             self._owners[key] = self._having(name, named) or self._likely(name, jobs, named)
         return self._owners[key]
 
+    def title(self, source: SourceCatalog) -> str:
+        """Return its module's name, and its own too if the root has the module without it."""
+        module = source.module.name
+        has_module = any(own.module.name == module for own in self._shipped)
+        return f"{module} {source.source.name}" if has_module and source in self.from_package else module
+
     def is_known(self, name: str) -> bool:
         return name in self.series
 
@@ -58,7 +65,9 @@ class Names:
 
     def is_a_librarys(self, name: str) -> bool:
         """Whether programs that we know nothing of may serve it too."""
-        programs = {source.source.component for source in self.owners(name)}
+        family = self.series.get(name)
+        having = [source for source in self.sources if family in self._families[source]]
+        programs = {source.source.component for source in having or self.owners(name)}
         is_marked = any(name.startswith(self._prefixes[source]) for source in self.sources)
         return not is_marked and (len(programs) > 1 or is_common(name))
 
@@ -98,7 +107,7 @@ class Names:
         served = {pair for types in self._served.values() for pair in types}
         typed = {family for family, _ in served}
         declared = {family for families in self._declared.values() for family in families}
-        idle = ((family, "histogram") for family in declared - typed)
+        idle = ((family, "histogram") for family in declared - typed if not family.endswith("_total"))
         suffixed = {
             family + suffix: family for family, kind in (*idle, *served) for suffix in SUFFIXES.get(kind, ())
         }
@@ -108,11 +117,12 @@ class Names:
         """Kubernetes' programs define many of each other's families, so the best claim counts."""
         if (family := self.series.get(name) or self.series.get(without_suffix(name))) is None:
             return []
-        serving = [source for source in self.sources if family in self._families[source]]
-        defining = [source for source in self.sources if family in self._declared[source]]
-        found = [source for source in serving if source in named] or serving
-        found = found or [source for source in defining if source in named] or defining
+        for tier in (self._families, self._registered, self._declared):
+            if found := [source for source in self.sources if family in tier[source]]:
+                break
         for is_better in (
+            lambda source: source in named,
+            lambda source: source not in self.from_package,
             lambda source: name.startswith(self._prefixes[source]),
             lambda source: _subsystem(name) in self._subsystems[source],
         ):
@@ -139,9 +149,14 @@ class Names:
         return next((facts.version for facts in having), None)
 
     def _versions(self, source: SourceCatalog) -> list[SourceFacts]:
-        """A source with no fixture that can be trusted must still be known by its names."""
-        twin = self._shipped.get(source) or source
-        versions = source.sound or [*twin.sound, *map(source.at, source.fixtures)]
+        """The package knows names that a root's versions lack. A damaged file may still give some."""
+        twin, versions = self._shipped.get(source), source.sound or list(map(source.at, source.fixtures))
+        trusted = {facts.version for facts in source.sound}
+        versions = (
+            [*versions, *(twin.at(each) for each in twin.fixtures if each not in trusted)]
+            if twin
+            else versions
+        )
         return [*versions, *(facts for facts in self._replaced if facts.source is source)]
 
     @cached_property
@@ -158,20 +173,32 @@ class Names:
         return {source: {family for family, _ in types} for source, types in self._served.items()}
 
     @cached_property
-    def _declared(self) -> dict[SourceCatalog, set[str]]:
-        lists = {
-            source: [
-                facts.declared or facts.declared_in_package or {}
-                for facts in self._versions(source)
-                if not facts.faults
-            ]
-            for source in self.sources
+    def _lists(self) -> dict[SourceCatalog, list[Declared]]:
+        versions = {
+            source: [facts for facts in self._versions(source) if not facts.faults] for source in self.sources
         }
-        return {source: set().union(*found) for source, found in lists.items()}
+        return {
+            source: [facts.declared or facts.declared_in_package or {} for facts in found]
+            for source, found in versions.items()
+        }
+
+    @cached_property
+    def _declared(self) -> dict[SourceCatalog, set[str]]:
+        return {source: set().union(*lists) for source, lists in self._lists.items()}
+
+    @cached_property
+    def _registered(self) -> dict[SourceCatalog, set[str]]:
+        return {
+            source: {family for declared in lists for family, entry in declared.items() if entry.registered}
+            for source, lists in self._lists.items()
+        }
 
     @cached_property
     def _subsystems(self) -> dict[SourceCatalog, set[str]]:
-        return {source: set(map(_subsystem, families)) for source, families in self._families.items()}
+        return {
+            source: set(map(_subsystem, families | self._registered[source]))
+            for source, families in self._families.items()
+        }
 
 
 def is_job_of(source: SourceCatalog, job: str) -> bool:

@@ -64,9 +64,12 @@ class Cluster:
         found = []
         for source in sources:
             found.append(self._in_source(source, selector))
-            if state_of(found[-1]) == "holds":
+            if all(cause.code == "deprecated" for cause in found[-1]):
                 return found[-1]
-        if self._is_another_programs(selector, sources, best := min(found, key=_rank)):
+        # A source that never showed a value does not make up for one that has lost it.
+        lost = [causes for causes in found if any(each.was_served and each.need != name for each in causes)]
+        best = min(lost or found, key=lambda causes: _rank(causes, name))
+        if state_of(best) != "holds" and self._is_another_programs(selector, sources, best):
             reason = f"{name} comes with a library, and seems to be another program's."
             return (Cause("outside", "another_program", name, reason),)
         return best
@@ -238,9 +241,13 @@ def _describe(mismatch: Mismatch) -> tuple[str, str]:
     )
 
 
-def _rank(causes: Causes) -> tuple[int, int, int]:
-    """Of several ways to meet a need, the one with the lowest rank counts."""
-    return BEST_FIRST.index(state_of(causes)), -any(cause.was_served for cause in causes), len(causes)
+def _rank(causes: Causes, name: str | None = None) -> tuple[int, ...]:
+    """Of several ways to meet a need, the lowest rank counts. It is better to have the name, at least."""
+    lacks_name, was_served = (
+        any(each.need == name for each in causes),
+        any(each.was_served for each in causes),
+    )
+    return BEST_FIRST.index(state_of(causes)), lacks_name, not was_served, len(causes)
 
 
 def _may_be_gone(cause: Cause) -> bool:

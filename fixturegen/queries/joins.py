@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Literal
 
 import promql_parser as promql
@@ -51,7 +52,7 @@ class LabelFlow:
         first, second = (
             {
                 frozenset(label for label in labels if label in matching.key and not self._is_scrapers(label))
-                for labels in {frozenset(dict(series)) for series in side}
+                for labels in _label_names(side)
             }
             for side in (many, one)
         )
@@ -122,7 +123,7 @@ def _aggregated(expr: promql.AggregateExpr, vector: Vector) -> Vector:
     grouping = trees.grouping_of(expr)
     if str(expr.op) not in trees.PICKS_SERIES:
         made = {expr.param.val: ANY} if isinstance(expr.param, promql.StringLiteral) else {}
-        return frozenset(_with(_only(series, grouping), made) for series in vector)
+        return frozenset(_with(series, made) for series in _grouped(vector, grouping))
     if getattr(expr.param, "val", None) != 1:
         return vector
     return frozenset({_only(series, grouping): series for series in sorted(vector, key=sorted)}.values())
@@ -154,6 +155,18 @@ def _replaced(series: Series, made: str, replacement: str, source: str, pattern:
     return _with(series, {made: text})
 
 
+# Many queries may read one recorded name that has many series, so these three keep their results.
+@lru_cache(maxsize=256)
+def _label_names(vector: Vector) -> set[frozenset[str]]:
+    return {frozenset(dict(series)) for series in vector}
+
+
+@lru_cache(maxsize=256)
+def _grouped(vector: Vector, kept: Kept) -> Vector:
+    return frozenset(_only(series, kept) for series in vector)
+
+
+@lru_cache(maxsize=256)
 def _telling_apart(vector: Vector, key: Kept) -> tuple[str, ...]:
     """Return the labels in which series differ that have the same key."""
     counts = Counter(_only(series, key) for series in vector)

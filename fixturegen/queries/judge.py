@@ -10,7 +10,6 @@ from fixturegen.catalog.names import Names
 from fixturegen.changes.model import Upgrade
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import plural, some
-from fixturegen.queries.cluster import Clusters
 from fixturegen.queries.definition import QuerySet, query_sets_in
 from fixturegen.queries.outcomes import causes_of, upgraded
 from fixturegen.queries.query import Query
@@ -77,7 +76,7 @@ def _verdict(query_set: QuerySet, upgrade: Upgrade, blank: Verdict) -> Verdict |
     ]
     if not (obstacles or moved or (upgrade.comparisons and not read)):
         return None
-    notes = [*_endings(noted), *_sources_named(read, sides, query_set.clusters)]
+    notes = [*_endings(noted), *_sources_named(read, sides, inquiry.names)]
     if outside:
         notes.append(
             f"Of {plural(len(inquiry.queries), 'query', 'queries')}, {outside} read other exporters."
@@ -146,15 +145,15 @@ def _endings(noted: Found) -> Iterator[str]:
 
 
 def _sources_named(
-    read: list[SourceCatalog], sides: dict[SourceCatalog, tuple[Standing, Standing]], clusters: Clusters
+    read: list[SourceCatalog], sides: dict[SourceCatalog, tuple[Standing, Standing]], names: Names
 ) -> Iterator[str]:
     add_ons = {
-        f"{source.module.name} "
+        f"{names.title(source)} "
         + " to ".join(dict.fromkeys(str(side.facts.version) for side in sides[source] if side.facts))
         for source in read
         if source.source.version and sides[source][1].facts
     }
     if add_ons:
         yield f"It is judged on {', '.join(sorted(add_ons))}."
-    if shipped := {source.module.name for source in read if source in clusters.inquiry.names.from_package}:
+    if shipped := {names.title(source) for source in read if source in names.from_package}:
         yield f"The root lacks {', '.join(sorted(shipped))}, so fixturegen's own fixtures answered."

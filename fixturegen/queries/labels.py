@@ -102,6 +102,8 @@ def _wanted_values(lookup: Lookup, matcher: Matcher) -> Iterator[Cause]:
     values, answers = facts.values_of(family, label), _unserved_values(lookup, matcher)
     is_met = matcher.matches("") or any(map(matcher.matches, values))
     may_be_met = is_met or any(answer.presence != "absent" for answer in answers.values())
+    if not is_met and not matcher.literals:
+        yield lookup.cause("holds", "value_not_shown", matcher, f"{family} has no {matcher} in the fixture.")
     for value, answer in answers.items():
         single = Matcher(label, "=", value)
         fact, was_served = f"{family} has no {single}.", bool(answer.last_seen)

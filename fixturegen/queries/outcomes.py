@@ -32,7 +32,9 @@ def outcome(cluster: Cluster, need: Need, causes: Sequence[Cause]) -> Outcome:
     state = state_of(causes)
     add_ons = (source for source, _ in cluster.inquiry.reads(need) if source.source.version)
     versions = {
-        source.module.name: facts.version for source in add_ons if (facts := cluster.standings[source].facts)
+        cluster.inquiry.names.title(source): facts.version
+        for source in add_ons
+        if (facts := cluster.standings[source].facts)
     }
     return Outcome(
         state,

@@ -61,13 +61,15 @@ def judge_queries(
         newest=max(version for version in captured if not version.is_own),
         uncaptured=sorted(set(versions) - captured),
         add_ons={
-            source.module.name: list(
+            names.title(source): list(
                 dict.fromkeys(facts.version for each in deciding if (facts := each.standings[source].facts))
             )
             for source in names.sources
             if source in read and source.source.version and source.fixtures
         },
-        from_package=sorted({source.module.name for source in names.from_package if root and source in read}),
+        from_package=sorted(
+            {names.title(source) for source in names.from_package if root and source in read}
+        ),
         scraper_labels=sorted(label for label, is_scrapers in inquiry.guessed_labels.items() if is_scrapers),
         queries=judged,
         faults=list(dict.fromkeys(cause.reason for cause in causes if cause.code == "unsound")),

@@ -23,7 +23,7 @@ from fixturegen.queries.trees import Kept, all_but, bare
 from fixturegen.queries.variables import ANY
 
 MAX_DEPTH = 128  # Of an expression, with the recording rules that it reads.
-MAX_FOLLOWED = 20_000  # How often one query may be followed into a recorded name.
+MAX_FOLLOWED = 200_000  # How often all queries together are followed into a rule, with other labels.
 
 Asked = frozenset[Matcher]
 _NO_LABEL: Asked = frozenset()
@@ -44,12 +44,12 @@ class Tracer:
         """Return its needs. One that cannot be read needs the names in its text."""
         if query.kind == "mention" and re.fullmatch(r"[\w:]+", query.expr):
             return Selector(query.expr)
-        self._following, self._count, self._depth = [], 0, 0
+        self._following, self._depth = [], 0
         try:
             asked = _having(query.printed, "prints") | {_EVERY_LABEL}
             return group("all", *(self._of(tree, asked) for tree in parse(query)))
         except Unreadable as error:
-            self._following, self._count, self._depth = [], 0, 0
+            self._following, self._depth = [], 0
             unreadable = Cause("unknown", "unreadable", "", str(error))
             try:
                 return Group("all", (unreadable, *self._named_in(query)))
@@ -76,9 +76,10 @@ class Tracer:
 
     def _descend(self) -> None:
         self._depth += 1
-        if self._depth > MAX_DEPTH or self._count > MAX_FOLLOWED:
-            limit = f"{MAX_DEPTH} levels" if self._depth > MAX_DEPTH else f"{MAX_FOLLOWED} rules"
-            raise Unreadable(f"With the recording rules that it reads, it is past the limit of {limit}.")
+        if self._depth > MAX_DEPTH:
+            raise Unreadable(
+                f"With the recording rules that it reads, it is past the limit of {MAX_DEPTH} levels."
+            )
 
     def _selector(self, expr: promql.VectorSelector, asked: Asked) -> Need:
         matchers = trees.matchers_of(expr)
@@ -114,7 +115,9 @@ class Tracer:
         if key in self._following:  # A rule that reads its own last value needs nothing more for that.
             self._cycle_start = min(self._cycle_start, self._following.index(key))
             return NOTHING
-        outer_start, self._cycle_start, self._count = self._cycle_start, place + 1, self._count + 1
+        if self._count > MAX_FOLLOWED:
+            raise Unreadable(f"The queries read recording rules more than the limit of {MAX_FOLLOWED} times.")
+        outer_start, self._cycle_start = self._cycle_start, place + 1
         self._following.append(key)
         parts = [self._rule(rule, asked) for rule in self._recorded.matching(name, asked)]
         self._following.pop()
@@ -131,6 +134,7 @@ class Tracer:
         return need
 
     def _rule(self, rule: Query, asked: Asked) -> Need:
+        self._count += 1
         try:
             tree = parse(rule)[0]
         except Unreadable:

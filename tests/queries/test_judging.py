@@ -118,6 +118,16 @@ def test_the_package_answers_for_a_module_that_the_root_lacks(root):
     assert (result.code, result.json["from_package"]) == (1, ["apiserver"])
 
 
+def test_the_package_does_not_answer_for_a_family_that_the_root_has(root):
+    (root / "modules/scheduler").rename(root / "modules/box")
+    shutil.rmtree(root / "_meta/captures")
+    edit(root / "modules/box/module.yml", "component: kube-scheduler", "component: box")
+    path = root / "modules/box/_meta/test/metrics.1.34"
+    path.write_text(without_family(path.read_text(), KEPT))
+    with_alerts(root, KEPT)
+    assert [found.result for found in judged_in(root, (1, 33), (1, 34))] == ["unknown"]
+
+
 def test_a_set_that_reads_only_what_was_not_compared_gets_no_verdict(root):
     with_alerts(root, "etcd_server_has_leader")
     assert judged_in(root, (1, 33), (1, 34)) == []

@@ -324,6 +324,16 @@ def test_a_change_that_no_release_has_made_yet(tmp_path, old, new, expr, state):
     assert [on(version, expr, folder=tmp_path)["state"] for version in ("1.33", "1.34")] == ["holds", state]
 
 
+def test_a_source_that_never_had_a_value_does_not_make_up_for_one_that_lost_it(tmp_path):
+    expr = 'leader_election_master_status{name="kube-scheduler"}'
+    for module in ("scheduler", "controllermanager"):
+        shutil.copytree(released() / "modules" / module, tmp_path / "modules" / module)
+    shutil.copy(released() / "modules/shared.yml", tmp_path / "modules")
+    path = tmp_path / "modules/scheduler/_meta/test/metrics.1.34"
+    path.write_text(path.read_text().replace('name="kube-scheduler"', 'name="kube-scheduler-main"'))
+    assert [on(each, expr, folder=tmp_path)["state"] for each in ("1.33", "1.34")] == ["holds", "breaks"]
+
+
 def test_a_source_with_no_fixture_of_the_version_is_unknown():
     found = on("1.29", "apiserver_request_total")
     assert (found["state"], found["codes"]) == ("unknown", ["no_fixture"])

@@ -63,6 +63,16 @@ def test_an_add_on_is_judged_on_its_newest_fixture_or_the_one_that_is_chosen():
     assert chosen["sources"] == {"kube-state-metrics": "v2.14.0"}
 
 
+def test_a_source_that_the_root_lacks_is_named_with_its_own_version():
+    found = results(found_in(rule_file("kube_pod_info", "kube_state_metrics_list_total")))
+    assert found.from_package == ["kube-state-metrics telemetry"]
+    assert found.add_ons["kube-state-metrics"] == [Version(2, 15, 0)] != found.add_ons[found.from_package[0]]
+
+
+def test_a_name_that_went_before_the_roots_oldest_fixture_is_still_ours():
+    assert on("1.34", "etcd_db_total_size_in_bytes")["state"] == "breaks"
+
+
 def test_an_add_on_has_upgrades_of_its_own():
     found = results(
         found_in(rule_file("kube_pod_info", GONE)), add_ons=["kube-state-metrics=v2.14.0..v2.15.0"]
