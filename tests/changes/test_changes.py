@@ -226,4 +226,4 @@ def test_a_deprecation_is_read_however_it_is_worded(text, said):
 def test_a_deprecation_that_names_no_version_dates_from_the_first_fixture_that_has_it(history):
     text = GAUGE.replace("[ALPHA]", "[STABLE] [DEPRECATED]")
     said = messages(history(GAUGE.replace("ALPHA", "STABLE"), text, text), "coverage")
-    assert ["deprecated in 1.34, hidden from 1.37" in message for message in said] == [True, True]
+    assert ["deprecated by 1.34, hidden from 1.37" in message for message in said] == [True, True]

@@ -42,9 +42,9 @@ function stepStrip(from, to) {
   return steps.length > 1 && el("ul", {class: "strip", "aria-label": "From each version to the next"}, steps.map(([old, next]) => {
     const pair = data.pairs[`${old} ${next}`];
     const worst = pair.failure ? "unknown" : pooled(pair.verdicts)[0]?.verdict;
-    const inPart = worst === "holds" && pair.notCompared.length ? ", as far as compared" : "";
-    const link = {href: address("verdicts", {from: old, to: next}), class: worst, "aria-current": old === from && next === to && "true"};
-    return el("li", null, el("a", link, `${named(old)} to ${next}`, el("br"), worst ? `${SIGNS[worst]} ${worst}${inPart}` : "not compared"));
+    const step = `${named(old)} to ${next}${!worst ? ", not compared" : worst === "holds" && pair.notCompared.length ? ", in part" : ""}`;
+    const link = {href: address("verdicts", {from: old, to: next}), class: worst, "aria-label": worst && `${worst}: ${step}`};
+    return el("li", null, el("a", {...link, "aria-current": old === from && next === to && "true"}, worst && `${SIGNS[worst]} `, step));
   }));
 }
 
@@ -66,7 +66,7 @@ function verdictCard(verdict, mark, from) {
 
 /** Its sentences, in which a family's name is a link, and then all that it kills. */
 function lossPart(loss, modules) {
-  const linked = sentence => sentence.split(/([\w:]+(?:\.\w+)*)/).map(
+  const linked = sentence => sentence.split(/(\w+(?:[.:]\w+)*)/).map(
     word => word === loss.family || word === loss.successor ? linkIn(modules, word) : word);
   const isNamed = name => loss.sentences.some(sentence => sentence.includes(name));
   const isCut = !loss.fields.every(field => isNamed(field) || loss.places.some(place => place.name === field));
