@@ -11,6 +11,7 @@ from fixturegen.collectors.definition import Collector
 from fixturegen.collectors.output import golden_bytes, without_ignored
 from fixturegen.collectors.placeholders import near_misses
 from fixturegen.collectors.running import Collected, Replayed, collect_each
+from fixturegen.collectors.trials import remember
 from fixturegen.errors import Failure
 from fixturegen.findings import Finding, Outcome, Problem
 from fixturegen.formats.text import MAX_BYTES
@@ -40,6 +41,7 @@ class Runs:
             results = collect_each(self.collector, list(replays.values()))
             for replayed, result in zip(replays.values(), results, strict=True):
                 self._ready[replayed.version] = list(replayed.fixtures), result
+                remember(self.collector, replayed, result)
         return self._ready.pop(version)
 
     def _replayed(self, version: Version) -> Replayed:

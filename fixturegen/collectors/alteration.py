@@ -1,63 +1,65 @@
 """One change of a new version, in a form that can be made to the old version's reply."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
-from fixturegen.changes.model import Change, ChangeKind
+from fixturegen.catalog.answer import Answer
+from fixturegen.changes.model import ChangeKind
+from fixturegen.collectors.extremes import Extremes, Part
 from fixturegen.verdicts.model import LossProof
 
 # A `gain` only adds to the reply, and `version` is the reply's own word for its version. Either may change
-# numbers in a collector's output, and add to it. After a `loss`, all of the output must still be there.
-Effect = Literal["gain", "loss", "version"]
+# numbers in a collector's output, and add to it. After a `loss`, or another `order`, all of it must be there.
+Effect = Literal["gain", "order", "loss", "version"]
+
+IN_BOTH = Answer("absent", "in_both", "Both fixtures serve it, and show this.")
 
 
 class Respelling(Struct, frozen=True):
     """Output that has the new word where it had the old has only passed the change on."""
 
-    label: str  # Empty if the word is no label's value.
+    label: str  # Empty if the word may stand anywhere.
     old: str
     new: str
 
 
 class Alteration(Struct, frozen=True, kw_only=True, eq=False):
-    name: str  # As `accept` in collector.yml has it.
+    name: str  # As an accept line has it.
     family: str
-    what: str  # What happened, to follow the family's name.
+    what: str  # What happened. After the family's name, it makes a sentence.
     apply: Callable[[Any], None]  # It changes the `Alterable`'s working copy in place.
     kind: ChangeKind | None = None  # That of the change which `diff` lists for it.
     effect: Effect = "loss"
-    proof: LossProof = "confirmed"
-    evidence: str = ""
-    successor: str | None = None  # The family that surely takes this one's place.
+    answer: Answer = IN_BOTH
+    is_accepted: bool = False
+    successor: str | None = None
+    parts: Sequence[Part] = ()  # The series that it touches.
+    only_reshapes: bool = False  # Their numbers stay, under other labels.
     respellings: Sequence[Respelling] = ()
     label: str | None = None  # The one that it takes away, or takes a value from.
     new_labels: Mapping[str, frozenset[str]] = {}  # With the values that it gives them.
 
     @property
-    def why(self) -> str:
-        return f"{self.family}: {self.what}. {self.evidence}".rstrip()
+    def proof(self) -> LossProof:
+        return "accepted" if self.is_accepted else self.answer.proof
+
+    @property
+    def is_open(self) -> bool:
+        return self.proof in ("confirmed", "unproven")
 
 
 class Alterable(Protocol):
     """The old reply of one source, with the ways in which the new one differs."""
 
     alterations: list[Alteration]
+    families: Collection[str]  # Those of the old version.
+    idle: Collection[str]  # Those among them that have a series only while it has extreme values.
 
-    def reply(
-        self, made: Sequence[Alteration], *, zeros_raised: bool, strangers: Sequence[str] = ()
-    ) -> bytes:
-        """With `zeros_raised`, what the new version takes away is 1 where it was 0. A collector that prints 0
-        for what it cannot find would otherwise print the same with it and without.
-
-        `strangers` are the names of gauges to add, each with the value 0, if the format has room for any.
-        """
+    def reply(self, made: Sequence[Alteration], extremes: Extremes | None, fetch: int, decoys: bool) -> bytes:
+        """`fetch` counts from 0. `decoys` adds gauges that no collector can know, if the format has room."""
 
 
-def proven_by(change: Change | None) -> dict[str, Any]:
-    """The `proof`, the `evidence` and the `kind` of an alteration."""
-    if change is None:
-        return {"proof": "unproven", "evidence": "The fixtures cannot show whether that is by chance."}
-    answer = change.answer
-    return {"proof": answer.proof, "evidence": answer.evidence, "kind": change.change}
+def removal(answer: Answer) -> str:
+    return "is removed" if answer.presence == "absent" else "has no sample"

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct, structs
 
+from fixturegen.collectors.extremes import Extremes, Part
 from fixturegen.formats.exposition import Scrape
 from fixturegen.formats.lines import BadLine, samples
 from fixturegen.formats.text import FormatError, excerpt
 
 Labels = dict[str, str]
+
+DISTRIBUTIONS = {"histogram", "summary"}
+POINTS = ("le", "quantile")
 
 _HEADER = re.compile(r'\s*#\s*(HELP|TYPE|UNIT)\s+"?([^\s"]+)"?\s*(.*)')
 _NAME = re.compile(r'\s*(?:\{\s*"([^"]+)"|([^\s{]+))')
@@ -23,12 +27,21 @@ class Line(Struct, frozen=True):
     labels: Labels  # With `le` and `quantile`, as they are spelled.
     value: str
     timestamp: str = ""
+    is_extreme: bool = False
 
     def with_labels(self, labels: Labels) -> "Line":
         return structs.replace(self, labels=labels)
 
     def with_value(self, value: str) -> "Line":
         return structs.replace(self, value=value)
+
+    def values_of(self, labels: Iterable[str]) -> tuple[str, ...]:
+        return tuple(self.labels.get(label, "") for label in labels)
+
+    @property
+    def role(self) -> tuple[str, ...]:
+        """Which line of its series it is."""
+        return self.suffix, *self.values_of(POINTS)
 
     @property
     def identity(self) -> tuple[str, frozenset[tuple[str, str]]]:
@@ -67,6 +80,17 @@ class Block:
         copy.lines = self.lines if lines is None else list(lines)
         return copy
 
+    def with_extremes(self, extremes: Extremes, part: Part, fetch: int) -> "Block":
+        def extreme(line: Line) -> Line:
+            role = "count" if line.labels.get("le") == "+Inf" else line.suffix[1:]
+            number = extremes.number(part, float(line.value), fetch, role)
+            return structs.replace(line, value=str(number), is_extreme=True)
+
+        return self.changed(
+            extreme(line) if line.labels.get(part.label) == part.value and not line.is_extreme else line
+            for line in self.lines
+        )
+
     def text(self) -> str:
         if self.raw:
             return "".join(f"{line}\n" for line in self.raw)
@@ -92,12 +116,13 @@ class Block:
         text = _EXEMPLAR.sub("", text)
         value, *timestamp = text.rpartition("}")[2].split() if "}" in text else text.split()[1:]
         named = dict(labels) if bound is None else dict(labels, le=bound)
-        return Line(name[len(self.name) :], named, value, *timestamp[:1])
+        return Line(name[len(self.name) :], named, value, "".join(timestamp[:1]))
 
 
 Blocks = dict[str, Block]  # By the name that each has in the old scrape.
 
 
+@lru_cache(maxsize=32)  # A report compares each scrape with every other.
 def blocks_of(text: str) -> dict[str, Block]:
     families = Scrape(text)
     blocks = {name: Block(name) for name in families}

@@ -1,58 +1,71 @@
-"""How a family that both scrapes serve differs between them, as alterations of the old one."""
+"""How a family that both versions have differs between them, as alterations of the old one."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
-from difflib import SequenceMatcher
-from typing import Any, Protocol
+from itertools import count
+from typing import Any
 
-from fixturegen.changes.model import Change, ChangeKind
-from fixturegen.collectors.alteration import Alteration, Respelling, proven_by
-from fixturegen.collectors.blocks import Block, Blocks, Labels, Line
-from fixturegen.drift.values import lasting_values, names_a_thing
+from fixturegen.catalog.answer import Answer
+from fixturegen.changes.model import Step
+from fixturegen.collectors.alteration import IN_BOTH, Alteration, Respelling
+from fixturegen.collectors.blocks import DISTRIBUTIONS, POINTS, Block, Blocks, Line
+from fixturegen.collectors.extremes import Part
 
-_POINTS = ("le", "quantile")
-_DISTRIBUTIONS = ("histogram", "summary")
-_MOST_TO_PAIR = 200  # Of the values that one label loses. Pairing them by likeness takes quadratic time.
-_IN_BOTH = "Both fixtures serve the family, and show this."
-
-
-class _Scrape(Protocol):
-    """What a pair needs of the `AlterableScrape` that it belongs to."""
-
-    version_family: str | None
-
-    def change(self, family: str, kind: ChangeKind, label: str | None = None) -> Change | None: ...
-
-    def raise_zeros(self, name: str, label: str = "", text: str | None = None) -> None: ...
+_NOT_A_NUMBER = Answer(
+    "unknown", "did_not_occur", "What it measures may only not have occurred in the capture."
+)
+_CODE_LENGTH = 3  # A number this long is taken for a label's value wherever the output has it.
 
 
 class FamilyPair:
-    def __init__(self, scrape: _Scrape, old: Block, new: Block) -> None:
-        self._scrape, self._old, self._new = scrape, old, new
-        self._renames: dict[str, Labels] = {}  # By label, from each value that is lost to what replaces it.
+    def __init__(self, step: Step, old: Block, new: Block) -> None:
+        self._step, self._old, self._new = step, old, new
+        self._before, self._after = step.before, step.after
+        self._renames: dict[tuple[str, str], str] = {}  # From a label and a lost value to what replaces that.
 
     def alterations(self) -> Iterator[Alteration]:
         old, new = self._old, self._new
         if old.raw == new.raw:
             return
-        if old.name == self._scrape.version_family and old.lines and new.lines:
-            yield self._version()
+        if old.name == self._step.source.source.version_family:
+            before, after = old.lines[0].labels, new.lines[0].labels
+            words = [Respelling(label, text, after.get(label, "")) for label, text in before.items()]
+            what = "names the new version"
+            yield self._edit(
+                " version", what, lambda _: new.lines, effect="version", respellings=words, parts=()
+            )
             return
-        if self._change("stability") or self._change("deprecated"):
-            yield self._help()
+        changes = {change.change: change for change in self._step.changes if change.family == new.name}
+        if "stability" in changes or "deprecated" in changes:
+            was, now = (block.headers.get("HELP", "") for block in (old, new))
+            what, words = "has another stability, or is deprecated", [Respelling("", was, now)]
+            yield self._rewrite(
+                " help", what, lambda block: block.changed(HELP=now), respellings=words, parts=()
+            )
+        is_rebuilt = old.type != new.type and bool({old.type, new.type} & DISTRIBUTIONS)
         if old.type != new.type:
-            yield self._type()
-        if old.lines and not new.lines:
-            self._scrape.raise_zeros(old.name)
-            yield self._edit("", "it has no sample", lambda lines: [], **proven_by(self._change("empty")))
-        elif old.lines and (old.type == new.type or not {old.type, new.type} & {*_DISTRIBUTIONS}):
-            yield from self._values()
-            yield from self._labels()
-            yield from self._parts()
-            yield from self._numbers()
-
-    def _change(self, kind: ChangeKind, label: str | None = None) -> Change | None:
-        return self._scrape.change(self._new.name, kind, label)
+            lines, what = new.lines if is_rebuilt else None, f"was a {old.type}, and is a {new.type}"
+            yield self._rewrite(" type", what, lambda block: block.changed(lines, TYPE=new.type), kind="type")
+        if not (unit := self._after.unit(new.name, self._before)).holds:
+            # No number can be trusted, so the test is whether it misses them.
+            yield self._edit(" unit", "may have another unit", lambda _: [], kind="unit", answer=unit)
+        if is_rebuilt:
+            return
+        for label, values in old.values.items():
+            if label in POINTS and old.type in DISTRIBUTIONS:
+                yield from self._points(label, values, new.values.get(label, set()))
+            elif label in new.values and not self._step.source.names_things(new.name, label):
+                yield from self._values(label, values, new.values[label])
+        yield from self._gained_labels()
+        yield from self.lost_labels()
+        for suffix in sorted({line.suffix for line in old.lines} - {line.suffix for line in new.lines}):
+            if suffix in ("_sum", "_count"):
+                yield self._edit(suffix, f"lost its {suffix[1:]}", _without(suffix))
+        if _is_all_nan(new) and not _is_all_nan(old):
+            yield self._edit(" NaN", "has only NaN", _setting("NaN"), answer=_NOT_A_NUMBER)
+        elif zero := changes.get("zero"):
+            yield self._edit(" zero", "is 0 in every series", _setting("0"), kind="zero", answer=zero.answer)
 
     def _edit(
         self, end: str, what: str, edit: Callable[[list[Line]], Iterable[Line]], **more: Any
@@ -65,92 +78,72 @@ class FamilyPair:
         def apply(blocks: Blocks) -> None:
             blocks[name] = rewrite(blocks[name])
 
+        more.setdefault("parts", [Part(name)])
         return Alteration(name=name + end, family=name, what=what, apply=apply, **more)
 
-    def _version(self) -> Alteration:
-        before, after = self._old.lines[0].labels, self._new.lines[0].labels
-        words = [Respelling(label, text, after.get(label, "")) for label, text in before.items()]
-        what = "it names the new version"
-        return self._edit(" version", what, lambda _: self._new.lines, effect="version", respellings=words)
-
-    def _help(self) -> Alteration:
-        before, after = (block.headers.get("HELP", "") for block in (self._old, self._new))
-        return self._rewrite(
-            " help",
-            "its HELP text has another stability, or says that it is deprecated",
-            lambda block: block.changed(HELP=after),
-            respellings=[Respelling("", before, after)],
-        )
-
-    def _type(self) -> Alteration:
-        old, new = self._old, self._new
-        lines = new.lines if {old.type, new.type} & {*_DISTRIBUTIONS} else None
-        what = f"type {old.type} to {new.type}"
-        return self._rewrite(
-            " type", what, lambda block: block.changed(lines, TYPE=new.type), kind="type", evidence=_IN_BOTH
-        )
-
-    def _values(self) -> Iterator[Alteration]:
-        for label, before in self._old.values.items():
-            after = self._new.values.get(label, set())
-            if label in _POINTS and self._old.type in _DISTRIBUTIONS:
-                yield from self._points(label, before, after)
-            elif after and (change := self._change("values", label)):
-                yield from self._renamed(label, before - after, after - before, change)
-            elif after and not names_a_thing(self._old.name, label):
-                yield from self._renamed(label, lasting_values(before - after), set(), None)
-
-    def _renamed(
-        self, label: str, lost: set[str], gained: set[str], change: Change | None
-    ) -> Iterator[Alteration]:
-        """A value with no successor gets one that is made up, so a sum over all values stays what it was."""
-        pairs = _paired(lost, gained) if len(lost) <= _MOST_TO_PAIR else {}
-        self._renames[label] = dict(pairs)
-        taken = self._old.values[label] | gained
-        for text in sorted(lost):
-            what = (
-                f'{label}="{text}" is now "{pairs[text]}"' if text in pairs else f'{label}="{text}" is gone'
+    def _values(self, label: str, before: set[str], after: set[str]) -> Iterator[Alteration]:
+        """A value with no successor gets a stand-in, which only one who asks for the value can notice."""
+        taken = set(before)
+        for text in sorted(before - after):
+            answer = self._after.value(self._new.name, label, text, self._before)
+            if answer.code == "name_of_a_thing":
+                continue
+            successor = (
+                None
+                if answer.holds
+                else self._after.value_successor(self._new.name, label, text, self._before)
             )
-            if text not in pairs:
-                pairs[text] = _made_up(text, taken)
-                taken.add(pairs[text])
-            self._scrape.raise_zeros(self._old.name, label, text)
-            yield self._relabel(label, text, pairs[text], what, **proven_by(change))
+            heir = found[1] if (found := re.match(r'[^=]+="(.*?)"(?:, |\Z)', successor or "")) else text
+            self._renames[label, text] = heir
+            taken.add(served := _stand_in(text, taken | after) if heir in taken else heir)
+            word = Respelling("" if text.isdigit() and len(text) >= _CODE_LENGTH else label, text, served)
+            parts = [Part(self._old.name, label, text)]
+            yield self._relabel(
+                label, text, word, kind="values", answer=answer, successor=successor, parts=parts
+            )
 
     def _points(self, label: str, before: set[str], after: set[str]) -> Iterator[Alteration]:
-        """A bound moves to a new one where that keeps the buckets in order, and is otherwise dropped."""
-        kept, gained = sorted(map(float, before & after)), sorted(after - before, key=float)
-        floor = -math.inf
+        """A bound moves to a new one that keeps the buckets in order, or else a hair up. A quantile goes."""
+        gained, floor = sorted(after - before, key=float), -math.inf
         for text in sorted(before - after, key=float):
-            low = max([floor, *(point for point in kept if point < float(text))])
-            high = min((point for point in kept if point > float(text)), default=math.inf)
-            free = [bound for bound in gained if low < float(bound) < high or float(bound) == float(text)]
-            moved = min(free, key=lambda bound: abs(float(bound) - float(text)), default=None)
+            point = float(text)
+            low = max([floor, *(other for other in map(float, before) if other < point)])
+            high = min((other for other in map(float, before) if other > point), default=math.inf)
+            moved = respelt = next((other for other in gained if float(other) == point), None)
+            if not respelt and label == "le" and math.isfinite(point):
+                free = (other for other in gained if low < float(other) < high)
+                beside = f"{point + (abs(point) or 1e-3) / 1e6:.12g}"
+                moved = min(free, key=lambda other: abs(float(other) - point), default=beside)
             floor = float(moved) if moved else floor
-            what = f'{label}="{text}" is now "{moved}"' if moved else f'{label}="{text}" is gone'
-            yield self._relabel(label, text, moved, what, kind="buckets", evidence=_IN_BOTH)
+            yield self._relabel(
+                label,
+                text,
+                Respelling(label, text, moved) if moved else None,
+                kind="buckets",
+                answer=IN_BOTH if respelt else self._after.bound(self._new.name, point, self._before),
+                successor=respelt and f'{label}="{respelt}"',
+            )
 
-    def _relabel(self, label: str, text: str, successor: str | None, what: str, **proof: Any) -> Alteration:
+    def _relabel(self, label: str, text: str, word: Respelling | None, **more: Any) -> Alteration:
         def relabel(lines: list[Line]) -> Iterator[Line]:
             for line in lines:
                 if line.labels.get(label) != text:
                     yield line
-                elif successor:
-                    yield line.with_labels(line.labels | {label: successor})
+                elif word:
+                    yield line.with_labels(line.labels | {label: word.new})
 
-        words = [Respelling(label, text, successor)] if successor else []
-        return self._edit(f"{{{label}={text}}}", what, relabel, label=label, respellings=words, **proof)
+        pair = f'{label}="{text}"'
+        more |= {"label": label, "respellings": [word] if word else [], "only_reshapes": bool(word)}
+        return self._edit(f"{{{pair}}}", f"has no series with {pair}", relabel, **more)
 
-    def _labels(self) -> Iterator[Alteration]:
-        before, after = (
-            [label for label in block.values if label not in _POINTS] for block in (self._old, self._new)
-        )
-        lost = [label for label in before if label not in after]
-        if gained := [label for label in after if label not in before]:
-            yield self._gain_labels(gained, lost)
-        yield from map(self._lose_label, lost)
+    def lost_labels(self, *, only_confirmed: bool = False) -> Iterator[Alteration]:
+        for label in self._old.values:
+            if label not in self._new.values and label not in POINTS:
+                answer = self._after.label(self._new.name, label, self._before)
+                if answer.presence == "absent" or not only_confirmed:
+                    yield self._lose_label(label, answer)
 
-    def _lose_label(self, label: str) -> Alteration:
+    def _lose_label(self, label: str, answer: Answer) -> Alteration:
         is_empty = any(label in line.labels for line in self._new.lines)
 
         def drop(lines: list[Line]) -> Iterable[Line]:
@@ -163,63 +156,72 @@ class FamilyPair:
                 merged[line.identity] = line
             return merged.values()
 
-        what = f"the label {label} is {'empty on every series' if is_empty else 'gone'}"
-        return self._edit(f"{{{label}}}", what, drop, label=label, **proven_by(self._change("labels")))
+        heir = None if answer.holds else self._after.label_successor(self._new.name, label, self._before)
+        what = f"has no value for the label {label}" if is_empty else f"lost the label {label}"
+        more = {"kind": "labels", "answer": answer, "successor": heir and f"the label {heir}"}
+        return self._edit(f"{{{label}}}", what, drop, label=label, only_reshapes=True, **more)
 
-    def _gain_labels(self, gained: list[str], lost: list[str]) -> Alteration:
-        """Where the new labels split a series, its first part has the whole value and the second has 0."""
+    def _gained_labels(self) -> Iterator[Alteration]:
+        """Where they split a series, the first part keeps its value, and the second is the new scrape's.
+
+        Then the parts change places. That only moves the output of one who keeps a single part.
+        """
         old, new = self._old, self._new
-        shared = [label for label in old.values if label in new.values and label not in _POINTS]
+        lost, gained = (
+            [key for key in a.values if key not in {*b.values, *POINTS}] for a, b in ((old, new), (new, old))
+        )
+        if not gained:
+            return
+        shared = [label for label in old.values if label in new.values and label not in POINTS]
         copies = {label: gone for label in gained for gone in lost if old.values[gone] & new.values[label]}
-        splits: dict[tuple[str, ...], list[Labels]] = {}
+        # By the shared labels, and then by the gained ones: the value of each line.
+        splits: dict[tuple[str, ...], dict[tuple[str, ...], dict[tuple[str, ...], str]]] = {}
         for line in new.lines:
-            found = splits.setdefault(tuple(line.labels.get(label, "") for label in shared), [])
-            if (
-                len(found) < 2
-                and (extra := {label: line.labels.get(label, "") for label in gained}) not in found
-            ):
-                found.append(extra)
+            parts = splits.setdefault(line.values_of(shared), {})
+            parts.setdefault(line.values_of(gained), {})[line.role] = line.value
         order = list(dict.fromkeys(label for line in (*new.lines, *old.lines) for label in line.labels))
-        order.sort(key=lambda label: label in _POINTS)
+        order.sort(key=lambda label: label in POINTS)
+
+        def extended(line: Line, part: tuple[str, ...]) -> Line:
+            copied = {label: line.labels.get(gone, "") for label, gone in copies.items()}
+            labels = line.labels | dict(zip(gained, part, strict=True)) | copied
+            return line.with_labels({label: labels[label] for label in order if label in labels})
+
+        has_same_bounds = old.values.get("le") == new.values.get("le")
+        second_parts: set[object] = set()
 
         def extend(lines: list[Line]) -> Iterator[Line]:
-            second_parts = []
+            later = []
             for line in lines:
-                labels = line.labels
                 now = (
-                    self._renames.get(key, {}).get(labels.get(key, ""), labels.get(key, "")) for key in shared
+                    self._renames.get(pair, pair[1])
+                    for pair in zip(shared, line.values_of(shared), strict=True)
                 )
-                first, *others = splits.get(tuple(now)) or next(iter(splits.values()))[:1]
-                copied = {label: labels.get(gone, "") for label, gone in copies.items()}
-                yield line.with_labels(_in_order(labels | first | copied, order))
-                for extra in () if lost else others:
-                    second_parts.append(line.with_labels(_in_order(labels | extra, order)).with_value("0"))
-            yield from second_parts
+                parts = splits.get(tuple(now), {})
+                first, *others = parts or list(next(iter(splits.values())))[:1]
+                yield extended(line, first)
+                for part in () if lost else others[:1]:
+                    real = parts[part].get(line.role) if has_same_bounds and not line.is_extreme else None
+                    later.append(extended(line, part).with_value(real or line.value))
+            second_parts.update(line.identity for line in later)
+            yield from later
 
-        given = {label: new.values[label] | old.values.get(copies.get(label, ""), set()) for label in gained}
-        return self._edit(
-            "{" + ",".join(gained) + "}",
-            f"it gains the label {', '.join(gained)}",
-            extend,
-            effect="gain",
-            new_labels={label: frozenset(values) for label, values in given.items()},
-        )
+        def swap(lines: list[Line]) -> list[Line]:
+            return sorted(lines, key=lambda line: line.identity not in second_parts)
 
-    def _parts(self) -> Iterator[Alteration]:
-        before, after = ({line.suffix for line in block.lines} for block in (self._old, self._new))
-        yield from map(self._lose_part, sorted((before - after) & {"_sum", "_count"}))
+        given = {
+            label: frozenset(new.values[label] | old.values.get(copies.get(label, ""), set()))
+            for label in gained
+        }
+        end, what = "{" + ",".join(gained) + "}", f"gains the label {', '.join(gained)}"
+        yield self._edit(end, what, extend, effect="gain", new_labels=given, only_reshapes=True)
+        if not lost and any(len(parts) > 1 for parts in splits.values()):
+            what += ", which splits its series, and the collector keeps only one part"
+            yield self._edit(end, what, swap, effect="order", parts=())
 
-    def _lose_part(self, suffix: str) -> Alteration:
-        def drop(lines: list[Line]) -> Iterable[Line]:
-            return (line for line in lines if line.suffix != suffix)
 
-        return self._edit(suffix, f"it has no {suffix[1:]}", drop, evidence=_IN_BOTH)
-
-    def _numbers(self) -> Iterator[Alteration]:
-        if _is_all_nan(self._new) and not _is_all_nan(self._old):
-            yield self._edit(" NaN", "every value is NaN", _setting("NaN"), **proven_by(None))
-        elif change := self._change("zero"):
-            yield self._edit(" zero", "every value is 0", _setting("0"), **proven_by(change))
+def _without(suffix: str) -> Callable[[list[Line]], Iterable[Line]]:
+    return lambda lines: (line for line in lines if line.suffix != suffix)
 
 
 def _setting(value: str) -> Callable[[list[Line]], Iterable[Line]]:
@@ -230,23 +232,10 @@ def _is_all_nan(block: Block) -> bool:
     return all(math.isnan(float(line.value)) for line in block.lines)
 
 
-def _in_order(labels: Labels, order: list[str]) -> Labels:
-    return {label: labels[label] for label in order if label in labels}
-
-
-def _paired(lost: set[str], gained: set[str]) -> Labels:
-    """The most alike are paired first."""
-    likeness = {(old, new): SequenceMatcher(None, old, new).ratio() for old in lost for new in gained}
-    pairs: Labels = {}
-    for old, new in sorted(likeness, key=lambda pair: (-likeness[pair], pair)):
-        if old not in pairs and new not in pairs.values():
-            pairs[old] = new
-    return pairs
-
-
-def _made_up(text: str, taken: set[str]) -> str:
-    """Only the end differs, so a pattern for a whole class of values still matches."""
-    made = text[:-1] + ("qz" if text[-1] != "q" else "zq")
-    while made in taken:
-        made += "z"
-    return made
+def _stand_in(text: str, taken: set[str]) -> str:
+    """Only the end differs, so a pattern for a whole class of values still matches. A number stays one."""
+    if text.isdigit():
+        others = (str(int(text) // 100 * 100 + 70 + step) for step in count())
+    else:
+        others = (text[:-1] + ("zq" if text[-1] == "q" else "qz") + "z" * step for step in count())
+    return next(other for other in others if other not in taken)

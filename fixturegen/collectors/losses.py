@@ -1,156 +1,143 @@
-"""What an experiment found, as the losses of a verdict."""
+"""What an experiment found, as the losses of a verdict. It quotes only what a real fixture gave."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from fixturegen.collectors.alteration import Alteration
-from fixturegen.collectors.definition import Collector
-from fixturegen.collectors.experiment import Cause
+from msgspec import structs
+
 from fixturegen.collectors.matching import Matcher
 from fixturegen.collectors.output import item_name
 from fixturegen.collectors.records import Leaf, Record, mentions
-from fixturegen.collectors.trials import REAL_NEW, REAL_OLD, START, Trials
+from fixturegen.collectors.search import Cause
+from fixturegen.collectors.trials import Trial
 from fixturegen.findings import some
 from fixturegen.formats.text import printable
 from fixturegen.verdicts.model import Loss, LossProof
 from fixturegen.version import Version
 
 _SHOWN = 160  # Characters of one record.
-_EXAMPLES = 20  # Of so many lost records, one that had no zero raised is shown.
 _WHOLE = 8  # A record with more values than this is shown only in those that are lost.
+_ALL = ["all output"]
 
 
 class Wording:
-    def __init__(self, collector: Collector, trials: Trials, matcher: Matcher, new: Version) -> None:
-        self._collector, self._trials, self._matcher, self._new = collector, trials, matcher, new
+    def __init__(self, old: Trial, new: Trial | None, version: Version) -> None:
+        """These are the runs on the real fixtures. A forecast has no new one."""
+        self._old, self._new, self._version = old, new, version
+        self._printed, self._printed_now = set(old.records), set(new.records if new else ())
 
-    def losses(self, causes: Sequence[Cause]) -> list[Loss]:
-        found = [self._loss(part) for cause in causes for part in _parted(cause)]
-        real = self._trials.of(REAL_NEW)
-        is_explained = (
-            any(cause.failure for cause in causes) if real.failure else bool(causes or real.records)
-        )
-        if not is_explained:
-            name = f"fails on {self._new}"
-            said = _said(real.failure or "the command printed nothing.")
-            why = f"it {name}, and no change of shape explains that: {said}"
-            proof: LossProof = "accepted" if name in self._collector.spec.accept else "confirmed"
-            found.append(Loss(fields=["all output"], why=why, proof=proof, code="fails", causes=[name]))
-        return found
-
-    def gains(self, records: Sequence[Record]) -> list[str]:
-        had = {field for record in self._trials.of(START).records for field in _fields(record, record.leaves)}
-        fields = (field for record in records for field in _fields(record, record.leaves))
-        return [field for field in dict.fromkeys(fields) if field not in had]
+    def losses(self, causes: Sequence[Cause], accepted: set[str]) -> Iterator[Loss]:
+        yield from (self._loss(part) for cause in causes for part in _parted(cause))
+        new = self._new
+        if new and not new.records and not any(not cause.lost or not new.failure for cause in causes):
+            name = f"fails on {self._version}"
+            why = f"No change of shape explains this. {fails_on(str(self._version), new)}"
+            proof: LossProof = "accepted" if name in accepted else "confirmed"
+            yield Loss(fields=_ALL, why=why, proof=proof, code="fails", causes=[name])
 
     def _loss(self, cause: Cause) -> Loss:
         first, *others = cause.alterations
-        names = [alteration.name for alteration in cause.alterations]
-        why = (
-            f"some of these changes, which it took too many runs to tell apart: {some(names)}."
-            if others
-            else first.why
+        names = list(dict.fromkeys(alteration.name for alteration in cause.alterations))
+        why, code, proof = (
+            f"{first.family} {first.what}. {first.answer.evidence}",
+            first.answer.code,
+            cause.proof,
         )
-        proof = _proof(cause.alterations)
-        if cause.failure:
-            fields, shown = ["all output"], f"Then {_said(cause.failure)}"
-            if proof != "accepted" and self._trials.of(REAL_NEW).failure:
-                proof = "confirmed"
-            elif proof == "confirmed":
-                proof, shown = "unproven", f"{shown} It does run on the real fixture of {self._new}."
+        if others:
+            why, code = f"The runs did not tell these changes apart: {some(names)}.", "several_changes"
+        if cause.lost:
+            fields, shown = self._output(cause)
+        elif self._new and self._new.failure:
+            fields, shown = _ALL, fails_on(str(self._version), self._new)
+            if proof in ("unproven", "not seen"):
+                proof, code = "confirmed", "fails"
         else:
-            pairs = list(zip(self._as_recorded(cause.lost), cause.in_their_place, strict=True))
-            # Only two runs of the experiment can be compared, as both had their zeros raised.
-            fields = [
-                field
-                for tried, (record, now) in zip(cause.lost, pairs, strict=True)
-                for field in _fields(record, self._gone(tried, now))
-            ]
-            shown = self._example(
-                *max(pairs, key=lambda pair: (pair[0] != pair[1], pair[0] in cause.lost[:_EXAMPLES]))
-            )
-        is_one_family = all(alteration.family == first.family for alteration in others)
+            fields, shown = _ALL, "The command cannot do without that."
+            if self._new and proof == "confirmed":
+                proof, code, shown = (
+                    "unproven",
+                    "fails_if_altered",
+                    f"{shown} Yet it runs on {self._version}.",
+                )
         return Loss(
             fields=list(dict.fromkeys(fields)),
             why=printable(f"{why} {shown}"),
             proof=proof,
-            code="experiment",
+            code=code,
             causes=names,
-            successor=first.successor,
-            family=first.family if is_one_family else None,
+            successor=None if others else first.successor,
+            family=first.family if all(other.family == first.family for other in others) else None,
             change=None if others else first.kind,
         )
 
-    def _as_recorded(self, records: list[Record]) -> list[Record]:
-        """What the old fixture really gives in their place, which differs where zeros were raised."""
-        real = self._trials.of(REAL_OLD).records
-        raised = list(set(records) - set(real))
-        found = self._matcher.counterparts(raised, self._trials.of(START).records, real)
-        recorded = dict(zip(raised, found, strict=True))
-        return [recorded.get(record) or record for record in records]
-
-    def _example(self, record: Record, now: Record | None) -> str:
-        if record == now:
-            return f"It now prints {self._quote(record, None)}, whatever the real value is."
-        has_only_shrunk = (
-            now is not None and len(now.leaves) > _WHOLE and set(now.leaves) <= set(record.leaves)
+    def _output(self, cause: Cause) -> tuple[list[str], str]:
+        """Return what to call the lost output, and an example of it."""
+        matcher = cause.search.matcher
+        made_up = [record for record in cause.lost if record not in self._printed]
+        real = dict(zip(made_up, matcher.counterparts(made_up, cause.start, self._old.records), strict=True))
+        rows = [
+            (real.get(tried, tried), tried, now, _gone(matcher, tried, now))
+            for tried, now in zip(cause.lost, cause.in_their_place, strict=True)
+        ]
+        fields = [
+            field
+            for record, tried, _, gone in rows
+            for field in _fields(tried, gone) or [_cut(record.text()) if record else "what it prints of that"]
+        ]
+        record, _, now, gone = max(rows, key=lambda row: (bool(row[0]), row[0] == row[1], row[0] != row[2]))
+        if not record:
+            return fields, "Its output depends on that, though the fixture's values do not show it."
+        was = _quote(record, [leaf for leaf in record.leaves if leaf[0] in dict(gone)])
+        if cause.search.extremes:
+            return fields, f"It printed {was}, and with other values there it printed something else."
+        is_shown = (
+            now in self._printed_now
+            and now
+            and (len(now.leaves) <= _WHOLE or set(now.leaves) - set(record.leaves))
         )
-        instead = f", and now prints {self._quote(now, record)}" if now and not has_only_shrunk else ""
-        return f"It printed {self._quote(record, now)}{instead}."
+        instead = f", and now prints {_quote(now, _gone(matcher, now, record))}" if now and is_shown else ""
+        return fields, f"It printed {was}{instead}."
 
-    def _gone(self, record: Record, other: Record | None) -> Sequence[Leaf]:
-        """The values of a record that the other lacks."""
-        words = self._matcher.vocabulary.words
-        kept = {tuple(words(*leaf)) for leaf in other.leaves} if other else set()
-        noisy = {path for path, _, _ in self._matcher.vocabulary.atoms(record) - self._matcher.wanted(record)}
-        gone = [leaf for leaf in record.leaves if words(*leaf) and tuple(words(*leaf)) not in kept]
-        return [leaf for leaf in gone if words(*leaf)[0][0] not in noisy] or gone or record.leaves
 
-    def _quote(self, record: Record, other: Record | None) -> str:
-        return f"`{_cut(record.text(self._gone(record, other) if len(record.leaves) > _WHOLE else None))}`"
+def fails_on(versions: str, trial: Trial) -> str:
+    """Give the first line of the failure, and the last that the command wrote."""
+    first, *rest = (trial.failure or "the command printed nothing to compare.").splitlines()
+    return f"It fails on {versions}: {first}" + (f" It said `{_cut(rest[-1].lstrip(' |'))}`." if rest else "")
+
+
+def _gone(matcher: Matcher, record: Record, other: Record | None) -> Sequence[Leaf]:
+    """Return the values of a record that the other lacks."""
+    words = matcher.vocabulary.words
+    kept = {tuple(words(*leaf)) for leaf in other.leaves} if other else set()
+    noisy = {path for path, _, _ in matcher.vocabulary.atoms(record) - matcher.wanted(record)}
+    gone = [leaf for leaf in record.leaves if words(*leaf) and tuple(words(*leaf)) not in kept]
+    return [leaf for leaf in gone if words(*leaf)[0][0] not in noisy] or gone or record.leaves
 
 
 def _parted(cause: Cause) -> Iterator[Cause]:
     """Where runs did not tell alterations apart, lost output that names a family is laid to that family."""
-    if len(cause.alterations) == 1 or cause.failure:
-        yield cause
-        return
     left = dict(zip(cause.lost, cause.in_their_place, strict=True))
-    families = sorted(
-        {alteration.family for alteration in cause.alterations}, key=lambda name: (-len(name), name)
-    )
-    for family in families:
+    families = {alteration.family for alteration in cause.alterations}
+    for family in sorted(families, key=lambda name: (-len(name), name)) if len(families) > 1 else ():
         if mentions(left, family):
             named = {record: left.pop(record) for record in list(left) if mentions([record], family)}
-            yield Cause(
-                [alteration for alteration in cause.alterations if alteration.family == family],
-                list(named),
-                list(named.values()),
+            own = [alteration for alteration in cause.alterations if alteration.family == family]
+            yield structs.replace(
+                cause, alterations=own, lost=list(named), in_their_place=list(named.values())
             )
-    if left:
-        yield Cause(cause.alterations, list(left), list(left.values()))
-
-
-def _proof(alterations: Sequence[Alteration]) -> LossProof:
-    proofs = {alteration.proof for alteration in alterations}
-    if len(proofs) == 1:
-        return proofs.pop()
-    return "accepted" if proofs == {"accepted", "not seen"} else "unproven"
+    if left or not cause.lost:
+        yield structs.replace(cause, lost=list(left), in_their_place=list(left.values()))
 
 
 def _fields(record: Record, leaves: Sequence[Leaf]) -> list[str]:
-    """What to call some output in a list. No verdict depends on it."""
-    if record.name:
-        return [printable(record.name)]
-    paths = [printable(path) for path, _ in leaves if path]
-    first_word = item_name(record.text()) or "" if not paths else ""
-    return paths or [_cut(first_word if re.search(r"\w[._]\w", first_word) else record.text())]
+    """Return the names that some output has, if any. No verdict depends on them."""
+    first_word = item_name(record.text()) or ""
+    names = [record.name] if record.name else [path for path, _ in leaves if path]
+    return list(map(_cut, names or [first_word] * bool(re.search(r"[^\W\d][._]\w", first_word))))
 
 
-def _said(failure: str) -> str:
-    """Its first line, and the last that the command wrote."""
-    first, *rest = failure.splitlines()
-    return f"{first} It said `{_cut(rest[-1].lstrip(' |'))}`." if rest else first
+def _quote(record: Record, lost: Sequence[Leaf]) -> str:
+    return f"`{_cut(record.text(lost if lost and len(record.leaves) > _WHOLE else None))}`"
 
 
 def _cut(text: str) -> str:

@@ -125,7 +125,7 @@ class Vocabulary:
         text = self._words.sub(lambda found: f" {self._same.get(_key(found[0]), found[0])} ", text)
         if not is_name:
             text = self._labelled_number.sub(lambda found: f"{found[1]} {self._number(found[2])} ", text)
-        words = _WORD.findall(text)
+        words = map(_rounded, _WORD.findall(text))
         return [self._number(word) if is_name and _is_number(word) else word for word in words]
 
     def _number(self, text: str) -> str:
@@ -145,6 +145,11 @@ def is_wording(atom: Atom) -> bool:
 
 def _is_number(text: str) -> bool:
     return bool(_IS_NUMBER.fullmatch(text))
+
+
+def _rounded(word: str) -> str:
+    """0.0 is 0, and the last digits of a sum of fractions depend on their order."""
+    return f"{float(word):.13g}" if "." in word else word
 
 
 def _key(text: str) -> str:

@@ -1,126 +1,124 @@
 """How a new scrape differs in shape from an old one, as alterations of the old one.
 
-The changes that `diff` lists give the evidence. The alterations come from the two scrapes themselves, as a
-collector can depend on what is too slight to list, such as how a bound is spelled.
+The catalog gives the evidence. The alterations come from the two scrapes themselves, as a collector can
+depend on what is too slight for `diff` to list, such as how a bound is spelled.
 """
 
-from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
+from collections.abc import Collection, Iterator, Sequence
 
-from fixturegen.changes.model import RUNTIME_PREFIX, Change, ChangeKind
-from fixturegen.collectors.alteration import Alteration, proven_by
+from fixturegen.changes.model import Step
+from fixturegen.collectors.alteration import Alteration, removal
 from fixturegen.collectors.blocks import Block, Blocks, Line, blocks_of
+from fixturegen.collectors.extremes import Extremes, Part
 from fixturegen.collectors.family_pair import FamilyPair
-from fixturegen.formats.families import Shape
 
 
 class AlterableScrape:
-    def __init__(
-        self, old_text: str, new_text: str, changes: Sequence[Change], version_family: str | None
-    ) -> None:
-        self.version_family = version_family
-        self._changes = {(change.family, change.change, change.label): change for change in changes}
-        self._end = "# EOF\n" if old_text.rstrip().endswith("\n# EOF") else ""
-        self._old = blocks_of(old_text)
-        # A forecast has one scrape on both sides, and only its changes say what is to go.
+    def __init__(self, step: Step) -> None:
+        self._step, before, after = step, step.before, step.after
+        self._end = "# EOF\n" if before.reading.text.rstrip().endswith("\n# EOF") else ""
+        self._old = blocks_of(before.reading.text)
+        # A forecast has the same text, and fewer types.
         self._new = {
-            name: block for name, block in blocks_of(new_text).items() if not self.change(name, "removed")
+            name: block for name, block in blocks_of(after.reading.text).items() if name in after.types
         }
-        self._raised: Blocks = {}
+        known = dict.fromkeys([*self._old, *(before.declared or ())])
+        self._offered = {
+            name: _offer(self._old.get(name) or Block(name), before.label_names(name))
+            for name in known
+            if name not in before.served and before.family(name).presence != "absent"
+        }
+        self.families: Collection[str] = self._old | self._offered
+        self.idle: Collection[str] = self._offered
         self._claimed: set[str] = set()  # The new families that take an old one's place.
-        self.alterations = [alteration for name in self._old for alteration in self._of_family(name)]
-        self.alterations += (
-            self._added(block)
-            for name, block in self._new.items()
-            if name not in {*self._old, *self._claimed}
-        )
+        self.alterations = [found for name in self.families for found in self._of_family(name)]
+        added = after.served - before.served - self._claimed
+        self.alterations += (_added(block) for name, block in self._new.items() if name in added)
 
-    def reply(
-        self, made: Sequence[Alteration], *, zeros_raised: bool, strangers: Sequence[str] = ()
-    ) -> bytes:
-        blocks = self._old | self._raised if zeros_raised else dict(self._old)
+    def reply(self, made: Sequence[Alteration], extremes: Extremes | None, fetch: int, decoys: bool) -> bytes:
+        blocks = {name: Block(name) for name in self._offered} | self._old
+        if extremes:
+            parts = [part for part in extremes.parts if part.family in blocks]
+            blocks |= {part.family: self._offered[part.family] for part in parts if part.family in self.idle}
+            for part in parts:
+                blocks[part.family] = blocks[part.family].with_extremes(extremes, part, fetch)
         for alteration in made:
             alteration.apply(blocks)
-        added = (Block(name).changed([Line("", {}, "0")], TYPE="gauge") for name in strangers)
+        names = sorted(set(map(decoy_for, self._old))) if decoys else ()
+        added = (Block(name).changed([Line("", {}, "0")], TYPE="gauge") for name in names)
         return ("".join(block.text() for block in (*blocks.values(), *added)) + self._end).encode()
 
-    def change(self, family: str, kind: ChangeKind, label: str | None = None) -> Change | None:
-        return self._changes.get((family, kind, label))
-
-    def _added(self, block: Block) -> Alteration:
-        def add(blocks: Blocks) -> None:
-            blocks[block.name] = block
-
-        return Alteration(name=block.name, family=block.name, what="added", effect="gain", apply=add)
-
     def _of_family(self, name: str) -> Iterator[Alteration]:
-        old = self._old[name]
-        new, is_sure = (self._new[name], True) if name in self._new else self._successor(old)
-        if new and (new.name == name or new.name not in self._old):
-            self._claimed |= {new.name} - {name}
-            yield from FamilyPair(self, old, new).alterations()
-        if name not in self._new:
-            yield self._removed(old, new, is_sure)
-
-    def _removed(self, old: Block, successor: Block | None, is_sure: bool) -> Alteration:
-        self.raise_zeros(old.name)
-        heir = successor.name if successor else ""
-        if heir in self._old:  # Both were served for a while, and were read a moment apart.
-            self._raised[heir] = self._old[heir].changed(self._raised.get(old.name, old).lines)
+        before, after = self._step.before, self._step.after
+        old, answer = self._offered.get(name) or self._old[name], after.family(name, before)
+        if name in self.idle and answer.presence != "absent":
+            yield from FamilyPair(self._step, old, Block(name)).lost_labels(only_confirmed=True)
+            return
+        if name in after.served:
+            yield from FamilyPair(self._step, old, self._new[name]).alterations()
+            return
+        successor = None if answer.holds or name in self._new else after.successor(name, before)
+        twin = successor if successor in before.served else None  # Both were served for a while.
+        new_name = None if twin or successor in self._claimed else successor
+        if new_name:
+            self._claimed.add(new_name)
+            if name not in self.idle and new_name in after.served:
+                yield from FamilyPair(self._step, old, self._new[new_name]).alterations()
+        elif twin:
+            yield from _alignment(old, self._old[twin])
+        elif answer.presence in ("idle", "off"):
+            yield from FamilyPair(self._step, old, Block(name)).lost_labels(only_confirmed=True)
 
         def remove(blocks: Blocks) -> None:
-            if heir and heir not in self._old:
-                blocks[old.name] = blocks[old.name].changed(name=heir)
+            if new_name and blocks[name].lines:
+                blocks[name], blocks[new_name] = blocks[name].changed(name=new_name), Block(new_name)
             else:
-                blocks[old.name] = Block(old.name)
+                blocks[name] = self._new.get(name) or Block(name)  # The new scrape may still name it.
 
-        change = self.change(old.name, "removed") or self.change(heir, "renamed")
-        what = "removed" if change and change.confirmed else "not seen"
-        return Alteration(
-            name=old.name,
-            family=old.name,
-            what=f"{what}, and {heir} takes its place" if heir and is_sure else what,
+        yield Alteration(
+            name=name,
+            family=name,
+            what=removal(answer),
             apply=remove,
-            successor=heir if heir and is_sure else None,
-            **proven_by(change),
+            kind="empty" if name in self._new else "removed",
+            answer=answer,
+            successor=successor,
+            parts=[Part(name), Part(twin, like=name)] if twin else [Part(name)],
         )
 
-    def _successor(self, old: Block) -> tuple[Block | None, bool]:
-        """The family that takes this one's place, and whether that is sure or only likely."""
-        renamed = (
-            change.family
-            for change in self._changes.values()
-            if change.change == "renamed" and change.old == old.name
-        )
-        if declared := next(renamed, None):
-            return self._new[declared], True
-        removal = self.change(old.name, "removed")
-        if not old.lines or old.name.startswith(RUNTIME_PREFIX) or (removal and removal.answer.holds):
-            return None, False
-        free = [new for new in self._new.values() if new.name not in self._claimed and new.type == old.type]
-        is_ending = "deprecated" in old.headers.get("HELP", "").lower()
-        described_alike = [
-            new.name
-            for new in free
-            if _description(old) == _description(new) != ""
-            and (new.name not in self._old or (is_ending and self._old[new.name].values == old.values))
-        ]
-        if sure := get_close_matches(old.name, described_alike, 1, 0):
-            return self._new[sure[0]], True
-        labelled_alike = [new.name for new in free if new.name not in self._old and new.values == old.values]
-        likely = get_close_matches(old.name, labelled_alike, 1, 0.7)
-        return (self._new[likely[0]] if likely else None), False
 
-    def raise_zeros(self, name: str, label: str = "", text: str | None = None) -> None:
-        """In the whole family, or in the series in which the label has that value."""
-        block = self._raised.get(name, self._old[name])
-        raised = [
-            line.with_value("1") if line.labels.get(label) == text and float(line.value) == 0 else line
-            for line in block.lines
-        ]
-        if raised != block.lines:
-            self._raised[name] = block.changed(raised)
+def decoy_for(family: str) -> str:
+    """Return a name that only begins as the family's does."""
+    return family.replace(".", "_").partition("_")[0] + "_unheard_of"
 
 
-def _description(block: Block) -> str:
-    return Shape(name=block.name, type=block.type, help=block.headers.get("HELP", "")).description
+def _added(block: Block) -> Alteration:
+    def add(blocks: Blocks) -> None:
+        if not blocks.get(block.name, Block("")).lines:  # Else it was idle, and has been given a series.
+            blocks[block.name] = block
+
+    return Alteration(name=block.name, family=block.name, what="is added", effect="gain", apply=add)
+
+
+def _alignment(old: Block, successor: Block) -> Iterator[Alteration]:
+    """Both were read a moment apart. One who reads either name must get the same numbers from each."""
+    ours, theirs = ({line.identity: float(line.value) for line in block.lines} for block in (old, successor))
+
+    def align(blocks: Blocks) -> None:
+        blocks[old.name] = blocks[old.name].changed(blocks[successor.name].lines)
+
+    if ours != theirs and ours.keys() == theirs.keys() and all(theirs[key] or not ours[key] for key in ours):
+        yield Alteration(name=old.name, family=old.name, what="has other values", effect="gain", apply=align)
+
+
+def _offer(block: Block, labels: Collection[str]) -> Block:
+    """Make up one series of a family that has none. A program's list gives no type, so it has every part."""
+    named = dict.fromkeys(sorted(labels), "1")
+    parts = [
+        Line("_bucket", named | {"le": "+Inf"}, "0"),
+        Line("_sum", named, "0"),
+        Line("_count", named, "0"),
+    ]
+    plain = [Line("", named, "0")]
+    of_type = {"histogram": parts, "summary": parts[1:], "untyped": plain + parts}
+    return block.changed(plain if block.name.endswith("_total") else of_type.get(block.type, plain))

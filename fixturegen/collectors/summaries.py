@@ -1,11 +1,15 @@
 """How a new series of Summaries differs in shape from an old one, as alterations of the old one."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from itertools import product
 from typing import Any
 
-from fixturegen.changes.model import Change
-from fixturegen.collectors.alteration import Alteration, Respelling, proven_by
+from fixturegen.catalog.answer import Answer
+from fixturegen.changes.model import Step
+from fixturegen.collectors.alteration import Alteration, Respelling, removal
+from fixturegen.collectors.extremes import Extremes, Part
 from fixturegen.formats.summary import LIST_LABELS
 from fixturegen.formats.text import json_values
 
@@ -17,45 +21,36 @@ _SYSTEM_NAMES = ("node", "systemContainers", "name")  # The only names that are 
 
 
 class AlterableSummary:
-    def __init__(self, old_text: str, new_text: str, changes: Sequence[Change]) -> None:
-        self._text, self._changes = old_text, {(found.family, found.change): found for found in changes}
-        self._old, self._new = _values(_replies(old_text)), _values(_replies(new_text))
+    def __init__(self, step: Step) -> None:
+        self._step, self._text = step, step.before.reading.text
+        self._old, self._new = _values(_replies(self._text)), _values(_replies(step.after.reading.text))
         self._sections = {path[:length] for path in self._new for length in range(len(path))}
-        self._removed = [path for path in self._old if path not in self._new]
+        self._paths = {_family(path): path for path in self._old}
+        self.families: Collection[str] = self._paths
+        self.idle: Collection[str] = ()
         self.alterations = [
-            *map(self._remove, self._removed),
+            *(self._remove(path) for path in self._old if path not in self._new),
             *(self._add(path) for path in self._new if path not in self._old),
-            *(
-                alteration
-                for path in self._old
-                if path in self._new
-                for alteration in self._change_values(path)
-            ),
+            *(found for path in self._old if path in self._new for found in self._change_values(path)),
         ]
 
-    def reply(
-        self, made: Sequence[Alteration], *, zeros_raised: bool, strangers: Sequence[str] = ()
-    ) -> bytes:
+    def reply(self, made: Sequence[Alteration], extremes: Extremes | None, fetch: int, decoys: bool) -> bytes:
+        """The series itself gives each fetch its next reply."""
         replies = _replies(self._text)
-        for path in self._removed if zeros_raised else ():
-            _mapping(path, lambda value: 1 if value == 0 and value is not False else value)(replies)
+        if extremes:
+            for part, (index, reply) in product(extremes.parts, enumerate(replies)):
+                if part.family in self._paths and part.family in self._step.before.types:
+                    _mapping(self._paths[part.family], partial(extremes.number, part, fetch=index))([reply])
         for alteration in made:
             alteration.apply(replies)
         return "".join(json.dumps(reply, indent=1) + "\n" for reply in replies).encode()
 
-    def _proof_of_removal(self, path: _Path) -> dict[str, Any]:
-        """A time or a name is no family, so it has the evidence of the numbers that went with it."""
-        section = _family(path[:-1]) + "."
-        beside = (
-            found
-            for (name, kind), found in self._changes.items()
-            if kind == "removed" and name.startswith(section)
-        )
-        is_whole_section = path[:-1] not in self._sections
-        return proven_by(
-            self._changes.get((_family(path), "removed"))
-            or (next(beside, None) if is_whole_section else None)
-        )
+    def _answer(self, path: _Path) -> Answer:
+        """A time or a name is no family. If its whole section goes, the numbers there answer for it."""
+        before, name = self._step.before, _family(path)
+        if name not in before.types and path[:-1] not in self._sections:
+            name = next((other for other in before.types if other.startswith(f"{_family(path[:-1])}.")), name)
+        return self._step.after.family(name, before)
 
     def _remove(self, path: _Path) -> Alteration:
         def remove(replies: _Replies) -> None:
@@ -66,9 +61,8 @@ class AlterableSummary:
                     if length == len(path) or (is_bare and path[:length] not in self._sections):
                         holder.pop(path[length - 1], None)
 
-        name, proof = _family(path), self._proof_of_removal(path)
-        what = "removed" if proof["proof"] == "confirmed" else "not seen"
-        return Alteration(name=name, family=name, what=what, apply=remove, **proof)
+        answer = self._answer(path)
+        return _of_key(path, "", removal(answer), remove, kind="removed", answer=answer)
 
     def _add(self, path: _Path) -> Alteration:
         def add(replies: _Replies) -> None:
@@ -79,36 +73,38 @@ class AlterableSummary:
                         self._new[path][-1] if length == len(path) else self._section(path[:length]),
                     )
 
-        name = _family(path)
-        return Alteration(name=name, family=name, what="added", effect="gain", apply=add)
+        return _of_key(path, "", "is added", add, effect="gain")
 
     def _section(self, path: _Path) -> Any:
         return [{}] if path[-1] in _LISTS else {}
 
     def _change_values(self, path: _Path) -> Iterator[Alteration]:
-        name, before, after = _family(path), self._old[path], self._new[path]
+        before, after = self._old[path], self._new[path]
+        changes = (found for found in self._step.changes if found.family == _family(path))
         if isinstance(before[-1], str) != isinstance(after[-1], str):
             retype = _mapping(path, str if isinstance(after[-1], str) else lambda _: after[-1])
-            yield Alteration(name=f"{name} type", family=name, what="it has another type", apply=retype)
-        elif change := self._changes.get((name, "zero")):
+            yield _of_key(path, " type", "has another type", retype)
+        elif zero := next((found for found in changes if found.change == "zero"), None):
             to_zero = _mapping(path, lambda _: 0)
-            yield Alteration(
-                name=f"{name} zero", family=name, what="every value is 0", apply=to_zero, **proven_by(change)
-            )
+            yield _of_key(path, " zero", "is 0 everywhere", to_zero, kind="zero", answer=zero.answer)
         elif path == _SYSTEM_NAMES:
             yield from (self._rename(path, text) for text in sorted(set(before) - set(after)))
 
     def _rename(self, path: _Path, text: str) -> Alteration:
-        successor = f"other-{text[::-1]}"
-        change = next((found for found in self._changes.values() if found.label == "system_container"), None)
+        before, label, stand_in = self._step.before, LIST_LABELS["systemContainers"], f"other-{text[::-1]}"
         return Alteration(
-            name=f"node.systemContainers{{name={text}}}",
+            name=f'node.systemContainers{{name="{text}"}}',
             family="node.systemContainers",
-            what=f'name="{text}" is gone',
-            apply=_mapping(path, lambda value: successor if value == text else value),
-            respellings=[Respelling("name", text, successor)],
-            **proven_by(change),
+            what=f'has no entry with name="{text}"',
+            apply=_mapping(path, lambda value: stand_in if value == text else value),
+            respellings=[Respelling("name", text, stand_in)],
+            answer=self._step.after.value(before.family_with(label, text) or "", label, text, before),
         )
+
+
+def _of_key(path: _Path, end: str, what: str, apply: Callable[[_Replies], None], **more: Any) -> Alteration:
+    name = _family(path)
+    return Alteration(name=name + end, family=name, what=what, apply=apply, parts=[Part(name)], **more)
 
 
 def _replies(text: str) -> _Replies:

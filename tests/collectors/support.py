@@ -1,6 +1,7 @@
 """Small collectors, and small modules for them to read."""
 
 import json
+import shutil
 
 import psutil
 
@@ -9,9 +10,11 @@ from tests.support import fixturegen, put
 # http.client takes longer to import than all the rest of a run.
 _START = """import json, socket, sys
 _, _, address, path = sys.argv[1].split("/", 3)
-with socket.create_connection(address.split(":")) as connection:
-    connection.sendall(f"GET /{path} HTTP/1.0\\r\\n\\r\\n".encode())
-    text = connection.makefile().read().partition("\\n\\n")[2]
+def fetch():
+    with socket.create_connection(address.split(":")) as connection:
+        connection.sendall(f"GET /{path} HTTP/1.0\\r\\n\\r\\n".encode())
+        return connection.makefile().read().partition("\\n\\n")[2]
+text = fetch()
 lines = text.splitlines()
 def having(*starts): return [line for line in lines if line.startswith(starts)]
 def total(start): return sum(float(line.split()[-1]) for line in having(start))
@@ -48,7 +51,22 @@ def box(root, *scrapes):
     return root
 
 
+def root_of(module, folder, source):
+    others = [other.name for other in (source / "modules").glob("*/") if other.name != module]
+    for part in ("modules", "_meta"):
+        shutil.copytree(source / part, folder / part, ignore=shutil.ignore_patterns(*others))
+    return folder
+
+
 def verdict_of(root, old="v1.0.0", new="v2.0.0", *options):
     verdicts = fixturegen("diff", old, new, *options, "--format=json", root=root).json["verdicts"]
     (verdict,) = (verdict for verdict in verdicts if verdict["kind"] == "collector")
     return verdict
+
+
+def accept_as_told(root, *versions):
+    for loss in verdict_of(root, *versions)["losses"]:
+        if edit := loss["accept"]:
+            (path := root / edit["file"]).parent.mkdir(exist_ok=True)
+            with path.open("a") as file:
+                print(edit["lines"], file=file)

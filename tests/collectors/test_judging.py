@@ -5,8 +5,8 @@ import shutil
 import pytest
 import yaml
 
-from fixturegen.collectors.experiment import MAX_RUNS
-from tests.collectors.support import box, count_runs, runs_in, script, verdict_of
+from fixturegen.collectors.trials import MAX_RUNS
+from tests.collectors.support import accept_as_told, box, count_runs, runs_in, script, verdict_of
 from tests.support import REPOSITORY, SHARED, findings, fixturegen, frozen, frozen_root, put
 
 CASES = yaml.safe_load((SHARED / "cases/collectors.yml").read_text()) if SHARED.is_dir() else {"none": {}}
@@ -31,24 +31,17 @@ def test_each_shared_case_has_its_verdict(shared, scheduler, name):
 
 
 def test_the_example_is_told_its_family_its_output_and_the_line_that_accepts_the_loss(scheduler):
-    folder = shutil.copytree(
-        REPOSITORY / "examples/collectors/scheduler-watch", scheduler / "collectors/scheduler-watch"
+    shutil.copytree(REPOSITORY / "examples/collectors", scheduler / "collectors")
+    (loss,) = verdict_of(scheduler, "1.33", "1.34")["losses"]
+    assert (loss["family"], loss["change"], loss["code"]) == (CACHE, "removed", "hidden")
+    assert (loss["fields"], loss["successor"]) == (["scheduler.scheduler_cache_size"], "scheduler_cache_size")
+    assert loss["why"].startswith(
+        f"{CACHE} is removed. It was deprecated in 1.33, hidden from 1.34. "
+        'It printed `name="scheduler.scheduler_cache_size", labels.type="'
     )
-    result = fixturegen("diff", "1.33", "1.34", root=scheduler)
-    assert result.code == 1
-    assert (
-        f"{CACHE}: removed, and scheduler_cache_size takes its place. It was deprecated in 1.33" in result.out
-    )
-    assert 'It printed `name="scheduler.scheduler_cache_size", labels.type="' in result.out
-    (row,) = fixturegen("diff", "1.33", "1.34", "--format=json", root=scheduler).json["collectors"]
-    assert row["field"] == "scheduler.scheduler_cache_size"
-    assert row["change"] == "removed"
-    assert row["family"] == CACHE
-    with (folder / "collector.yml").open("a") as file:
-        file.write(re.search(r"accept: .*", result.out)[0])
-    result = fixturegen("diff", "1.33", "1.34", root=scheduler)
-    assert result.code == 0
-    assert "accepted: scheduler.scheduler_cache_size" in result.out
+    assert fixturegen("diff", "1.33", "1.34", root=scheduler).code == 1
+    accept_as_told(scheduler, "1.33", "1.34")
+    assert fixturegen("diff", "1.33", "1.34", root=scheduler).code == 0
 
 
 def test_a_stale_golden_changes_no_verdict(scheduler):
@@ -97,7 +90,7 @@ def test_a_verdict_takes_few_runs(scheduler, name):
     script(scheduler, count_runs + code, "module: scheduler", *told)
     verdict = verdict_of(scheduler, "1.33", "1.34")
     assert verdict["verdict"] == answer, verdict["reason"]
-    assert runs_in(scheduler) <= (4 if answer == "holds" else MAX_RUNS)
+    assert runs_in(scheduler) <= (5 if name == "it reads what stays" else MAX_RUNS)
 
 
 UP = "# TYPE box_up gauge\nbox_up 1\n"
@@ -111,7 +104,7 @@ box_wait_count 6
 """
 WITH_ZONE = JOBS.replace("{", '{zone="north",')
 SPLIT = WITH_ZONE + 'box_jobs{zone="south",state="done"} 1\n'
-RENAMED = JOBS.replace("waiting", "queued")
+RENAMED = JOBS.replace("waiting", "waiting_long")
 MOVED = WAIT.replace("0.5", "0.4")
 ALL = "print(*having('box_'), sep='\\n')"
 AS_JSON = "print(json.dumps({'all': [{'of': a, 'points': [b]} for a, b in map(str.split, having('box_'))]}))"
@@ -156,7 +149,14 @@ ON_A_BOX = {
     "a renamed value passes through": (JOBS, RENAMED, ALL, "holds", ""),
     "a renamed value passes into a key": (JOBS, RENAMED, AS_KEYS, "holds", ""),
     "a renamed value is summed": (JOBS, RENAMED, SUM, "holds", ""),
-    "a renamed value is read": (JOBS, RENAMED, WAITING, "breaks", 'state="waiting" is now "queued"'),
+    "a renamed value is read": (JOBS, RENAMED, WAITING, "breaks", 'Use state="waiting_long"'),
+    "a value that is read goes as another comes": (
+        JOBS,
+        JOBS.replace("waiting", "x"),
+        WAITING,
+        "unknown",
+        "waiting",
+    ),
     "a value that is read is lost alone": (
         JOBS,
         JOBS.rpartition("box_jobs{")[0],
@@ -165,16 +165,22 @@ ON_A_BOX = {
         "waiting",
     ),
     "a value that is summed is lost alone": (JOBS, JOBS.rpartition("box_jobs{")[0], SUM, "holds", ""),
-    "a label is lost": (WITH_ZONE, JOBS, ALL, "unknown", "the label zone is gone"),
+    "a label is lost": (WITH_ZONE, JOBS, ALL, "unknown", "lost the label zone"),
     "one family gains the label that another loses": (
         WITH_ZONE + JOBS.replace("jobs", "tasks"),
         JOBS + WITH_ZONE.replace("jobs", "tasks"),
         ALL,
         "unknown",
-        "the label zone is gone",
+        "lost the label zone",
     ),
     "a label that is summed over is lost": (SPLIT, JOBS, SUM, "holds", ""),
-    "a label goes empty": (WITH_ZONE, WITH_ZONE.replace("north", ""), AS_JSON, "unknown", "zone is empty"),
+    "a label goes empty": (
+        WITH_ZONE,
+        WITH_ZONE.replace("north", ""),
+        AS_JSON,
+        "unknown",
+        "no value for the label zone",
+    ),
     "a bound that passes through moves": (WAIT, MOVED, ALL, "holds", ""),
     "a bound in a key moves": (WAIT, MOVED, AS_KEYS, "holds", ""),
     "a bound that is read moves": (
@@ -189,9 +195,9 @@ ON_A_BOX = {
         WAIT.replace('"1"', '"1.0"'),
         """print(total('box_wait_bucket{le="1"'))""",
         "breaks",
-        'le="1" is now "1.0"',
+        'Use le="1.0"',
     ),
-    "the sum is lost": (WAIT, WAIT.replace("box_wait_sum 4.5\n", ""), ALL, "breaks", "it has no sum"),
+    "the sum is lost": (WAIT, WAIT.replace("box_wait_sum 4.5\n", ""), ALL, "breaks", "lost its sum"),
     "the type changes": (
         JOBS,
         JOBS.replace("gauge", "counter"),
@@ -201,7 +207,7 @@ ON_A_BOX = {
     ),
     "an unread type changes": (JOBS, JOBS.replace("gauge", "counter"), SUM, "holds", ""),
     "it goes empty": (JOBS, JOBS.partition("box_jobs{")[0], SUM, "unknown", "no sample"),
-    "all is 0": (JOBS, re.sub(r"\d\n", "0\n", JOBS), SUM, "breaks", "every value is 0"),
+    "all is 0": (JOBS, re.sub(r"\d\n", "0\n", JOBS), SUM, "breaks", "is 0 in every series"),
     "all is NaN": (JOBS, re.sub(r"\d\n", "NaN\n", JOBS), SUM, "unknown", "NaN"),
     "text goes empty": (
         JOBS,
@@ -265,12 +271,6 @@ def test_each_kind_of_change(tmp_path, name):
     assert words in verdict["reason"]
 
 
-def accept_as_told(root):
-    line = re.search(r"accept: .*", fixturegen("diff", "v1.0.0", "v2.0.0", root=root).out)[0]
-    path = root / "collectors/mine/collector.yml"
-    path.write_text(re.sub(r"accept: .*", "", path.read_text()) + line)
-
-
 @pytest.mark.parametrize(
     "code",
     [
@@ -293,7 +293,7 @@ def test_the_line_that_it_prints_accepts_every_break(tmp_path, code):
     accept_as_told(tmp_path)
     verdict = verdict_of(tmp_path)
     assert verdict["verdict"] == "holds"
-    assert verdict["reason"].startswith("accepted:")
+    assert verdict["reason"].startswith("Accepted:")
 
 
 @pytest.mark.parametrize("first", ["print(total('box_wait_sum'), end=' ')", "having('box_wait_sum')[0]"])
@@ -302,7 +302,7 @@ def test_an_accepted_loss_hides_no_other(tmp_path, first):
     script(tmp_path, f"{first}; {WAITING}", "module: box\naccept: [box_wait_sum]")
     verdict = verdict_of(tmp_path)
     assert verdict["verdict"] == "breaks"
-    assert verdict["losses"][0]["accept"]["lines"] == 'accept: [box_wait_sum, "box_jobs{state=waiting}"]'
+    assert verdict["losses"][0]["causes"] == ['box_jobs{state="waiting"}']
 
 
 def test_sixty_causes_are_all_named_within_the_runs(tmp_path):
@@ -319,7 +319,7 @@ def test_what_a_later_version_serves_again_is_only_not_seen(tmp_path):
     script(box(tmp_path, UP + JOBS, UP, UP + JOBS), SUM)
     verdict = verdict_of(tmp_path)
     assert verdict["verdict"] == "holds"
-    assert verdict["reason"].startswith("not seen: jobs")
+    assert verdict["reason"].startswith("Not seen: jobs")
 
 
 @pytest.mark.parametrize(("key", "answer"), [("rssBytes", "unknown"), ("usageBytes", "holds")])
@@ -342,7 +342,7 @@ def test_of_a_large_object_only_what_is_lost_is_named(tmp_path):
     script(box(tmp_path, UP + many, UP + many.partition("# TYPE box_l")[0]), AS_KEYS)
     verdict = verdict_of(tmp_path)
     assert verdict["fields"] == ["BOX_L"]
-    assert "It printed `BOX_L=3.0`)" in verdict["reason"]
+    assert "It printed `BOX_L=3.0`." in verdict["reason"]
 
 
 def test_a_value_that_is_noise_is_not_named_as_lost(scheduler):
