@@ -216,7 +216,8 @@ def test_a_full_disk_under_the_root_leaves_the_old_fixtures(user, old):
     result = in_own_mounts(user, script)
     assert result.code == 0, result.out
     assert result.out == "2\n"
-    assert "No space left on device, so nothing was stored. Free some disk space" in result.err
+    assert "No space left on device" in result.err
+    assert "were not stored. Free some disk space" in result.err
 
 
 def test_a_full_disk_under_the_cache_leaves_nothing_running(user, old):

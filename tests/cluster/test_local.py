@@ -96,9 +96,8 @@ def test_versions_run_side_by_side_and_one_that_fails_costs_no_other(user):
     result = user.run("capture", "1.33", "1.34", "1.99", "--jobs=3", "--module=scheduler")
     assert result.code == 2
     assert "1.99 failed: Could not fetch kubernetes-server 1.99" in result.err
-    changes = fixturegen("diff", "1.33", "1.34", "--all", root=user.root).out
-    assert "version_info: added" in changes
-    assert changes.splitlines()[0] in result.out
+    assert "version_info: added" in fixturegen("diff", "1.33", "1.34", "--all", root=user.root).out
+    assert fixturegen("diff", "1.33", "1.34", root=user.root).out.splitlines()[0] in result.out
     assert sorted(path.name for path in user.root.glob("_meta/captures/*")) == ["1.33.json", "1.34.json"]
     assert findings(user.root) == []
 

@@ -18,7 +18,8 @@ pytestmark = pytest.mark.cluster
 
 COLLECTOR = """
 module: scheduler
-command: [python, -c, "import sys,urllib.request as r;print(r.urlopen(sys.argv[1]).read()[0])", "{url}/metrics"]
+command: [python, -c,
+  "import sys,urllib.request as r;print(r.urlopen(sys.argv[1]).read()[0])", "{url}/metrics"]
 """
 
 
