@@ -63,13 +63,18 @@ class Names:
     def is_ours(self, name: str) -> bool:
         return bool(self.owners(name))
 
-    def is_a_librarys(self, name: str) -> bool:
-        """Whether programs that we know nothing of may serve it too."""
-        family = self.series.get(name)
-        having = [source for source in self.sources if family in self._families[source]]
+    def is_another_programs(self, name: str, jobs: Sequence[str], is_unheard_of: bool) -> bool:
+        """Whether a library's family seems to be asked of a program that we know nothing of.
+
+        A job such as kubernetes-nodes is called after no source, and may still scrape one.
+        """
+        having = [source for source in self.sources if self.series.get(name) in self._families[source]]
         programs = {source.source.component for source in having or self.owners(name)}
         is_marked = any(name.startswith(self._prefixes[source]) for source in self.sources)
-        return not is_marked and (len(programs) > 1 or is_common(name))
+        is_named = any(is_job_of(source, job) for source in self.sources for job in jobs)
+        if is_marked or is_named or not (len(programs) > 1 or is_common(name)):
+            return False
+        return is_unheard_of or (bool(jobs) and not any(re.search("kube|k8s", job) for job in jobs))
 
     def family(self, name: str, facts: SourceFacts) -> str:
         """Return the family that a series of this name belongs to."""

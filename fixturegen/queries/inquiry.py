@@ -13,7 +13,7 @@ from fixturegen.queries.recorded import Recorded
 from fixturegen.queries.results import Options
 from fixturegen.queries.tracing import Tracer
 
-Reads = frozenset[tuple[SourceCatalog, str]]  # Each source, with a family.
+Reads = tuple[tuple[SourceCatalog, str], ...]  # Each source, with a family.
 
 
 class Inquiry:
@@ -39,12 +39,12 @@ class Inquiry:
 
     def reads(self, need: Need) -> Reads:
         if need not in self._reads:
-            found: Reads = frozenset()
+            found: Reads = ()
             if isinstance(need, Selector):
                 family = self.names.series.get(need.name, need.name)
-                found = frozenset((source, family) for source in self.owners(need))
+                found = tuple((source, family) for source in self.owners(need))
             elif isinstance(need, Group):
-                found = found.union(*map(self.reads, need.parts))
+                found = tuple(dict.fromkeys(read for part in need.parts for read in self.reads(part)))
             self._reads[need] = found
         return self._reads[need]
 

@@ -1,182 +1,104 @@
-"""Can an operator pair the series of its two sides?
+"""A version is to blame for a join that works on another version, where a family in it has other labels."""
 
-The labels of a fixture's series are carried up the tree, with one rule for each kind of node. No value of a
-sample is computed, so a comparison is taken to let every series through.
-"""
+from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
-from typing import Literal
+from functools import cache
+from typing import TYPE_CHECKING
 
-import promql_parser as promql
 from msgspec import Struct
-from promql_parser import Expr
 
-from fixturegen.queries import trees
-from fixturegen.queries.matchers import Matcher, fullmatch
-from fixturegen.queries.needs import Selector
-from fixturegen.queries.parsing import Unreadable, parse
-from fixturegen.queries.recorded import Recorded
-from fixturegen.queries.trees import Kept, Matching, all_but
+from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.names import is_added_label
+from fixturegen.errors import Failure
+from fixturegen.queries.inquiry import Reads
+from fixturegen.queries.label_flow import LabelFlow, Mismatch
+from fixturegen.queries.needs import Group, Selector
+from fixturegen.queries.results import Cause, State, is_fault
+from fixturegen.queries.selectors import Lookup
 from fixturegen.queries.variables import ANY
 
-Series = frozenset[tuple[str, str]]  # The labels of one series. None of them is empty.
-Vector = frozenset[Series]  # It is empty if nothing is known of it.
+if TYPE_CHECKING:
+    from fixturegen.queries.cluster import Cluster
 
 
-class Mismatch(Struct, frozen=True):
-    code: Literal["matches_nothing", "matches_many", "matches_some"]
-    labels: tuple[str, ...]  # Those that are in the way.
+class _Difference(Struct, frozen=True):
+    """The labels that a family has in only one of two versions."""
+
+    here: SourceFacts
+    there: SourceFacts
+    family: str
+    labels: set[str]
+    is_older: bool
 
 
-class LabelFlow:
-    """The labels of each part of an expression, on one version."""
-
-    def __init__(
-        self,
-        series_of: Callable[[Selector], Iterable[Mapping[str, str]]],
-        recorded: Recorded,
-        is_scrapers: Callable[[str], bool],
-    ) -> None:
-        self._series_of, self._recorded, self._is_scrapers = series_of, recorded, is_scrapers
-        self._selected: dict[Selector, Vector] = {}
-
-    def mismatch(self, expr: promql.BinaryExpr) -> Mismatch | None:
-        matching = trees.matching_of(expr)
-        assert matching
-        many, one = self._of(matching.many), self._of(matching.one)
-        # A scraper may add its labels to either side.
-        first, second = (
-            {
-                frozenset(label for label in labels if label in matching.key and not self._is_scrapers(label))
-                for labels in _label_names(side)
-            }
-            for side in (many, one)
+class Joins:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster, self._inquiry = cluster, cluster.inquiry
+        named = self._inquiry.options.scraper_labels
+        self._flow = LabelFlow(
+            self._series_of, self._inquiry.recorded, lambda it: it in named or is_added_label(it)
         )
-        odd = tuple(sorted(frozenset().union(*first) ^ frozenset().union(*second))) if many and one else ()
-        if many and one and first.isdisjoint(second):
-            return Mismatch("matches_nothing", odd)
-        for side in () if matching.is_set_operator else (one, many) if matching.is_one_to_one else (one,):
-            if labels := _telling_apart(side, matching.key):
-                return Mismatch("matches_many", labels)
-        return Mismatch("matches_some", odd) if odd else None
+        self._differences = cache(lambda reads: list(self._find_differences(reads)))
 
-    def _of(self, expr: Expr) -> Vector:
-        expr = trees.bare(expr)
-        if isinstance(expr, promql.VectorSelector):
-            return self._selector(expr)
-        if isinstance(expr, promql.AggregateExpr):
-            return _aggregated(expr, self._of(expr.expr))
-        if isinstance(expr, promql.Call):
-            return self._call(expr)
-        if not isinstance(expr, promql.BinaryExpr):
-            return frozenset()
-        if matching := trees.matching_of(expr):
-            return _joined(matching, self._of(matching.many), self._of(matching.one))
-        return self._of(expr.lhs if trees.is_scalar(expr.rhs) else expr.rhs)
+    def cause(self, group: Group) -> Cause | None:
+        assert group.join
+        differences = self._differences(self._inquiry.reads(group))
+        if not differences or not (mismatch := self._flow.mismatch(group.join)):
+            return None
+        for difference in differences:
+            other = self._cluster.moved_to(difference.there)
+            if not any(is_fault(cause) for part in group.parts for cause in other.causes(part)):
+                theirs = other.joins._flow.mismatch(group.join)
+                if not theirs or theirs.code == "matches_some" != mismatch.code:
+                    return _blamed(mismatch, difference)
+        return None
 
-    def _selector(self, expr: promql.VectorSelector) -> Vector:
-        matchers = trees.matchers_of(expr)
-        names = (each.value for each in matchers if each.label == "__name__" and each.operator == "=")
-        selector = Selector(next(names, ""), matchers)
-        if selector not in self._selected:
-            self._selected[selector] = frozenset()  # For a rule that reads itself.
-            found = {_with(frozenset(), labels) for labels in self._series_of(selector)}
-            for rule in self._recorded.matching(selector.name, matchers):
-                with suppress(Unreadable):
-                    found |= {_with(series, rule.labels) for series in self._of(parse(rule)[0])}
-            for matcher in sorted(matchers):
-                found = _matched(found, matcher)
-            self._selected[selector] = frozenset(found)
-        return self._selected[selector]
+    def _find_differences(self, reads: Reads) -> Iterator[_Difference]:
+        for source, family in reads:
+            standing = self._cluster.standings[source]
+            if (here := standing.facts) and here.family(family).holds:
+                behind, beyond = here.sides(standing.since)
+                for there in (there for there in (*behind, *beyond) if there.family(family).holds):
+                    if labels := here.label_names(family) ^ there.label_names(family):
+                        yield _Difference(here, there, family, labels, there in behind)
 
-    def _call(self, expr: promql.Call) -> Vector:
-        function, strings = expr.func.name, trees.strings_of(expr)
-        inner = next((argument for argument in expr.args if not trees.is_scalar(argument)), None)
-        if inner is None:
-            return frozenset([frozenset()])
-        vector = frozenset() if function in (*trees.ABSENT, "info") else self._of(inner)
-        if function == "label_replace":
-            return frozenset(_replaced(series, *strings) for series in vector)
-        if function == "label_join":
-            made, separator, *sources = strings
-            texts = {each: separator.join(dict(each).get(label, "") for label in sources) for each in vector}
-            return frozenset(_with(series, {made: text}) for series, text in texts.items())
-        if function in trees.READS_BUCKETS:
-            return frozenset(_with(series, {"le": ""} | dict.fromkeys(strings, ANY)) for series in vector)
-        return vector
+    def _series_of(self, selector: Selector) -> Iterator[Mapping[str, str]]:
+        """An idle family has one series, and a histogram two bounds: enough to show what can match."""
+        for source in self._inquiry.owners(selector):
+            if not (facts := self._cluster.standings[source].facts) or facts.faults:
+                continue
+            lookup = Lookup(self._inquiry.names, selector, facts, None)
+            family, found = lookup.family, list[Mapping[str, str]]()
+            if family in facts.served:
+                with suppress(Failure):  # It repeats a series, which verify reports.
+                    found = [series.labels for series in facts.reading.families[family].series]
+            elif facts.family(family).holds:
+                found = [dict.fromkeys(facts.label_names(family), ANY)]
+            target = dict.fromkeys(("job", "instance"), str(source.source))
+            bounds = [{lookup.bound_label: text} for text in "12"] if lookup.bound_label else [{}]
+            yield from ({**labels, **bound, **target} for labels in found for bound in bounds)
 
 
-def _matched(vector: set[Series], matcher: Matcher) -> set[Series]:
-    """A value that no series has, or that is a variable, is taken for one value that all of them have."""
-    label = matcher.label
-    found = {series for series in vector if matcher.matches(dict(series).get(label, ""))}
-    if matcher.is_negative or (found and not matcher.is_open):
-        return found or vector
-    return {_with(series, {label: matcher.value}) if label in dict(series) else series for series in vector}
-
-
-def _aggregated(expr: promql.AggregateExpr, vector: Vector) -> Vector:
-    grouping = trees.grouping_of(expr)
-    if str(expr.op) not in trees.PICKS_SERIES:
-        made = {expr.param.val: ANY} if isinstance(expr.param, promql.StringLiteral) else {}
-        return frozenset(_with(series, made) for series in _grouped(vector, grouping))
-    if getattr(expr.param, "val", None) != 1:
-        return vector
-    return frozenset({_only(series, grouping): series for series in sorted(vector, key=sorted)}.values())
-
-
-def _joined(matching: Matching, many: Vector, one: Vector) -> Vector:
-    key = matching.key
-    if matching.operator == "or":
-        taken = {_only(series, key) for series in many}
-        return many | {series for series in one if _only(series, key) not in taken}
-    partners = {_only(series, key): dict(series) for series in sorted(one, key=sorted)}
-    is_wanted = matching.operator != "unless"
-    found = set()
-    # Where none is left, the two sides may only have been captured with other things in the cluster.
-    for series in {series for series in many if (_only(series, key) in partners) == is_wanted} or many:
-        partner = partners.get(_only(series, key)) or dict.fromkeys(matching.copied, ANY)
-        copied = {label: partner.get(label, "") for label in matching.copied}
-        found.add(_with(_only(series, matching.result), copied))
-    return frozenset(found)
-
-
-def _replaced(series: Series, made: str, replacement: str, source: str, pattern: str) -> Series:
-    if not (match := fullmatch(pattern, dict(series).get(source, ""))):
-        return series
-    groups = {
-        str(number): text for number, text in enumerate((match[0], *match.groups()))
-    } | match.groupdict()
-    text = re.sub(r"\$(?:(\w+)|\{(\w+)\})", lambda name: groups.get(name[1] or name[2]) or "", replacement)
-    return _with(series, {made: text})
-
-
-# Many queries may read one recorded name that has many series, so these three keep their results.
-@lru_cache(maxsize=256)
-def _label_names(vector: Vector) -> set[frozenset[str]]:
-    return {frozenset(dict(series)) for series in vector}
-
-
-@lru_cache(maxsize=256)
-def _grouped(vector: Vector, kept: Kept) -> Vector:
-    return frozenset(_only(series, kept) for series in vector)
-
-
-@lru_cache(maxsize=256)
-def _telling_apart(vector: Vector, key: Kept) -> tuple[str, ...]:
-    """Return the labels in which series differ that have the same key."""
-    counts = Counter(_only(series, key) for series in vector)
-    pairs = Counter((_only(series, key), pair) for series in vector for pair in series)
-    return tuple(sorted({pair[0] for (same, pair), count in pairs.items() if count < counts[same]}))
-
-
-def _only(series: Series, kept: Kept) -> Series:
-    return frozenset(pair for pair in series if pair[0] in kept)
-
-
-def _with(series: Series, labels: Mapping[str, str]) -> Series:
-    return _only(series, all_but(labels)) | {pair for pair in labels.items() if pair[1]} if labels else series
+def _blamed(mismatch: Mismatch, difference: _Difference) -> Cause:
+    here, there, family = difference.here, difference.there, difference.family
+    label, labels = (
+        min(difference.labels.intersection(mismatch.labels) or difference.labels),
+        ", ".join(mismatch.labels),
+    )
+    is_gained = label in here.label_names(family)
+    answer = there.label(family, label, here) if is_gained else here.label(family, label, there)
+    state: State = "unknown" if mismatch.code == "matches_some" else "breaks"
+    reason = f"{family} {'has' if is_gained else 'lacks'} the label {label}, unlike in {there.version}. "
+    if mismatch.code == "matches_many":
+        reason += f"Series that differ in {labels} share one match, so Prometheus refuses the join."
+        hint = "Aggregate them, or match on that too."
+    else:
+        which = "no series match" if mismatch.code == "matches_nothing" else "some series have no match"
+        reason += f"Only one side of the join has {labels or label}, so {which}."
+        hint = f"Aggregate that side without {labels or label}."
+    state = state if answer.presence == "absent" else "not_seen"
+    return Cause(
+        state, mismatch.code, f"{family}{{{label}}}", reason, family, None, hint, "", difference.is_older
+    )

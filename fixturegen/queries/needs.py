@@ -28,10 +28,10 @@ class Group(Struct, frozen=True, eq=False):
     """Rules share their groups, which are compared by identity.
 
     In a `union`, such as `a or b`, each part adds series of its own. Of `any`, one part will do.
-    An `exception` is the right side of `unless`.
+    An `exception` is the right side of `unless`. What is `unreadable` has its cause, and then its names.
     """
 
-    kind: Literal["all", "union", "any", "exception"]
+    kind: Literal["all", "union", "any", "exception", "unreadable"]
     parts: tuple["Need", ...]
     rule: str = ""  # The recorded name that it stands for.
     join: BinaryExpr | None = None  # The operator that matches the series of its parts.

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from msgspec import structs
 
 from fixturegen.catalog.facts import SourceFacts
-from fixturegen.queries.cluster import Causes, Cluster
+from fixturegen.queries.cluster import Cluster
 from fixturegen.queries.needs import Need
 from fixturegen.queries.query import Query
-from fixturegen.queries.results import BEST_FIRST, Cause, Outcome, state_of
+from fixturegen.queries.results import BEST_FIRST, Cause, Causes, Outcome, state_of
 
 # Where one of these stands on either version, nobody can tell what is new.
 _BLIND = ("no_fixture", "unsound", "variable_name", "past_limit")
@@ -71,7 +71,7 @@ def upgraded(before: Cluster, after: Cluster, query: Query, need: Need) -> tuple
 
 def _pairs(before: Cluster, after: Cluster, need: Need) -> Iterator[tuple[SourceFacts, SourceFacts, str]]:
     """Yield each family that it reads, with the two fixtures of its source, if those differ."""
-    for source, family in sorted(after.inquiry.reads(need), key=lambda read: (read[1], str(read[0].source))):
+    for source, family in after.inquiry.reads(need):
         first, second = before.standings[source].facts, after.standings[source].facts
         if first and second and first is not second and not (first.faults or second.faults):
             yield first, second, family

@@ -39,12 +39,15 @@ class Cause(Struct, frozen=True):
     was_served: bool = False  # An older version met the need.
 
 
+Causes = tuple[Cause, ...]
+
+
 class Outcome(Struct, frozen=True):
     """One query on one version."""
 
     state: State
-    causes: tuple[Cause, ...]  # Those that have this state. A query that holds has only notes.
-    notes: tuple[Cause, ...]
+    causes: Causes  # Those that have this state. A query that holds has only notes.
+    notes: Causes
     sources: Mapping[str, Version]  # The version of each add-on that it reads, by module.
 
 

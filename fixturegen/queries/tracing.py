@@ -35,9 +35,9 @@ class Tracer:
     def __init__(self, recorded: Recorded, known: Callable[[], Collection[str]]) -> None:
         """`known` gives the name of every series that some version has."""
         self._recorded, self._known = recorded, known
-        self._followed: dict[tuple[str, Asked], Need] = {}
+        self._followed: dict[tuple[str, Asked], tuple[Need, int]] = {}  # Each with its number of levels.
         self._following: list[tuple[str, Asked]] = []
-        self._cycle_start = self._count = self._depth = 0
+        self._cycle_start = self._count = self._depth = self._deepest = 0
         self._records_made_up = cache(self._are_made_up)
 
     def of(self, query: Query) -> Need:
@@ -52,7 +52,7 @@ class Tracer:
             self._following, self._depth = [], 0
             unreadable = Cause("unknown", "unreadable", "", str(error))
             try:
-                return Group("all", (unreadable, *self._named_in(query)))
+                return Group("unreadable", (unreadable, *self._named_in(query)))
             except Unreadable:  # The rules that it reads are past a limit, so its names tell nothing.
                 return Cause("unknown", "past_limit", "", str(error))
 
@@ -74,8 +74,9 @@ class Tracer:
         self._depth -= 1
         return need
 
-    def _descend(self) -> None:
-        self._depth += 1
+    def _descend(self, levels: int = 1) -> None:
+        self._depth += levels
+        self._deepest = max(self._deepest, self._depth)
         if self._depth > MAX_DEPTH:
             raise Unreadable(
                 f"With the recording rules that it reads, it is past the limit of {MAX_DEPTH} levels."
@@ -111,13 +112,17 @@ class Tracer:
     def _record(self, name: str, asked: Asked) -> Need:
         key, place = (name, asked), len(self._following)
         if key in self._followed:
-            return self._followed[key]
+            need, levels = self._followed[key]
+            self._descend(levels)
+            self._depth -= levels
+            return need
         if key in self._following:  # A rule that reads its own last value needs nothing more for that.
             self._cycle_start = min(self._cycle_start, self._following.index(key))
             return NOTHING
         if self._count > MAX_FOLLOWED:
             raise Unreadable(f"The queries read recording rules more than the limit of {MAX_FOLLOWED} times.")
         outer_start, self._cycle_start = self._cycle_start, place + 1
+        outer_deepest, self._deepest = self._deepest, self._depth
         self._following.append(key)
         parts = [self._rule(rule, asked) for rule in self._recorded.matching(name, asked)]
         self._following.pop()
@@ -129,7 +134,8 @@ class Tracer:
         elif self._cycle_start == place:
             need = Cause("outside", "not_recorded", name, f"{name} is recorded only from itself.")
         if self._cycle_start >= place:  # Inside a cycle, the result depends on where that was entered.
-            self._followed[key] = need
+            self._followed[key] = need, self._deepest - self._depth
+        self._deepest = max(outer_deepest, self._deepest)
         self._cycle_start = min(outer_start, self._cycle_start)
         return need
 
@@ -142,7 +148,7 @@ class Tracer:
             unreadable = Cause(
                 "unknown", "unreadable", rule.name, f"The rule at {rule.place} cannot be read."
             )
-            need = Group("all", (unreadable, *self._named_in(rule)))
+            need = Group("unreadable", (unreadable, *self._named_in(rule)))
             self._depth -= 1
             return need
         return self._of(tree, _kept(asked, all_but(rule.labels)))

@@ -388,5 +388,10 @@ def test_a_chain_past_the_limit_costs_the_other_queries_nothing():
     assert last["versions"]["1.34"]["state"] == "holds"
 
 
+def test_the_limit_counts_rules_that_were_already_followed():
+    records = [("r:0", KEPT), *((f"r:{step + 1}", f"r:{step}") for step in range(150))]
+    assert on("1.34", "r:150", records)["codes"] == ["past_limit"]
+
+
 def test_a_pattern_that_backtracks_is_judged():
     assert on("1.34", '{__name__=~"(\\\\w+_?)+!"}')["state"] == "outside"
