@@ -27,7 +27,7 @@ from fixturegen.queries.variables import without_variables
 MAX_FILES_IN_FILES = 3
 
 _SIGN_OF_STRUCTURE = re.compile(r"__name__|H4sI|binaryData|_\((?:\?:)?\w+\|")
-_RECORDED_NAME = re.compile(r"[a-z]\w*:[a-z]\w*_[\w:]+")
+_RECORDED_NAME = re.compile(r"\b[a-z]\w*:[a-z][a-zA-Z0-9]*_\w")
 _LEAVES_OUT = re.compile(r"(?i)exclu|ignore|deny|drop|block_?list|black_?list|disable")
 
 
@@ -66,6 +66,10 @@ class _Reader:
                 if must_parse and not place.is_template:
                     raise
                 documents = []
+            if documents and place.depth > MAX_FILES_IN_FILES:
+                raise FormatError(
+                    f"it has files inside files, past the limit of {MAX_FILES_IN_FILES} levels."
+                )
             if documents:
                 yield from self._search(documents, "", place)
                 return
@@ -90,8 +94,14 @@ class _Reader:
             yield from self._mapping(value, _inside(place, value))
 
     def _mapping(self, value: dict[str, Any], place: _Place) -> Iterator[Found]:
-        found = list(rules_in(self._file, place.within, value, is_template=place.is_template))
-        if found := found or grafana_queries(self._file, place.within, value):
+        if rules := list(rules_in(self._file, place.within, value, is_template=place.is_template)):
+            yield from rules
+            value = (
+                {}
+                if "expr" in value
+                else {key: value[key] for key in value if key not in ("rules", "labels")}
+            )
+        if found := grafana_queries(self._file, place.within, value):
             yield from found
         elif relabelling.action_of(value) != "drop":
             for key, child in value.items():
@@ -164,8 +174,6 @@ class _Reader:
 
     def _embedded(self, key: str, text: str, start: Text, place: _Place) -> Iterator[Found]:
         """Read a file in a file, as under a ConfigMap's `data`."""
-        if place.depth >= MAX_FILES_IN_FILES:
-            raise FormatError(f"it has files inside files, past the limit of {MAX_FILES_IN_FILES} levels.")
         try:
             found = list(self.file(key, str(text), replace(place, depth=place.depth + 1)))
         except FormatError as error:

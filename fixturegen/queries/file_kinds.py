@@ -15,12 +15,13 @@ GZIP = b"\x1f\x8b"
 
 _PROSE = re.compile(r"(?i)\.(md|mdx|markdown|rst|adoc|asciidoc)$|^(readme|change(s|log)|news|notes)(\.txt)?$")
 _SCRAPE = re.compile(r"\s*# (HELP|TYPE) \w")
-_SIGN_OF_QUERIES = re.compile(r"""\b(expr|panels|templating)\\*["']?\s*:""")
+_KEYS_OF_QUERIES = ("expr", "panels", "templating")
+_SIGN_OF_QUERIES = re.compile(rf"""\b({"|".join(_KEYS_OF_QUERIES)})\\*["']?\s*:""")
 # An alert's annotations are templates too, so `{{` alone proves nothing.
 _TEMPLATE = re.compile(
     r"^\{\{|\{%-? |\{\{[^{}\n]*(\.Values|\.Release|\.Chart|\binclude \"|\btemplate \")", re.MULTILINE
 )
-_BASE64 = re.compile(r"[A-Za-z0-9+/\s]{16,}={0,2}\s*")
+_BASE64 = re.compile(r"[A-Za-z0-9+/=\s]{16,}")
 
 
 def is_data(name: str, is_named: bool = False) -> bool:
@@ -41,7 +42,7 @@ def is_template(text: str) -> bool:
 
 
 def may_hold_queries(text: str) -> bool:
-    return bool(_SIGN_OF_QUERIES.search(text))
+    return any(key in text for key in _KEYS_OF_QUERIES) and bool(_SIGN_OF_QUERIES.search(text))
 
 
 def unpacked(key: str, text: str) -> str | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fixturegen.formats.text import FormatError
+from fixturegen.formats.text import MAX_DEPTH, TOO_DEEP, FormatError
 from fixturegen.queries.query import Vocabulary
 
 MAX_SPELLINGS = 20_000  # Of one pattern.
@@ -68,9 +68,11 @@ def spellings(pattern: str) -> list[str]:
             found += texts
         return found
 
-    pattern, count = pattern.replace("\0", ""), 1
+    pattern, count, depth = pattern.replace("\0", ""), 1, 0
     while count:
         pattern, count = _INNERMOST_GROUP.subn(put_aside, pattern)
+        if (depth := depth + 1) > MAX_DEPTH:
+            raise FormatError(TOO_DEEP)
     return list(
         dict.fromkeys(text.strip().removeprefix("^").removesuffix("$") for text in written_out(pattern))
     )

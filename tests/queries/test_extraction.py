@@ -48,6 +48,22 @@ def test_a_name_alone_is_a_query_only_where_its_key_says_so():
     assert read(f"query: {A}\nmetric: {B}\n") == [("query", A, 1), ("mention", B, 2)]
 
 
+def test_what_lies_beside_a_list_of_rules_is_read_too():
+    assert read(f"rules: [{{alert: A, expr: up}}]\nslo: sum({A})\n") == [
+        ("alert", "up", 1),
+        ("query", f"sum({A})", 2),
+    ]
+
+
+def test_files_inside_files_have_a_limit():
+    text = f"expr: sum({A})"
+    for _ in range(3):
+        text = json.dumps({"inner.yml": text})
+    assert read(text) == [("query", f"sum({A})", 1)]
+    with pytest.raises(FormatError, match="limit of 3 levels"):
+        read(json.dumps({"inner.yml": text}))
+
+
 def test_rules_and_panels_of_other_products_are_queries():
     rules = {"rules": [{"record": "a:b", "expression": f"sum({A})"}]}
     rows = {"title": "Board", "rows": [{"widgets": [{"promql": {"value": f"max({A})"}}]}]}
