@@ -1,7 +1,7 @@
 """`fixturegen queries`."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,10 @@ import click
 from fixturegen.cli import options
 from fixturegen.errors import Failure
 
+_Command = Callable[..., Any]
 
-def _repeated(*names: str, metavar: str, does: str, **more: Any) -> Any:
+
+def _repeated(*names: str, metavar: str, does: str, **more: Any) -> Callable[[_Command], _Command]:
     return click.option(*names, metavar=metavar, multiple=True, help=f"{does} May be repeated.", **more)
 
 
@@ -81,7 +83,7 @@ def queries(
         if skip_others and not files.errors:
             return
         skipped = f" {len(files.skipped)} of other data sources were skipped." if files.skipped else ""
-        nothing = f"No query or metric's name was found in {', '.join(map(str, paths))}.{skipped}"
+        nothing = f"{', '.join(map(str, paths))}: no query and no metric's name was found.{skipped}"
         raise Failure("\n".join(map(printable, [*files.errors, *empty] or [nothing])))
     unfollowed = [f"Its recording rules are not followed: {error}" for error in files.follow(rules_from)]
     results = judge_queries(files.queries, root, Options(**judging), files.filters, files.records)

@@ -65,12 +65,17 @@ for _tag in ("timestamp", "binary", "value"):
 _JsonLoader.add_constructor("tag:yaml.org,2002:set", _JsonLoader.construct_yaml_map)
 
 
+def slip_in(text: str) -> str:
+    """Return how to mend a common slip that this faulty YAML has, or nothing."""
+    return next((hint for mark, hint in _SLIPS.items() if mark in text), "")
+
+
 def not_yaml(path: Path, text: str, error: yaml.YAMLError) -> Failure:
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         return Failure(f"{path}: it is not YAML: {str(error).splitlines()[0]}. Save it as UTF-8 text.")
     row = error.problem_mark.line
     lines = text.split("\n")
-    hint = next((hint for mark, hint in _SLIPS.items() if mark in "".join(lines[: row + 1])), "")
+    hint = slip_in("".join(lines[: row + 1]))
     context = f"{error.context}, " if error.context else ""
     line = excerpt("".join(lines[row : row + 1]))
     return Failure(f"{path}:{row + 1}: {line} is not valid YAML: {context}{error.problem}. {hint}".rstrip())

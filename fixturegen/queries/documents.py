@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from fixturegen.formats.document import slip_in
 from fixturegen.formats.text import MAX_DEPTH, MIB, TOO_DEEP, FormatError, excerpt, json_spans
 
 MAX_BYTES = 16 * MIB  # Of a file, and again with its YAML aliases written out.
@@ -112,8 +113,11 @@ def _yaml_documents(text: str) -> list[Any]:
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
         if mark is None:
             raise FormatError(f"it is not valid YAML: {problem}.") from None
-        line = excerpt("".join(text.split("\n")[mark.line : mark.line + 1]))
-        raise FormatError(f"line {mark.line + 1} is not valid YAML: {problem}: {line}.") from None
+        lines = text.split("\n")[: mark.line + 1]
+        line, hint = excerpt("".join(lines[mark.line :])), slip_in("".join(lines))
+        raise FormatError(
+            f"line {mark.line + 1} is not valid YAML: {problem}: {line}. {hint}".rstrip()
+        ) from None
 
 
 def _require_limits(text: str) -> None:

@@ -63,7 +63,9 @@ class _Reader:
             try:
                 documents = [each for each in read_documents(text) if isinstance(each, (dict, list))]
             except FormatError:
-                if must_parse and not place.is_template:
+                # In a rule, `{{` belongs to an annotation. Anywhere else it shows a template.
+                may_be_template = place.is_template or ("{{" in text and not has_queries)
+                if not may_be_template and (must_parse or (is_data(name) and self._names_a_metric(text))):
                     raise
                 documents = []
             if documents and place.depth > MAX_FILES_IN_FILES:
@@ -79,6 +81,9 @@ class _Reader:
             yield from mentions
             if has_queries or is_data(name):
                 yield Unparsed(self._file)
+
+    def _names_a_metric(self, text: str) -> bool:
+        return any(known_names(text, self._vocabulary))
 
     def _has_a_sign(self, text: str) -> bool:
         if _SIGN_OF_STRUCTURE.search(text):

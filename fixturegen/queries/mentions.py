@@ -57,7 +57,7 @@ def spellings(pattern: str) -> list[str]:
         return f"\0{len(groups) - 1}\0"
 
     def written_out(choices: str) -> list[str]:
-        found = []
+        found: list[str] = []
         for choice in choices.split("|"):
             texts = [""]
             for index, part in enumerate(choice.split("\0")):

@@ -139,6 +139,13 @@ def test_a_template_is_judged_by_its_names_and_a_broken_rule_file_is_refused():
         read(rules)
 
 
+def test_broken_data_that_names_a_metric_is_refused_as_its_labels_would_go_unjudged():
+    with pytest.raises(FormatError, match="Indent with spaces"):
+        read(f"slo:\n\tquery: sum by (a) ({A})\n")
+    assert read("other:\n\tkey: box_unknown\n") == []
+    assert read(f"query: {{{{ function }}}}({A})\n") == [("mention", A, 1)]
+
+
 def packed(text):
     return base64.b64encode(gzip.compress(text.encode())).decode()
 
