@@ -6,11 +6,10 @@ They have no hash. But each kind holds one text twice, which rubbish does not.
 import re
 from collections.abc import Iterator
 
-import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
-from fixturegen.memory.snapshot import NAME, WORD, Snapshot, Words
+from fixturegen.memory.snapshot import NAME, Snapshot
+from fixturegen.memory.word_kinds import WORD
 
 _LEVELS = ("INTERNAL", "ALPHA", "BETA", "STABLE")
 _VERSION = re.compile(r"\d+\.\d+\.\d+")
@@ -34,13 +33,7 @@ def find_definitions(memory: Snapshot) -> set[Definition]:
         found.update(_descriptions(texts, level))
         options |= {start + at * WORD: definition for at, definition in _options(texts, level)}
     # The metric that owns such options points at them, and has the whole name a word or two further on.
-    starts = np.array(sorted(options), dtype=np.uint64)
-    owners = memory.search(
-        1,
-        lambda run: (run[0] >= starts[0]) & (run[0] <= starts[-1]),
-        lambda run: starts[starts.searchsorted(run[0])] == run[0],
-    )
-    for owner in owners if options else ():
+    for owner in memory.search(rb"p(?=.?[pa][sn])", options) if options else ():
         definition = options[memory.words(owner, 1)[0]]
         if definition.name in (memory.string_at(owner + WORD), memory.string_at(owner + 2 * WORD)):
             found.add(definition)
@@ -49,14 +42,7 @@ def find_definitions(memory: Snapshot) -> set[Definition]:
 
 def _stabilities(memory: Snapshot) -> Iterator[int]:
     """Yield the address of each string that is a level of stability. Their texts are constants."""
-
-    def are_levels(run: Words) -> NDArray[np.bool_]:
-        pointers = np.unique(run[0]).tolist()
-        return np.isin(run[0], [at for at in pointers if memory.string(at, 8).startswith(_LEVELS)])
-
-    found = memory.search(
-        2, lambda run: (run[1] >= 4) & (run[1] <= 8), lambda run: memory.are_constant(run[0]), are_levels
-    )
+    found = memory.search(rb"[pa]s", {address for level in _LEVELS for address in memory.constants(level)})
     return (address for address in found if memory.string_at(address) in _LEVELS)
 
 

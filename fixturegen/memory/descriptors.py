@@ -10,7 +10,8 @@ from itertools import product
 import xxhash
 from msgspec import Struct
 
-from fixturegen.memory.snapshot import ABOVE_ADDRESSES, NAME, WORD, Snapshot
+from fixturegen.memory.snapshot import NAME, Snapshot
+from fixturegen.memory.word_kinds import WORD
 
 _WORDS_BEFORE_HASHES = range(8, 15)
 _MOST_LABELS = 64
@@ -25,11 +26,7 @@ class Descriptor(Struct, frozen=True):
 def find_descriptors(memory: Snapshot) -> dict[tuple[str, int], Descriptor]:
     """Return each descriptor by its name and its hash of the HELP and labels, as a registry has them."""
     found: dict[tuple[str, int], Descriptor] = {}
-    for end in memory.search(
-        4,
-        lambda run: (run[1] >= ABOVE_ADDRESSES) & (run[2] == 0),
-        lambda run: (run[0] >= ABOVE_ADDRESSES) & (run[3] == 0),
-    ):
+    for end in memory.search(b"hh00"):
         longest = _WORDS_BEFORE_HASHES[-1]
         *before, identity, dimensions = memory.words(end - longest * WORD, longest + 2)
         for fields in (before[-size:] for size in _WORDS_BEFORE_HASHES if 0 < before[1 - size] < 256):

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator
 from itertools import islice, product
 
-from fixturegen.memory.snapshot import NAME, WORD, Snapshot, are_pointers
+from fixturegen.memory.snapshot import NAME, Snapshot
+from fixturegen.memory.word_kinds import WORD
 
 Registry = dict[str, int]  # By a family's name, the hash of its HELP and labels.
 
@@ -23,12 +24,7 @@ def find_registries(memory: Snapshot, known: Collection[tuple[str, int]]) -> lis
     Other things look like that too. Only a registry has one of the `known` names with its hash.
     """
     found: list[Registry] = []
-    for address in memory.search(
-        6,
-        lambda run: (run[2] == 0) & (run[3] != 0),
-        lambda run: (run[0] == 0) & (run[1] == 0),
-        lambda run: are_pointers(run[3]) & are_pointers(run[4]) & are_pointers(run[5]),
-    ):
+    for address in memory.search(b"000ppp"):
         maps = memory.words(address + 3 * WORD, 3)
         if not 0 < (descriptors := memory.words(maps[1], 1)[0]) <= _MOST_ENTRIES:
             continue

@@ -3,20 +3,16 @@
 import re
 import struct
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from functools import cached_property
 
-import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from fixturegen.errors import Failure
+from fixturegen.memory.word_kinds import WORD, word_kinds
 
-WORD = 8
 MAX_BYTES = 4 * 2**30
-ABOVE_ADDRESSES = 2**48
 NAME = re.compile(r"[a-zA-Z_:][a-zA-Z0-9_:]*")
-
-Words = NDArray[np.uint64]
 
 _LONGEST_STRING = 4096
 
@@ -63,26 +59,30 @@ class Snapshot:
         for region, content in zip(self._regions, self._contents, strict=True):
             yield from pattern.finditer(content) if region.is_writable else ()
 
-    def are_constant(self, pointers: Words) -> NDArray[np.bool_]:
-        found = np.zeros(len(pointers), dtype=bool)
-        for region in self._regions:
-            if not region.is_writable:
-                found |= (pointers >= region.start) & (pointers < region.start + region.size)
-        return found
+    def constants(self, text: str) -> set[int]:
+        """Return each address at which the program's constants have this text."""
+        return {
+            region.start + found.start()
+            for region, content in zip(self._regions, self._contents, strict=True)
+            if not region.is_writable
+            for found in re.finditer(re.escape(text.encode()), content)
+        }
 
-    def search(self, width: int, *tests: Callable[[Words], NDArray[np.bool_]]) -> Iterator[int]:
-        """Yield the address of each run of `width` writable words that passes all the tests.
+    def search(self, pattern: bytes, first: Container[int] | None = None) -> Iterator[int]:
+        """Yield each address at which the writable words match a pattern of the letters of `word_kinds`.
 
-        A test gets `run`, where `run[0]` is an array of first words. Put the one that rules out most first.
+        With `first`, the word at that address must also have one of these values.
         """
-        for region, content in zip(self._regions, self._contents, strict=True):
-            if region.is_writable and len(content) >= width * WORD:
-                words = np.frombuffer(content, dtype="<u8", count=len(content) // WORD)
-                runs = np.lib.stride_tricks.sliding_window_view(words, width)
-                places = np.flatnonzero(tests[0](runs.T))
-                for test in tests[1:]:
-                    places = places[test(runs[places].T)]
-                yield from (region.start + place * WORD for place in places.tolist())
+        for region, content, kinds in self._writable:
+            words = memoryview(content)[: len(kinds) * WORD].cast("Q")
+            for place in map(re.Match.start, re.finditer(pattern, kinds)):
+                if first is None or words[place] in first:
+                    yield region.start + place * WORD
+
+    @cached_property
+    def _writable(self) -> list[tuple[Region, bytes | memoryview, bytes]]:
+        parts = zip(self._regions, self._contents, strict=True)
+        return [(region, content, word_kinds(content)) for region, content in parts if region.is_writable]
 
     def _bytes(self, address: int, length: int) -> bytes:
         if (index := bisect_right(self._starts, address) - 1) < 0:
@@ -94,7 +94,3 @@ class Snapshot:
             if 0 < len(found) < length
             else found
         )
-
-
-def are_pointers(words: Words) -> NDArray[np.bool_]:
-    return np.logical_and((words > 2**16) & (words < ABOVE_ADDRESSES), words % WORD == 0)
