@@ -13,7 +13,18 @@ from fixturegen.root.root import Root
 from fixturegen.root.shipped import adding_command
 from fixturegen.root.versions import fixtures_for
 from fixturegen.version import Version, parse_version
-from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, put, room_for
+from tests.support import (
+    REPOSITORY,
+    SCHEDULER,
+    edit,
+    files_in,
+    findings,
+    fixturegen,
+    frozen,
+    frozen_root,
+    put,
+    room_for,
+)
 
 NEWEST = str(Root(REPOSITORY).modules["scheduler"].versions()[-1])
 
@@ -52,13 +63,13 @@ def test_the_wheel_alone_gives_a_root_that_passes_and_answers_for_every_module(t
     builtin = run("-c", "from fixturegen.mapping.builtin import BUILTIN; print(BUILTIN)").strip()
     assert builtin == str(installed / "fixturegen/builtin")
     run("-m", "fixturegen", "init")
-    for name in ("modules", "_meta/captures", "_meta/objects"):
+    for name in ("modules", "_meta/captures", "_meta/objects", "_meta/declared"):
         assert files_in(folder / name) == files_in(REPOSITORY / name)
         assert files_in(installed / "fixturegen/builtin" / name) == files_in(REPOSITORY / name)
     assert "checked: 0 errors" in run("-m", "pytest")
     diff = json.loads(run("-m", "fixturegen", "diff", "1.29", "1.34", "--format=json"))
-    assert diff["not_compared"] == []
-    assert {verdict["consumer"] for verdict in diff["verdicts"]} >= {"apiserver", "etcd", "state_pod"}
+    assert {verdict["consumer"] for verdict in diff["verdicts"]} >= {"apiserver", "cadvisor", "proxy"}
+    assert all("has one fixture" in sentence for sentence in diff["not_compared"])
 
 
 def test_only_the_named_modules_are_written_and_others_can_follow(tmp_path):
@@ -107,6 +118,26 @@ def test_a_retired_version_comes_back_only_by_its_name(tmp_path, version):
     assert versions_of(tmp_path, "proxy") == versions_of(tmp_path, "scheduler")
     assert fixturegen("init", version, root=tmp_path).code == 0
     assert all(fixtures_for(module, parse_version(version)) for module in Root(tmp_path).select())
+    assert errors_in(tmp_path) == []
+
+
+def test_a_newer_add_on_stands_for_no_version_of_another_cluster(tmp_path):
+    root = shutil.copytree(frozen_root("8947a73"), tmp_path / "root")
+    assert fixturegen("init", "--module=etcd", root=root).code == 0
+    assert versions_of(root, "etcd") == versions_of(REPOSITORY, "etcd")
+    (standing,) = fixtures_for(Root(root).modules["etcd"], Version(1, 34))
+    assert str(standing.version) == "v3.4.16"
+    assert findings(root, "--module=etcd") == []
+
+
+def test_a_retired_release_of_an_add_on_stays_away(tmp_path):
+    *older, newest = versions_of(REPOSITORY, "etcd")
+    fixturegen("init", "--module=etcd", root=tmp_path)
+    assert fixturegen("retire", older[0], newest, root=tmp_path).code == 0
+    assert fixturegen("init", root=tmp_path).code == 0
+    assert versions_of(tmp_path, "etcd") == older[1:]
+    assert fixturegen("init", newest, root=tmp_path).code == 0
+    assert versions_of(tmp_path, "etcd") == [*older[1:], newest]
     assert errors_in(tmp_path) == []
 
 
