@@ -38,6 +38,8 @@ def copy_shipped(folder: Path, names: Sequence[str], typed: Sequence[str] = ()) 
             return [f"{folder} has no built-in module, so none was updated. Add one with --module NAME."]
     shipped = Root(BUILTIN).select(names)
     versions = [_shipped_version(text, shipped) for text in typed]
+    if versions and not names:  # An add-on's release starts a root of that add-on alone.
+        shipped = [module for module in shipped if not _versions_of(module).isdisjoint(versions)]
     folder.mkdir(parents=True, exist_ok=True)
     with store.writing(folder):
         addition = _Addition(Root(folder), shipped, versions)
@@ -51,16 +53,19 @@ def copy_shipped(folder: Path, names: Sequence[str], typed: Sequence[str] = ()) 
 
 
 def _shipped_version(text: str, shipped: Sequence[Module]) -> Version:
-    known = {
-        version for module in shipped for version in (*module.versions(), *all_kubernetes_versions(module))
-    }
+    known = {version for module in shipped for version in _versions_of(module)}
     if (version := meant_version(text, shipped)) not in known:
+        names = ", ".join(module.name for module in shipped)
+        listed = ", ".join(map(str, sorted(known, key=lambda other: (other.is_own, other))))
         raise Failure(
-            f"No fixture of {version} comes with fixturegen, so nothing was added. "
-            f"These do: {', '.join(map(str, sorted(known, key=lambda other: (other.is_own, other))))}.\n"
+            f"No fixture of {version} comes with fixturegen for {names}. These do: {listed}.\n"
             "For any other, use `fixturegen capture` or `fixturegen import`."
         )
     return version
+
+
+def _versions_of(module: Module) -> set[Version]:
+    return {*module.versions(), *all_kubernetes_versions(module)}
 
 
 def _require_a_place_for_a_root(folder: Path) -> None:

@@ -127,7 +127,7 @@ def test_a_newer_add_on_stands_for_no_version_of_another_cluster(tmp_path):
     assert versions_of(root, "etcd") == versions_of(REPOSITORY, "etcd")
     (standing,) = fixtures_for(Root(root).modules["etcd"], Version(1, 34))
     assert str(standing.version) == "v3.4.16"
-    assert findings(root, "--module=etcd") == []
+    assert errors_in(root) == []
 
 
 def test_a_retired_release_of_an_add_on_stays_away(tmp_path):
@@ -139,6 +139,12 @@ def test_a_retired_release_of_an_add_on_stays_away(tmp_path):
     assert fixturegen("init", newest, root=tmp_path).code == 0
     assert versions_of(tmp_path, "etcd") == [*older[1:], newest]
     assert errors_in(tmp_path) == []
+
+
+def test_an_add_ons_release_alone_starts_a_root_of_that_add_on(tmp_path):
+    assert fixturegen("init", "v3.4.16", root=tmp_path).code == 0
+    assert list(Root(tmp_path).modules) == ["etcd"]
+    assert versions_of(tmp_path, "etcd") == ["v3.4.16"]
 
 
 def test_a_version_that_does_not_ship_is_refused(tmp_path):
