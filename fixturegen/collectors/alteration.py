@@ -54,8 +54,8 @@ class Alterable(Protocol):
     """The old reply of one source, with the ways in which the new one differs."""
 
     alterations: list[Alteration]
-    families: Collection[str]  # Those of the old version.
-    idle: Collection[str]  # Those among them that have a series only while it has extreme values.
+    served: Collection[str]  # The families of the old reply.
+    idle: Collection[str]  # The old version's other families. One gets a series only with extreme values.
 
     def reply(self, made: Sequence[Alteration], extremes: Extremes | None, fetch: int, decoys: bool) -> bytes:
         """`fetch` counts from 0. `decoys` adds gauges that no collector can know, if the format has room."""

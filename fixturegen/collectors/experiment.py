@@ -21,12 +21,16 @@ class Experiment:
     def __init__(self, collector: Collector, trials: Trials, sources: Sequence[Alterable]) -> None:
         self._trials, self._real = trials, trials.of(REAL_OLD).records
         self._is_named = _naming(collector, self._real)
-        self._families = [name for source in sources for name in source.families]
+        others = tuple(Part(name) for source in sources for name in source.served if not self._is_named(name))
+        self._probes = [Input((), Extremes(how, others), decoys=True) for how in get_args(How)]
         self._idle = {name for source in sources for name in source.idle}
         self.causes: list[Cause] = []
         self.obstacle = ""  # Why it is incomplete.
 
     def run(self, alterations: Sequence[Alteration], *, is_forecast: bool) -> None:
+        # One who only passes on what it is served loses nothing with a family that had no series.
+        unasked = {name for name in self._idle if not self._is_named(name)}
+        alterations = [made for made in alterations if made.family not in unasked or made.effect == "gain"]
         if is_forecast and alterations and self._names_all_that_it_reads():
             alterations = [made for made in alterations if self._is_named(made.family)]
         try:
@@ -41,14 +45,14 @@ class Experiment:
 
     def _names_all_that_it_reads(self) -> bool:
         """Most collectors do. Extreme values in all other families show whether this one does."""
-        others = tuple(Part(name) for name in self._families if not self._is_named(name))
-        probes = (self._trials.of(Input((), Extremes(how, others), decoys=True)) for how in get_args(How))
-        return all(set(probe.records) == set(self._real) for probe in probes)
+        return all(set(self._trials.of(probe).records) == set(self._real) for probe in self._probes)
 
     def _searches(self, alterations: Sequence[Alteration]) -> Iterator[Search]:
         named = {made for made in alterations if made.is_open and self._is_named(made.family)}
         recorded = [made for made in alterations if made.family not in self._idle or made.effect == "gain"]
-        yield (first := Search(self._trials, recorded, named))
+        first = Search(self._trials, recorded, named)
+        self._trials.run([first.end, *self._probes] if self._trials.overlap else [first.end])
+        yield first
         may_be_read = (
             named if self._names_all_that_it_reads() else {made for made in alterations if made.is_open}
         )

@@ -28,10 +28,10 @@ class AlterableScrape:
             for name in known
             if name not in before.served and before.family(name).presence != "absent"
         }
-        self.families: Collection[str] = self._old | self._offered
+        self.served: Collection[str] = sorted(before.served)
         self.idle: Collection[str] = self._offered
         self._claimed: set[str] = set()  # The new families that take an old one's place.
-        self.alterations = [found for name in self.families for found in self._of_family(name)]
+        self.alterations = [found for name in self._old | self._offered for found in self._of_family(name)]
         added = after.served - before.served - self._claimed
         self.alterations += (_added(block) for name, block in self._new.items() if name in added)
 

@@ -26,7 +26,7 @@ class AlterableSummary:
         self._old, self._new = _values(_replies(self._text)), _values(_replies(step.after.reading.text))
         self._sections = {path[:length] for path in self._new for length in range(len(path))}
         self._paths = {_family(path): path for path in self._old}
-        self.families: Collection[str] = self._paths
+        self.served: Collection[str] = self._paths
         self.idle: Collection[str] = ()
         self.alterations = [
             *(self._remove(path) for path in self._old if path not in self._new),

@@ -188,6 +188,13 @@ def test_a_family_that_was_idle_is_offered_from_its_declared_labels(tmp_path):
     assert (loss["family"], loss["proof"]) == (IDLE, "confirmed")
 
 
+def test_a_family_that_was_idle_is_no_loss_to_one_who_passes_on_what_is_served(tmp_path):
+    script(
+        root_of("scheduler", tmp_path, REPOSITORY), "print('all', *having('volume_'))", "module: scheduler"
+    )
+    assert verdict_of(tmp_path, "1.25", "1.34")["verdict"] == "holds"
+
+
 def test_a_key_of_a_summary_is_found_behind_a_status(tmp_path):
     root = root_of("kubelet", tmp_path, frozen_root("26b7be3"))
     code = "print(json.loads(text)['node'].get('swap', {}).get('swapUsageBytes', 0) > 1e9)"
