@@ -75,7 +75,8 @@ def test_a_collector_holds_unless_it_loses_what_it_reads(tmp_path, seed):
     damaged, name = list(map(damage, lines)), sample.partition("{")[0]
     is_kept = any(line.startswith(name + "{") and f",{pair}" in line.replace("{", ",") for line in damaged)
     verdict = judged(tmp_path, chance, lines, damaged, name, pair)
-    assert (verdict["verdict"] == "holds") == is_kept, f"{what}: {verdict['reason']}"
+    is_elsewhere = [loss["code"] for loss in verdict["losses"]] == ["in_another_family"]
+    assert (verdict["verdict"] == "holds") == (is_kept or is_elsewhere), f"{what}: {verdict['reason']}"
     assert is_kept or family in verdict["reason"]
 
 
