@@ -55,13 +55,13 @@ def root_like_beats_rows(folder):
     raw = root_like_beats(root := folder / "beats")
     verify, report, promtool = rounds(
         5,
-        command(FIXTUREGEN, "verify", cwd=root),
+        command(FIXTUREGEN, "verify", cwd=root, codes=(1,)),  # It finds the two misnamed files.
         command(FIXTUREGEN, "report", f"--output={folder}/report.html", cwd=root),
         promtool_on(raw),
     )
     name = f"`verify`, a root like Beats': {described(raw)}, {len(list(root.rglob('*expected*')))} goldens"
     yield row(name, BESIDE_PROMTOOL, 0.2, verify, promtool)
-    yield row("`report` of that root", BESIDE_PROMTOOL, 0.4, report, promtool)
+    yield row("`report` of that root", BESIDE_PROMTOOL, 0.5, report, promtool)
 
 
 def shipped_root_rows(empty):
