@@ -30,7 +30,7 @@ def prebuilt_for(fixture: Fixture) -> Prebuilt | None:
     if fixture.module.root != BUILTIN or not (path := BUILTIN / _place(fixture)).exists():
         return None
     prebuilt = msgspec.msgpack.decode(path.read_bytes(), type=Prebuilt)
-    return prebuilt if prebuilt.checksum == zlib.crc32(fixture.path.read_bytes()) else None
+    return prebuilt if prebuilt.checksum == _checksum(fixture.path) else None
 
 
 def write_prebuilt(
@@ -43,11 +43,18 @@ def write_prebuilt(
     """Write them below a folder that stands for the package's root."""
     encode = msgspec.msgpack.Encoder(order="deterministic").encode
     encoded = {name: Raw(encode(facts)) for name, facts in families.items()}
-    prebuilt = Prebuilt(
-        zlib.crc32(fixture.path.read_bytes()), dict(types), served, declared_for(fixture, types), encoded
-    )
+    prebuilt = Prebuilt(_checksum(fixture.path), dict(types), served, declared_for(fixture, types), encoded)
     (path := folder / _place(fixture)).parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(encode(prebuilt))
+
+
+def _checksum(path: Path) -> int:
+    """Small pieces stay in the processor's cache, and every command that asks for a name reads all files."""
+    checksum = 0
+    with path.open("rb", buffering=0) as file:
+        while piece := file.read(65_536):
+            checksum = zlib.crc32(piece, checksum)
+    return checksum
 
 
 def _place(fixture: Fixture) -> str:

@@ -97,9 +97,13 @@ def _parse(text: str) -> Expr:
     _register_old_functions()
     if len(text) > MAX_LENGTH:
         raise Unreadable(_TOO_LONG)
-    if len(_OPERATOR.findall(_STRING_OR_COMMENT.sub('""', text))) > MAX_OPERATORS:
+    if (
+        len(text) > MAX_OPERATORS
+        and len(_OPERATOR.findall(_STRING_OR_COMMENT.sub('""', text))) > MAX_OPERATORS
+    ):
         raise Unreadable(f"It has more than the limit of {MAX_OPERATORS} operators and brackets.")
-    text = _STRING_OR_COMMENT.sub(_plain_string, text)
+    if "`" in text or "#" in text:
+        text = _STRING_OR_COMMENT.sub(_plain_string, text)
     with suppress(ValueError, OverflowError):
         return promql_parser.parse(text)
     try:
