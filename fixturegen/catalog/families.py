@@ -64,7 +64,9 @@ def _by_program(here: SourceFacts, name: str, again: SourceFacts | None) -> Answ
             return Answer(
                 "unknown", "contradicted", f"{program} lists no such family, yet {again.version} has it."
             )
-        return Answer("absent", "not_defined", f"{program} does not define it.")
+        ending = here.deprecation(name)
+        was = f" It was {ending}." if ending else ""
+        return Answer("absent", "not_defined", f"{program} does not define it.{was}")
     if entry.registered:
         return Answer("idle", "registered", f"{program} registers it, and the capture did not use it.")
     if entry.elsewhere:

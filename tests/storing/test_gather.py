@@ -212,7 +212,7 @@ def test_a_release_that_breaks_is_proposed_with_the_verdicts_of_diff(
     diff = fixturegen("diff", "previous", "1.34", "--format=markdown", root=root)
     text = (tmp_path / "result/changes.md").read_text()
     assert diff.code == 1
-    assert diff.out[: diff.out.index("Other changes")] in text
+    assert diff.out[: diff.out.index("To accept")] in text
     assert (diff.out in text) == (longest == 60_000)
     assert "coverage" in text
     assert len(text) <= longest
