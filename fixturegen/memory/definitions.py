@@ -42,7 +42,8 @@ def find_definitions(memory: Snapshot) -> set[Definition]:
 
 def _stabilities(memory: Snapshot) -> Iterator[int]:
     """Yield the address of each string that is a level of stability. Their texts are constants."""
-    found = memory.search(rb"[pa]s", {address for level in _LEVELS for address in memory.constants(level)})
+    texts = {address for level in _LEVELS for address in memory.constants(level)}
+    found = memory.search(b"s", texts, back=1)
     return (address for address in found if memory.string_at(address) in _LEVELS)
 
 

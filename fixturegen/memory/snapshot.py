@@ -68,14 +68,15 @@ class Snapshot:
             for found in re.finditer(re.escape(text.encode()), content)
         }
 
-    def search(self, pattern: bytes, first: Container[int] | None = None) -> Iterator[int]:
+    def search(self, pattern: bytes, first: Container[int] | None = None, back: int = 0) -> Iterator[int]:
         """Yield each address at which the writable words match a pattern of the letters of `word_kinds`.
 
-        With `first`, the word at that address must also have one of these values.
+        With `first`, the word at that address must also have one of these values. A pattern is found faster
+        if it starts with a rare letter, so `back` gives the address of that many words before the match.
         """
         for region, content, kinds in self._writable:
             words = memoryview(content)[: len(kinds) * WORD].cast("Q")
-            for place in map(re.Match.start, re.finditer(pattern, kinds)):
+            for place in map(re.Match.start, re.finditer(pattern, memoryview(kinds)[back:])):
                 if first is None or words[place] in first:
                     yield region.start + place * WORD
 

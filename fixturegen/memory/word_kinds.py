@@ -15,7 +15,7 @@ words of a piece are taken as one large integer, and those integers are combined
 
 WORD = 8
 
-_PIECE = 2**18  # It fits the processor's cache.
+_PIECE = 2**15  # It fits the processor's cache, and much of a heap is zeros in stretches of this size.
 _ZEROS = bytes(_PIECE)
 
 # What the bytes of a little-endian word show, one bit each.
