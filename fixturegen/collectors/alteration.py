@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
-from fixturegen.catalog.answer import Answer
+from fixturegen.catalog.answer import IN_BOTH, Answer
 from fixturegen.changes.model import ChangeKind
 from fixturegen.collectors.extremes import Extremes, Part
 from fixturegen.verdicts.model import LossProof
@@ -13,8 +13,6 @@ from fixturegen.verdicts.model import LossProof
 # A `gain` only adds to the reply, and `version` is the reply's own word for its version. Either may change
 # numbers in a collector's output, and add to it. After a `loss`, or another `order`, all of it must be there.
 Effect = Literal["gain", "order", "loss", "version"]
-
-IN_BOTH = Answer("absent", "in_both", "Both fixtures serve it, and show this.")
 
 
 class Respelling(Struct, frozen=True):

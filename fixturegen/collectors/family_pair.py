@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from typing import Any
 
-from fixturegen.catalog.answer import Answer
+from fixturegen.catalog.answer import IN_BOTH, Answer
 from fixturegen.changes.model import Step
-from fixturegen.collectors.alteration import IN_BOTH, Alteration, Respelling
+from fixturegen.collectors.alteration import Alteration, Respelling
 from fixturegen.collectors.blocks import DISTRIBUTIONS, POINTS, Block, Blocks, Line
 from fixturegen.collectors.extremes import Part
 

@@ -18,8 +18,6 @@ class Format(Protocol):
     is_json: bool
     is_series: bool  # A raw file holds many replies, taken over time.
     has_fixed_labels: bool  # The program gives a family its labels, whatever is in the cluster.
-    trace: str  # What a binary holds of a family, in words that follow "Its".
-    traces: str  # All that a stored search took for a sign of it.
 
     def read(self, text: str) -> tuple[Families, Callable[[], Counters]]:
         """The families, and a function that gives their CPU counters."""
@@ -32,7 +30,6 @@ class Format(Protocol):
 
 class _Prometheus:
     is_json, is_series, has_fixed_labels = False, False, True
-    trace, traces = "HELP text", "HELP text or its name"
 
     def read(self, text: str) -> tuple[Families, Callable[[], Counters]]:
         scrape = Scrape(text)
@@ -48,7 +45,6 @@ class _Prometheus:
 
 class _Summary:
     is_json, is_series, has_fixed_labels = True, True, False
-    trace = traces = "JSON key"
 
     def read(self, text: str) -> tuple[Families, Callable[[], Counters]]:
         """The families are the possible numbers of the newest reply, and the rates of the whole series."""

@@ -99,6 +99,7 @@ class _EntryLosses:
             self._add("", self._given.intersection(self._spec.fields), "has no sample", answer, "empty")
         elif self._foresees or gone or not self._has_heir():
             what = "is gone" if answer.presence == "absent" else "is not seen"
+            what = "will go" if self._family in self._new.hidden else what
             fields = {*gone, *self._spec.fields} or self._label_fields()
             successor = None if answer.holds else self._new.successor(self._family, self._old)
             if answer.holds:

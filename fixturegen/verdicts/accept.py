@@ -32,15 +32,16 @@ class Accepted:
         self._text = read_yaml_text(path) if path.exists() else ""
         self._lines = Document(path, _File, list_key="accept").checked().accept if path.exists() else ()
 
-    def causes(self, verdict: Verdict) -> set[str]:
-        return {cause for line in self._about(verdict) for cause in line.causes}
-
     def applied_to(self, verdict: Verdict) -> Verdict:
         """Mark the losses that are accepted, and give each other the line that would accept it."""
-        causes, fields = (
-            self.causes(verdict),
-            {field for line in self._about(verdict) for field in line.fields},
-        )
+        lines = [
+            line
+            for line in self._lines
+            if (line.consumer, line.kind) == (verdict.consumer, verdict.kind)
+            if line.version == verdict.new or verdict.old < line.version < verdict.new
+        ]
+        causes = {cause for line in lines for cause in line.causes}
+        fields = {field for line in lines for field in line.fields}
 
         def judged(loss: Loss) -> Loss:
             if not loss.is_open:
@@ -50,14 +51,6 @@ class Accepted:
             return structs.replace(loss, accept=self._accepting(verdict, loss))
 
         return structs.replace(verdict, losses=list(map(judged, verdict.losses)))
-
-    def _about(self, verdict: Verdict) -> list[_Line]:
-        return [
-            line
-            for line in self._lines
-            if (line.consumer, line.kind) == (verdict.consumer, verdict.kind)
-            if line.version == verdict.new or verdict.old < line.version < verdict.new
-        ]
 
     def _accepting(self, verdict: Verdict, loss: Loss) -> Edit:
         consumer, causes = (json.dumps(text, ensure_ascii=False) for text in (verdict.consumer, loss.causes))

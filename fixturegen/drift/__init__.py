@@ -1,1 +1,0 @@
-"""What changed between versions, and the evidence for it."""
