@@ -86,10 +86,10 @@ class Wording:
         ]
         record, _, now, gone = max(rows, key=lambda row: (bool(row[0]), row[0] == row[1], row[0] != row[2]))
         if not record:
-            return fields, "Its output depends on that, though the fixture's values do not show it."
+            return fields, "Other values than the fixture's show that its output depends on it."
         was = _quote(record, [leaf for leaf in record.leaves if leaf[0] in dict(gone)])
         if cause.search.extremes:
-            return fields, f"It printed {was}, and with other values there it printed something else."
+            return fields, f"It printed {was}. Other values show that this output depends on it."
         is_shown = (
             now in self._printed_now
             and now

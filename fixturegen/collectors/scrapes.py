@@ -38,10 +38,14 @@ class AlterableScrape:
     def reply(self, made: Sequence[Alteration], extremes: Extremes | None, fetch: int, decoys: bool) -> bytes:
         blocks = {name: Block(name) for name in self._offered} | self._old
         if extremes:
-            parts = [part for part in extremes.parts if part.family in blocks]
-            blocks |= {part.family: self._offered[part.family] for part in parts if part.family in self.idle}
-            for part in parts:
-                blocks[part.family] = blocks[part.family].with_extremes(extremes, part, fetch)
+            for part in extremes.parts:
+                block = blocks.get(part.family)
+                if not block or not block.lines:
+                    block = (self._new.get(part.family) if part.like else None) or self._offered.get(
+                        part.family
+                    )
+                if block:
+                    blocks[part.family] = block.with_extremes(extremes, part, fetch)
         for alteration in made:
             alteration.apply(blocks)
         names = sorted(set(map(decoy_for, self._old))) if decoys else ()

@@ -43,6 +43,7 @@ def histogram(*bounds):
 IDLE = "volume_operation_total_seconds"
 UP = family("box_up", "gauge", " 1")
 DEPTH = family("box_depth", "gauge", " 3")
+DEPTHS = family("box_depths", "gauge", " 4")
 FAULT = family("box_fault", "gauge", " 0")
 TRIES = family("box_tries_total", "counter", " 40")
 CODES = family("box_replies_total", "counter", '{code="200"} 9', '{code="500"} 1')
@@ -123,6 +124,30 @@ HIDDEN = {
         DEPTH.replace("box_depth", "box_level"),
         "print(total('box_depth') + total('box_level') > 50)",
         [],
+    ),
+    "a fallback that is no known successor": (
+        DEPTH,
+        DEPTHS,
+        "print(of('box_depth ') or of('box_depths'))",
+        [],
+    ),
+    "a fallback that both versions serve": (
+        DEPTH + DEPTHS,
+        DEPTHS,
+        "print(total('box_depth ') or total('box_depths'))",
+        [],
+    ),
+    "a like name that is no fallback": (
+        DEPTH + DEPTHS,
+        DEPTHS,
+        "print(total('box_depth ') > 50 or total('box_depths') > 50)",
+        ["box_depth"],
+    ),
+    "a fallback for only one of two lines": (
+        DEPTH,
+        DEPTHS,
+        "print(total('box_depth ') or total('box_depths')); print(total('box_depth ') > 50)",
+        ["box_depth"],
     ),
     "a second fetch for a second name": (TRIES, TRIES.replace("box_tries", "box_attempts"), EITHER, []),
     "a minimum of a series that splits": (JOBS, ZONES, "print(min(of('box_jobs')))", []),
