@@ -8,12 +8,14 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from promql_parser import BinaryExpr
 
 from fixturegen.catalog.facts import SourceFacts
 from fixturegen.catalog.names import is_added_label
 from fixturegen.errors import Failure
 from fixturegen.queries.inquiry import Reads
 from fixturegen.queries.label_flow import LabelFlow, Mismatch
+from fixturegen.queries.matchers import Matcher
 from fixturegen.queries.needs import Group, Selector
 from fixturegen.queries.results import Cause, State, is_fault
 from fixturegen.queries.selectors import Lookup
@@ -45,14 +47,34 @@ class Joins:
     def cause(self, group: Group) -> Cause | None:
         assert group.join
         differences = self._differences(self._inquiry.reads(group))
-        if not differences or not (mismatch := self._flow.mismatch(group.join)):
-            return None
+        mismatch = self._flow.mismatch(group.join) if differences else None
         for difference in differences:
             other = self._cluster.moved_to(difference.there)
-            if not any(is_fault(cause) for part in group.parts for cause in other.causes(part)):
-                theirs = other.joins._flow.mismatch(group.join)
-                if not theirs or theirs.code == "matches_some" != mismatch.code:
-                    return _blamed(mismatch, difference)
+            if any(is_fault(cause) for part in group.parts for cause in other.causes(part)):
+                continue
+            theirs = other.joins._flow.mismatch(group.join)
+            if mismatch and (not theirs or theirs.code == "matches_some" != mismatch.code):
+                return _blamed(mismatch, difference)
+            if not theirs and (cause := self._respelt(group.join, other.joins, difference)):
+                return cause
+        return None
+
+    def _respelt(self, join: BinaryExpr, other: Joins, difference: _Difference) -> Cause | None:
+        """Find a value that both sides had, and that only one side has respelt."""
+        (left, right), family = self._flow.matched_values(join), difference.family
+        for label, value in sorted((left ^ right).intersection(*other._flow.matched_values(join))):
+            answer = difference.here.value(family, label, value, difference.there)
+            if answer.code == "respelt" and value in difference.there.values_of(family, label):
+                is_partial = label in dict(left & right)
+                reason = f"{family} has no {Matcher(label, '=', value)}, unlike the other side of its join."
+                return Cause(
+                    "unknown" if is_partial else "breaks",
+                    "matches_some" if is_partial else "matches_nothing",
+                    f"{family}{{{label}}}",
+                    f"{reason} {answer.evidence}",
+                    family,
+                    was_served=difference.is_older,
+                )
         return None
 
     def _find_differences(self, reads: Reads) -> Iterator[_Difference]:
@@ -78,7 +100,8 @@ class Joins:
                 found = [dict.fromkeys(facts.label_names(family), ANY)]
             target = dict.fromkeys(("job", "instance"), str(source.source))
             bounds = [{lookup.bound_label: text} for text in "12"] if lookup.bound_label else [{}]
-            yield from ({**labels, **bound, **target} for labels in found for bound in bounds)
+            empty = dict.fromkeys(facts.label_names(family), "")
+            yield from ({**empty, **labels, **bound, **target} for labels in found for bound in bounds)
 
 
 def _blamed(mismatch: Mismatch, difference: _Difference) -> Cause:

@@ -23,7 +23,7 @@ from fixturegen.queries.recorded import Recorded
 from fixturegen.queries.trees import Kept, Matching, all_but
 from fixturegen.queries.variables import ANY
 
-Series = frozenset[tuple[str, str]]  # The labels of one series. None of them is empty.
+Series = frozenset[tuple[str, str]]  # The labels of one series. Another series may fill one that is empty.
 Vector = frozenset[Series]  # It is empty if nothing is known of it.
 
 
@@ -44,28 +44,36 @@ class LabelFlow:
         self._series_of, self._recorded, self._is_scrapers = series_of, recorded, is_scrapers
         self._selected: dict[Selector, Vector] = {}
         # Many queries may read one recorded name that has many series.
-        self._label_names, self._grouped = cache(_label_names), cache(_grouped)
+        self._labels, self._values, self._grouped = cache(_labels), cache(_values), cache(_grouped)
         self._telling_apart = cache(_telling_apart)
 
     def mismatch(self, expr: promql.BinaryExpr) -> Mismatch | None:
-        matching = trees.matching_of(expr)
-        assert matching
-        many, one = self._of(matching.many), self._of(matching.one)
-        # A scraper may add its labels to either side.
-        first, second = (
-            {
-                frozenset(label for label in labels if label in matching.key and not self._is_scrapers(label))
-                for labels in self._label_names(side)
-            }
-            for side in (many, one)
-        )
-        odd = tuple(sorted(frozenset().union(*first) ^ frozenset().union(*second))) if many and one else ()
-        if many and one and first.isdisjoint(second):
-            return Mismatch("matches_nothing", odd)
+        matching, many, one = self._sides(expr)
+        odd: set[str] = set()
+        for side, other in ((many, one), (one, many)) if many and one else ():
+            filled, possible = self._labels(side)[0], self._labels(other)[1]
+            # A scraper may add its labels to either side.
+            strays = [
+                {it for it in each - possible if it in matching.key and not self._is_scrapers(it)}
+                for each in filled
+            ]
+            odd = odd.union(*strays)
+            if all(strays):
+                return Mismatch("matches_nothing", tuple(sorted(odd)))
         for side in () if matching.is_set_operator else (one, many) if matching.is_one_to_one else (one,):
             if labels := self._telling_apart(side, matching.key):
                 return Mismatch("matches_many", labels)
-        return Mismatch("matches_some", odd) if odd else None
+        return Mismatch("matches_some", tuple(sorted(odd))) if odd else None
+
+    def matched_values(self, expr: promql.BinaryExpr) -> tuple[Series, Series]:
+        """Return each side's values of the labels that must match."""
+        matching, many, one = self._sides(expr)
+        return self._values(many, matching.key), self._values(one, matching.key)
+
+    def _sides(self, expr: promql.BinaryExpr) -> tuple[Matching, Vector, Vector]:
+        matching = trees.matching_of(expr)
+        assert matching
+        return matching, self._of(matching.many), self._of(matching.one)
 
     def _of(self, expr: Expr) -> Vector:
         expr = trees.bare(expr)
@@ -87,7 +95,7 @@ class LabelFlow:
         selector = Selector(next(names, ""), matchers)
         if selector not in self._selected:
             self._selected[selector] = frozenset()  # For a rule that reads itself.
-            found = {_with(frozenset(), labels) for labels in self._series_of(selector)}
+            found = {frozenset(labels.items()) for labels in self._series_of(selector)}
             for rule in self._recorded.matching(selector.name, matchers):
                 with suppress(Unreadable):
                     found |= {_with(series, rule.labels) for series in self._of(parse(rule)[0])}
@@ -121,7 +129,9 @@ class LabelFlow:
             texts = {each: separator.join(dict(each).get(label, "") for label in sources) for each in vector}
             return frozenset(_with(series, {made: text}) for series, text in texts.items())
         if function in trees.READS_BUCKETS:
-            return frozenset(_with(series, {"le": ""} | dict.fromkeys(strings, ANY)) for series in vector)
+            return frozenset(
+                _with(each, dict.fromkeys(strings, ANY)) for each in _grouped(vector, all_but(["le"]))
+            )
         return vector
 
 
@@ -137,24 +147,26 @@ def _matched(vector: set[Series], matcher: Matcher) -> set[Series]:
 def _joined(matching: Matching, many: Vector, one: Vector) -> Vector:
     key = matching.key
     if matching.operator == "or":
-        taken = {_only(series, key) for series in many}
-        return many | {series for series in one if _only(series, key) not in taken}
-    partners = {_only(series, key): dict(series) for series in sorted(one, key=sorted)}
-    is_wanted = matching.operator != "unless"
-    found = set()
+        taken = {_key(series, key) for series in many}
+        return many | {series for series in one if _key(series, key) not in taken}
+    partners = {_key(series, key): series for series in sorted(one, key=sorted)}
+    is_wanted, copied = matching.operator != "unless", Kept(matching.copied, only=True)
+    unknown = frozenset((label, ANY) for label in matching.copied)
     # Where none is left, the two sides may only have been captured with other things in the cluster.
-    for series in {series for series in many if (_only(series, key) in partners) == is_wanted} or many:
-        partner = partners.get(_only(series, key)) or dict.fromkeys(matching.copied, ANY)
-        copied = {label: partner.get(label, "") for label in matching.copied}
-        found.add(_with(_only(series, matching.result), copied))
-    return frozenset(found)
+    left = {series for series in many if (_key(series, key) in partners) == is_wanted} or many
+    return frozenset(
+        _only(series, matching.result) | _only(partners.get(_key(series, key), unknown), copied)
+        for series in left
+    )
 
 
 def _replaced(series: Series, made: str, replacement: str, source: str, pattern: str) -> Series:
     if ANY in pattern:
         return _with(series, {made: ANY})
     if not (match := fullmatch(pattern, dict(series).get(source, ""))):
-        return series
+        return _with(series, {made: dict(series).get(made, "")})
+    if not replacement:
+        return _only(series, all_but([made]))
     groups = {
         str(number): text for number, text in enumerate((match[0], *match.groups()))
     } | match.groupdict()
@@ -162,8 +174,14 @@ def _replaced(series: Series, made: str, replacement: str, source: str, pattern:
     return _with(series, {made: text})
 
 
-def _label_names(vector: Vector) -> set[frozenset[str]]:
-    return {frozenset(dict(series)) for series in vector}
+def _labels(vector: Vector) -> tuple[set[frozenset[str]], set[str]]:
+    """Return each set of labels that some series fills, and all that any may have."""
+    filled = {frozenset(label for label, value in series if value) for series in vector}
+    return filled, {label for series in vector for label, _ in series}
+
+
+def _values(vector: Vector, key: Kept) -> Series:
+    return frozenset(pair for series in vector for pair in _key(series, key))
 
 
 def _grouped(vector: Vector, kept: Kept) -> Vector:
@@ -172,9 +190,14 @@ def _grouped(vector: Vector, kept: Kept) -> Vector:
 
 def _telling_apart(vector: Vector, key: Kept) -> tuple[str, ...]:
     """Return the labels in which series differ that have the same key."""
-    counts = Counter(_only(series, key) for series in vector)
-    pairs = Counter((_only(series, key), pair) for series in vector for pair in series)
+    distinct = {_key(series, Kept()) for series in vector}
+    counts = Counter(_only(series, key) for series in distinct)
+    pairs = Counter((_only(series, key), pair) for series in distinct for pair in series)
     return tuple(sorted({pair[0] for (same, pair), count in pairs.items() if count < counts[same]}))
+
+
+def _key(series: Series, kept: Kept) -> Series:
+    return frozenset(pair for pair in series if pair[1] and pair[0] in kept)
 
 
 def _only(series: Series, kept: Kept) -> Series:
@@ -182,4 +205,4 @@ def _only(series: Series, kept: Kept) -> Series:
 
 
 def _with(series: Series, labels: Mapping[str, str]) -> Series:
-    return _only(series, all_but(labels)) | {pair for pair in labels.items() if pair[1]} if labels else series
+    return _only(series, all_but(labels)).union(labels.items()) if labels else series

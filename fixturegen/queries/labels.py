@@ -54,9 +54,9 @@ def _lost_label(lookup: Lookup, matcher: Matcher) -> Iterator[Cause]:
     if not was_served or having.version >= facts.version:
         fact = f"{family} lacks the label {label}, which it has in {having.version}."
     successor = facts.label_successor(family, label, lookup.since)
-    # A grouping or a legend may name both the old label and the new one.
+    # A grouping, a legend or what is left out may name both the old label and the new one.
     beside = {each.label for each in lookup.selector.matchers if each.operator in (matcher.operator, "fills")}
-    if matcher.operator in ("has", "prints") and successor in beside:
+    if successor in beside and (matcher.operator in ("has", "prints") or not matcher.needs_label):
         yield lookup.cause("holds", "has_successor", label, f"{fact} The query has {successor} too.")
     elif matcher.needs_label:
         yield lookup.lacking(
@@ -88,6 +88,8 @@ def _unserved_values(lookup: Lookup, matcher: Matcher) -> dict[str, Answer]:
         for value in other.values_of(family, label)
         if matcher.matches(value) != matcher.is_negative
     }
+    if not named and not any(map(matcher.matches, facts.values_of(family, label))):
+        named = {matcher.example or ""}  # A user's own resources are respelt like any other.
     lacked = sorted(named - facts.values_of(family, label) - {""})
     if matcher.is_negative:  # To leave out what was never there does no harm.
         lacked = [

@@ -50,8 +50,15 @@ class Matcher(Struct, frozen=True, order=True):
         """The values that it spells out in full, if it is no more than a list of them."""
         if self.operator in ("=", "!="):
             return [self.value]
-        listed = re.fullmatch(r"\^?(?:\((?:\?:)?([\w|:/.-]*)\)|([\w|:/.-]*))\$?", self.value)
+        plain = self.value.replace("\\.", ".")
+        listed = re.fullmatch(r"\^?(?:\((?:\?:)?([\w|:/.-]*)\)|([\w|:/.-]*))\$?", plain)
         return (listed[1] or listed[2] or "").split("|") if listed and self.is_list else []
+
+    @property
+    def example(self) -> str | None:
+        """A value that a pattern such as `.+\\.example\\.com` fits."""
+        text = re.sub(r"\.[*+]", "x", self.value).replace("\\.", ".")
+        return text if self.matches(text) != self.is_negative else None
 
     def matches(self, value: str) -> bool:
         if self.is_open:

@@ -56,6 +56,13 @@ def upgraded(before: Cluster, after: Cluster, query: Query, need: Need) -> tuple
     if state_of(causes) != "breaks" and not any(cause.code in _BLIND for cause in causes):
         causes += [cause for cause in old if cause.code in _BLIND]
     causes = [_compared(cause, pairs) if cause.code == "unreadable" else cause for cause in causes]
+    as_before = {cause.need for cause in old if cause.code == "excludes_nothing"}
+    causes = [  # The query now reads series that it left out, and only its author knows whether that matters.
+        structs.replace(cause, state="unknown")
+        if cause.code == "excludes_nothing" and cause.need not in as_before
+        else cause
+        for cause in causes
+    ]
     worst: dict[str, int] = {}
     for cause in old:
         if cause.code not in (*_BLIND, "unreadable"):

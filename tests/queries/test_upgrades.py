@@ -8,6 +8,8 @@ from fixturegen.version import Version
 from tests.queries.support import GONE, KEPT, SUCCESSOR, UNSEEN, found_in, on, results, rule_file, upgrade
 
 CACHE = "apiserver_cache_list_total"  # 1.34 has `group` and `resource` in place of `resource_prefix`.
+LISTS = "apiserver_storage_list_total"  # From 1.34 it has `group`, and `resource` has no dot.
+OBJECTS = "apiserver_storage_objects"  # It keeps its dots.
 OLD_VALUE = 'scheduler_queue_incoming_pods_total{event="PodAdd"}'  # It is respelt in 1.32.
 
 
@@ -37,6 +39,28 @@ def test_what_neither_version_shows_fails_only_if_that_is_asked_for_and_no_upgra
 def test_a_query_that_cannot_be_read_holds_if_nothing_that_it_names_changes(name, state):
     judged = upgrade("1.33", "1.34", f"sum({name}) default 0")
     assert (judged.outcome.state, judged.fails) == (state, state in ("unknown", "breaks"))
+
+
+@pytest.mark.parametrize(
+    ("expr", "state", "code"),
+    [
+        (f'{CACHE}{{resource_prefix!="/pods"}}', "unknown", "excludes_nothing"),
+        (f'{CACHE}{{resource_prefix!="/pods", resource!="pods"}}', "holds", None),
+        (f'{LISTS}{{resource!="deployments.apps"}}', "unknown", "excludes_nothing"),
+        (f'{LISTS}{{resource!~"deployments.apps|deployments"}}', "holds", None),
+        (f"{LISTS}{{resource=~`widgets\\.example\\.com|pods`}}", "breaks", "respelt"),
+        (f"{LISTS}{{resource=~`.+\\.example\\.com`}}", "breaks", "respelt"),
+        (f'{LISTS}{{resource=~"widgets.*"}}', "holds", None),
+        (f"sum by (resource) ({LISTS}) / sum by (resource) ({OBJECTS})", "unknown", "matches_some"),
+        (f'{LISTS}{{resource=~"deploy.+"}} / on (resource) {OBJECTS}', "breaks", "matches_nothing"),
+        (f'{LISTS}{{resource="pods"}} / on (resource) {OBJECTS}{{resource="pods"}}', "holds", None),
+        (f'{LISTS}{{resource="pods"}} / on (resource) {OBJECTS}', "holds", None),
+        (f'apiserver_storage_list_fetched_objects_total{{resource="pods"}} / {LISTS}', "holds", None),
+    ],
+)
+def test_a_resource_that_is_split_over_a_new_label(expr, state, code):
+    judged = upgrade("1.33", "1.34", expr)
+    assert (judged.outcome.state, codes(judged), judged.fails) == (state, [code] * bool(code), bool(code))
 
 
 def test_a_name_from_a_variable_is_never_signed_off():
