@@ -4,17 +4,19 @@ import json
 import json.scanner
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from typing import Any
 
 import yaml
 
-from fixturegen.formats.document import slip_in
+from fixturegen.formats.document import Loader, slip_in
 from fixturegen.formats.text import MAX_DEPTH, MIB, TOO_DEEP, FormatError, excerpt, json_spans
 
 MAX_BYTES = 16 * MIB  # Of a file, and again with its YAML aliases written out.
 
 # A parser keeps only the last of a repeated key, as after `cat a.yml b.yml`. With these, queries get lost.
 _HOLDS_QUERIES = {"groups", "rules", "expr", "spec", "data", "items", "panels", "targets"}
+_NULLS = ("", "~", "null", "Null", "NULL")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
@@ -23,7 +25,7 @@ class Text(str):
     is_block: bool  # Its lines are lines of the file, from the one after `line`.
 
     def __new__(cls, text: str, line: int, is_block: bool = False) -> "Text":
-        self = super().__new__(cls, text.encode(errors="replace").decode())  # JSON allows half a character.
+        self = super().__new__(cls, text)
         self.line, self.is_block = line, is_block
         return self
 
@@ -52,6 +54,7 @@ def _json_documents(text: str) -> list[Any]:
 
     def located_string(whole: str, start: int, strict: bool) -> tuple[Text, int]:
         value, end = plain_string(whole, start, strict)
+        value = value.encode(errors="replace").decode()  # JSON allows half a character.
         return Text(value, bisect_left(breaks, start) + 1), end
 
     def located_object(place: tuple[str, int], *arguments: Any) -> tuple[dict[str, Any], int]:
@@ -85,29 +88,9 @@ def _refuse_repeats(keys: list[str], place: str = "") -> None:
             )
 
 
-class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    """Every scalar but null stays text, whatever its tag."""
-
-    def construct_any(self, node: yaml.Node) -> Any:
-        if isinstance(node, yaml.ScalarNode):
-            return Text(node.value, node.start_mark.line + 1, node.style == "|")
-        if isinstance(node, yaml.SequenceNode):
-            return self.construct_sequence(node)
-        keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
-        _refuse_repeats(keys, f" from line {node.start_mark.line + 1}")
-        return self.construct_mapping(node)
-
-
-_Loader.yaml_constructors = {
-    "tag:yaml.org,2002:null": _Loader.construct_yaml_null,
-    None: _Loader.construct_any,
-}
-
-
 def _yaml_documents(text: str) -> list[Any]:
     try:
-        _require_limits(text)
-        return list(yaml.load_all(text, _Loader))
+        return _built(yaml.parse(text, Loader))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
@@ -120,30 +103,67 @@ def _yaml_documents(text: str) -> list[Any]:
         ) from None
 
 
-def _require_limits(text: str) -> None:
-    """An alias counts with the size and the depth of all that it stands for."""
-    size = 0
-    anchors: dict[str | None, tuple[int, int]] = {}
-    parents: list[tuple[str | None, int]] = []  # Each one's anchor, and the size at its start.
-    depths = [0]  # For each parent, the depth of its deepest child so far.
-    for event in yaml.parse(text, _Loader):
-        depth = 0
-        if isinstance(event, yaml.CollectionStartEvent):
-            parents.append((event.anchor, size))
+def _built(events: Iterable[Any]) -> list[Any]:
+    """Return the documents, in which every scalar but null stays text.
+
+    An alias counts towards the limits with the size and the depth of all that it stands for.
+    """
+    anchors: dict[str | None, tuple[Any, int, int]] = {}  # Each one's value, size and depth.
+    parents: list[tuple[Any, int]] = []  # Each one's first event, and the size at that point.
+    members: list[list[Any]] = [[]]  # Of the stream, and of each parent.
+    size, depths = 0, [0]  # For each of those, the depth of its deepest member so far.
+    for event in events:
+        value: Any
+        mark: Any = event.start_mark
+        if isinstance(event, yaml.ScalarEvent):
+            text, size, depth = event.value, size + len(event.value) + 1, 0
+            is_null = text in _NULLS and event.implicit[0]
+            value = None if is_null else Text(text, mark.line + 1, event.style == "|")
+            anchors[event.anchor] = (value, len(text) + 1, 0)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            if len(parents) >= MAX_DEPTH:
+                raise FormatError(TOO_DEEP)
+            anchors[event.anchor] = (None, 0, MAX_DEPTH)  # An alias inside its own anchor has no bottom.
+            parents.append((event, size))
+            members.append([])
             depths.append(0)
-            anchors[event.anchor] = (0, MAX_DEPTH)  # An alias inside its own anchor has no bottom.
-            size += 1
+            continue
         elif isinstance(event, yaml.CollectionEndEvent):
-            (anchor, start), depth = parents.pop(), depths.pop() + 1
-            anchors[anchor] = (size - start, depth)
-        elif isinstance(event, yaml.ScalarEvent):
-            anchors[event.anchor] = (len(event.value) + 1, 0)
-            size += len(event.value) + 1
+            (first, start), value, size, depth = parents.pop(), members.pop(), size + 1, depths.pop() + 1
+            value = _mapping(value, first.start_mark) if isinstance(event, yaml.MappingEndEvent) else value
+            anchors[first.anchor] = (value, size - start, depth)
         elif isinstance(event, yaml.AliasEvent):
-            more, depth = anchors.get(event.anchor, (0, 0))
+            if event.anchor not in anchors:
+                raise yaml.MarkedYAMLError(problem="found undefined alias", problem_mark=mark)
+            value, more, depth = anchors[event.anchor]
             size += more
+            if len(parents) + depth > MAX_DEPTH:
+                raise FormatError(TOO_DEEP)
+            if size > MAX_BYTES:
+                raise FormatError(
+                    f"its YAML aliases make it larger than the limit of {MAX_BYTES // MIB} MiB."
+                )
+        else:
+            continue
+        members[-1].append(value)
         depths[-1] = max(depths[-1], depth)
-        if len(parents) + depth > MAX_DEPTH:
-            raise FormatError(TOO_DEEP)
-        if size > MAX_BYTES:
-            raise FormatError(f"its YAML aliases make it larger than the limit of {MAX_BYTES // MIB} MiB.")
+    return members[0]
+
+
+def _mapping(members: list[Any], mark: Any) -> dict[Any, Any]:
+    """Return keys and values that stand in turn as a mapping, with those that `<<` merges into it."""
+    keys = members[::2]
+    try:
+        own = dict(zip(keys, members[1::2], strict=True))
+    except TypeError:
+        raise yaml.MarkedYAMLError(problem="a key is not plain text", problem_mark=mark) from None
+    if len(own) < len(keys):
+        _refuse_repeats(keys, f" from line {mark.line + 1}")
+    if "<<" not in own:
+        return own
+    del own["<<"]
+    merged = (value for key, value in zip(keys, members[1::2], strict=True) if key == "<<")
+    others = [
+        other for value in merged for other in mappings_in(value if isinstance(value, list) else [value])
+    ]
+    return {key: value for other in reversed(others) for key, value in other.items()} | own

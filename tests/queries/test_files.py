@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fixturegen.formats.text import FormatError
+from fixturegen.queries.documents import read_documents
 from fixturegen.queries.extraction import queries_in
 from fixturegen.queries.files import Files
 from fixturegen.queries.query import Skip
@@ -250,6 +251,11 @@ def test_the_query_of_a_variable_is_judged(query, expected):
 def test_anchors_and_merges_are_followed():
     text = "base: &base {for: 5m}\nrules:\n- {<<: *base, alert: A, expr: &e up}\n- {alert: B, expr: *e}\n"
     assert [(query.name, query.expr) for query in found_in(text)] == [("A", "up"), ("B", "up")]
+
+
+def test_yaml_is_built_as_pyyaml_builds_it():
+    text = "a: &a {x: one, y: ~}\nb: &b {x: two, z: 'null'}\nc: {<<: [*a, *b], y: own}\n---\n- ['']\n-\n"
+    assert read_documents(text) == list(yaml.safe_load_all(text))
 
 
 def doubling(line):
