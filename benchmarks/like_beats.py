@@ -64,7 +64,7 @@ def _newest(name):
 
 
 def _state_scrapes():
-    """Five versions. Each says that it ran on one of the control plane's, so that every pair compares it too."""
+    """Five versions. Each says that it ran on a version of the control plane, so pairs compare it too."""
     old, new = (path.read_text() for path in ((BEATS / KSM).with_name("ksm.v2.11.0.plain"), BEATS / KSM))
     own = [shipped("kube-state-metrics", f"metrics.v2.{minor}.0").read_text() for minor in (14, 15)]
     texts = {"v2.11.0": (old, 29), "v2.12.0": (old, 30), "v2.14.0": (own[0], 31), "v2.15.0": (own[1], 33)}
