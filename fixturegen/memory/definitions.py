@@ -33,7 +33,8 @@ def find_definitions(memory: Snapshot) -> set[Definition]:
         found.update(_descriptions(texts, level))
         options |= {start + at * WORD: definition for at, definition in _options(texts, level)}
     # The metric that owns such options points at them, and has the whole name a word or two further on.
-    for owner in memory.search(rb"p(?=.?[pa][sn])", options) if options else ():
+    # Its flags and a free lock follow.
+    for owner in memory.search(rb"p(?=p?[pa][sn]..?00)", options) if options else ():
         definition = options[memory.words(owner, 1)[0]]
         if definition.name in (memory.string_at(owner + WORD), memory.string_at(owner + 2 * WORD)):
             found.add(definition)
