@@ -1,6 +1,7 @@
 """The capture of one version, step by step. Whatever a step creates, the run's journal removes."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 from msgspec import Struct, structs
 
@@ -41,9 +42,10 @@ def capture(run: Run, job: Job) -> Captured:
     _run_workload(run, plan, cluster, workload)
     replies = Gatherer(run, plan, cluster, workload, token).replies()
     origin = _origin(plan, cluster, server_version)
-    objects = _record_objects(run, plan, cluster, origin)
-    lists = read_lists(run, cluster, replies)
-    return _store(run, plan, cluster, origin, list(zip(replies, lists, strict=True)), objects)
+    with ThreadPoolExecutor(1) as meanwhile:  # The recording mostly waits for kubectl.
+        objects = meanwhile.submit(_record_objects, run, plan, cluster, origin)
+        lists = read_lists(run, cluster, replies)
+    return _store(run, plan, cluster, origin, list(zip(replies, lists, strict=True)), objects.result())
 
 
 def _start_cluster(run: Run, plan: Plan) -> Cluster:

@@ -20,8 +20,10 @@ class Program:
     def __init__(self, memory: Snapshot) -> None:
         self._descriptors = find_descriptors(memory)
         self._registries = find_registries(memory, self._descriptors)
+        self._tagged = {found.name for found in self._descriptors.values() if _shape(found).stability}
+        definitions = find_definitions(memory) if self._tagged else set()  # Else it has no component-base.
         # Of two definitions with one name, one that is not deprecated counts.
-        ordered = sorted(find_definitions(memory), key=lambda found: (not found.deprecated, found))
+        ordered = sorted(definitions, key=lambda found: (not found.deprecated, found))
         self._definitions = {found.name: found for found in ordered}
 
     def registered(self, scraped: Shapes, made_late: Collection[str] = ()) -> dict[str, DeclaredFamily]:
@@ -38,7 +40,7 @@ class Program:
 
     def unregistered(self, registered: Collection[str]) -> dict[str, DeclaredFamily]:
         """Return the program's other families, given those of its main path."""
-        tagged = {found.name for found in self._descriptors.values() if _shape(found).stability}
+        tagged = self._tagged
         if len(defined := tagged & self._definitions.keys()) < _LEAST_DEFINED * len(tagged):
             raise Failure(f"the definitions of only {len(defined)} of {len(tagged)} families were found.")
         anywhere = {name for registry in self._registries for name in registry}

@@ -27,11 +27,14 @@ def regions_in(maps: str) -> list[Region]:
     """Return the parts of /proc/PID/maps that can hold Go's values: the program itself, and its heap."""
     rows = [line.split(maxsplit=5) for line in maps.splitlines()]
     program = next((row[5] for row in rows if len(row) > 5), None)
-    regions = []
+    regions, code = [], []
     for span, rights, _, _, _, *name in rows:
         start, end = (int(address, 16) for address in span.split("-"))
         if rights.startswith("r") and (not name or name[0] == program or name[0].startswith("[anon:")):
-            regions.append(Region(start, end - start, rights[1] == "w"))
+            (code if "x" in rights else regions).append(Region(start, end - start, rights[1] == "w"))
+    # Most linkers keep the constants apart from the code, which is then not needed.
+    if sum(region.size for region in regions if not region.is_writable) < sum(part.size for part in code) / 2:
+        regions = sorted([*regions, *code], key=lambda region: region.start)
     if sum(region.size for region in regions) > MAX_BYTES:
         raise Failure(f"it uses more than {MAX_BYTES // 2**30} GiB of memory.")
     return regions

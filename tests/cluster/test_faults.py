@@ -125,7 +125,7 @@ def test_401(user, old):
 
 def test_403(user, old):
     shutil.copy(REPOSITORY / "kubernetes.yml", user.root)
-    edit(user.root / "kubernetes.yml", "nonResourceURLs: [/metrics]", "nonResourceURLs: [/other]")
+    edit(user.root / "kubernetes.yml", "nonResourceURLs: [/metrics,", "nonResourceURLs: [/other,")
     assert re.search("answered 403.*\n.*kubernetes.yml", fails(user, "--module=scheduler", "--timeout=30"))
 
 

@@ -14,6 +14,7 @@ from fixturegen.cluster.processes import Wanted, copy_from_child, copy_from_node
 from fixturegen.errors import Failure
 from fixturegen.mapping.reading import Reading
 from fixturegen.mapping.schema import Source
+from fixturegen.memory.definitions import find_definitions
 from fixturegen.memory.program import Program
 from fixturegen.memory.snapshot import Region, Snapshot, regions_in
 from fixturegen.runs.process import Process
@@ -132,8 +133,9 @@ def test_rubbish_with_many_pointers_declares_nothing(seed):
     ]
     words = [word for _ in range(size) for word in chance.choice(kinds)()][:size]
     regions = [Region(0x400000, len(texts), False), Region(start, 8 * size, True)]
-    program = Program(Snapshot(regions, [texts, struct.pack(f"<{size}Q", *words)]))
+    program = Program(memory := Snapshot(regions, [texts, struct.pack(f"<{size}Q", *words)]))
     assert program.unregistered([]) == {}
+    assert find_definitions(memory) == set()
     with pytest.raises(Failure, match="no registry"):
         program.registered({})
 
@@ -149,6 +151,10 @@ c000400000-c004000000 ---p 00000000 00:00 0
 7ffc00000000-7ffc00021000 rw-p 00000000 00:00 0 [stack]
 """
     assert [region.start for region in regions_in(maps)] == [0x400000, 0x500000, 0xC000000000, 0x7F0300000000]
+    apart = maps.replace(
+        "00500000-00600000 rw-p", "00500000-00600000 r--p"
+    )  # The constants have their own part.
+    assert [region.start for region in regions_in(apart)] == [0x500000, 0xC000000000, 0x7F0300000000]
     with pytest.raises(Failure, match="more than 4 GiB"):
         regions_in(re.sub("c000400000 rw", "c200000000 rw", maps))
 
