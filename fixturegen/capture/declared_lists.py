@@ -1,8 +1,6 @@
 """Reading what the program behind each reply declares. A failure costs only that list."""
 
-from collections import ChainMap
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psutil
@@ -25,24 +23,14 @@ _MAIN_PATH = "/metrics"  # Of a component's paths, this one's list has the famil
 
 def read_lists(run: Run, cluster: Cluster, replies: Sequence[Reply]) -> list[StoredList | None]:
     """Return the list for each reply, or None where there is none."""
-    if (copy := cluster.memory) is None:
+    if cluster.memory is None:
         return [None] * len(replies)
-
-    def read(component: str) -> dict[int, StoredList | None]:
-        own = {at: reply for at, reply in enumerate(replies) if reply.planned.source.component == component}
-        reader = _Reader(run, cluster.kubectl, copy, list(own.values()))
-        return {at: reader.list_for(reply) for at, reply in own.items()}
-
-    components = dict.fromkeys(reply.planned.source.component for reply in replies)
-    # One program's memory is copied while another's is searched.
-    with run.progress.step("Reading what the programs declare"), ThreadPoolExecutor(2) as pool:
-        lists = ChainMap(*pool.map(read, components))
-    return [lists[at] for at in range(len(replies))]
+    with run.progress.step("Reading what the programs declare"):
+        reader = _Reader(run, cluster.kubectl, cluster.memory, replies)
+        return [reader.list_for(reply) for reply in replies]
 
 
 class _Reader:
-    """It reads the lists of one component, whose replies these are."""
-
     def __init__(
         self, run: Run, kubectl: Kubectl, copy: Callable[[Wanted], Snapshot], replies: Sequence[Reply]
     ) -> None:
@@ -86,12 +74,13 @@ class _Reader:
             families |= {
                 name: family
                 for name, family in others.items()
-                if family.stability or not self._is_served(name)
+                if family.stability or not self._is_served(source.component, name)
             }
         return StoredList(source.component, source.path, families)
 
-    def _is_served(self, name: str) -> bool:
-        return any(name in reply.reading.families for reply in self._replies if reply.reading)
+    def _is_served(self, component: str, name: str) -> bool:
+        readings = (reply.reading for reply in self._replies if reply.planned.source.component == component)
+        return any(name in reading.families for reading in readings if reading)
 
     def _process_of(self, planned: PlannedSource) -> Wanted:
         if planned.deployment is None:

@@ -140,7 +140,7 @@ def test_one_component_of_another_version_keeps_the_others_from_being_stored(use
 
 
 def test_another_component_on_the_port(user, old):
-    edit(user.root / "modules/scheduler/module.yml", "10259", "10250")
+    edit(user.root / "modules/scheduler/module.yml", "10259", "10250", 1)
     assert "a scrape of kubelet /metrics, not kube-scheduler" in fails(
         user, "--module=scheduler", "--timeout=30"
     )
