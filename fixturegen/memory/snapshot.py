@@ -27,7 +27,8 @@ def regions_in(maps: str) -> list[Region]:
     """Return the parts of /proc/PID/maps that can hold Go's values: the program itself, and its heap."""
     rows = [line.split(maxsplit=5) for line in maps.splitlines()]
     program = next((row[5] for row in rows if len(row) > 5), None)
-    regions, code = [], []
+    regions: list[Region] = []
+    code: list[Region] = []
     for span, rights, _, _, _, *name in rows:
         start, end = (int(address, 16) for address in span.split("-"))
         if rights.startswith("r") and (not name or name[0] == program or name[0].startswith("[anon:")):

@@ -120,7 +120,7 @@ def test_a_list_holds_only_names_so_no_token_key_path_or_address(path):
         assert stored.keys() == {"program", "path", "families"}
         assert re.fullmatch(r"[a-z-]+ /metrics(/[a-z]+)?", f"{stored['program']} {stored['path']}")
         for name, family in stored["families"].items():
-            assert re.fullmatch(r"[a-z]+(_[a-zA-Z0-9]{1,30})+", name)
+            assert re.fullmatch(r"[a-z]+(_([a-z]{1,40}|[a-zA-Z0-9]{1,20}))+", name)
             assert all(
                 re.fullmatch(r"[a-zA-Z][a-zA-Z0-9_]{0,39}", label) for label in family.pop("labels", ())
             )
