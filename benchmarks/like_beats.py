@@ -1,7 +1,7 @@
 """A root laid out as Beats' folder is, and with what makes work there.
 
-Each version is a capture of its own, so families come and go between them. The mappings are Go source. Two raw
-files are not what their names say.
+Each version is a capture of its own, so families come and go between them. The mappings are Go source.
+Two raw files are not what their names say.
 """
 
 import json
