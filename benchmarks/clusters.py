@@ -64,4 +64,4 @@ def rows(folder):
     )
     yield row("The same capture", "one that reads no declared lists", 1.25, everything, unread)
     yield row("Scheduler and kubelet through kind", "bare `kind create cluster`", 2.0, through_kind, kind)
-    yield row("Three versions with `--jobs 3`", "one version", 2, three, local)
+    yield row("Three versions with `--jobs 3`", "one version", None, three, local)
