@@ -18,7 +18,7 @@ def rows(folder):
     for part in ("modules", "_meta"):
         shutil.copytree(REPOSITORY / part, folder / part)
     (definition := folder / "collectors/mine/collector.yml").parent.mkdir(parents=True)
-    cases = (("holds", "scheduler_pending_pods", 0, 5), ("breaks", "scheduler_scheduler_cache_size", 1, 20))
+    cases = (("holds", "scheduler_pending_pods", 0, 4), ("breaks", "scheduler_scheduler_cache_size", 1, 20))
     for verdict, family, code, most in cases:
         words = ["{python}", "-c", COLLECT, "{url}/metrics", family]
         definition.write_text(f"module: scheduler\ncommand: {json.dumps(words)}\n")
