@@ -197,13 +197,20 @@ class SourceFacts(ScrapeFacts):
 
 class _Forecast(SourceFacts):
     def __init__(self, real: SourceFacts, hidden: Mapping[str, Deprecation]) -> None:
-        super().__init__(real.source, real.fixture, real.reading)
+        super().__init__(real.source, real.fixture)
+        self._real = real
+        if real.source.mapped.isdisjoint(hidden):
+            self._fields = real._fields
         self.hidden, self.faults, self._facts = hidden, real.faults, real._facts
         self.types = {name: kind for name, kind in real.types.items() if name not in hidden}
         self.served = real.served.difference(hidden)
         self.declared = real.declared and {
             name: real.declared[name] for name in real.declared.keys() - hidden
         }
+
+    @property
+    def reading(self) -> Reading:
+        return self._real.reading
 
     @property
     def families(self) -> Families:
