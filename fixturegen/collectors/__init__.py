@@ -1,1 +1,1 @@
-"""The user's own collectors: running them against a replay, and what they gain and lose."""
+"""The user's own collectors: running them against a replay, and what they lose."""

@@ -11,7 +11,7 @@ from fixturegen.changes.model import Upgrade
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import plural, some
 from fixturegen.queries.definition import QuerySet, query_sets_in
-from fixturegen.queries.outcomes import causes_of, upgraded
+from fixturegen.queries.outcomes import upgraded
 from fixturegen.queries.query import Query
 from fixturegen.queries.results import Cause, is_fault, sentence, state_of
 from fixturegen.queries.sources import Standing, compared, standing
@@ -55,7 +55,7 @@ def _verdict(query_set: QuerySet, upgrade: Upgrade, blank: Verdict) -> Verdict |
     read = [source for source in sides if source in inquiry.sources_read]
     moved = [source for source in read if sides[source][0] != sides[source][1]]
     lost, dead, noted, blind = Found(), Found(), Found(), Found()
-    gains, outside = [], 0
+    outside = 0
     for query, need in zip(inquiry.queries, inquiry.needs, strict=True):
         causes, new = upgraded(before, after, query, need)
         # A set is kept in the root to be judged for good, so a query that cannot be read is never excused.
@@ -67,8 +67,6 @@ def _verdict(query_set: QuerySet, upgrade: Upgrade, blank: Verdict) -> Verdict |
             (blind if cause.code in _NO_EVIDENCE else lost).append((query, cause))
         dead += [(query, cause) for cause in causes if cause.state == "breaks" and cause not in new]
         noted += [(query, cause) for cause in causes if cause.code == "deprecated"]
-        if state_of(causes) == "holds" and state_of(causes_of(before, query, need)) == "breaks":
-            gains.append(query.name)
         outside += state_of(causes) == "outside"
     obstacles = [
         *query_set.files.errors,
@@ -86,7 +84,6 @@ def _verdict(query_set: QuerySet, upgrade: Upgrade, blank: Verdict) -> Verdict |
         modules=list(dict.fromkeys(source.module.name for source in read)),
         losses=_losses(lost, query_set.spec.accept),
         dead=_losses(dead, query_set.spec.accept),
-        gains=list(dict.fromkeys(gains)),
         obstacle=" ".join(dict.fromkeys(obstacles)),
         notes=notes,
     )

@@ -38,7 +38,7 @@ def _distrusting(verdict: Verdict, wrong: Sequence[Finding]) -> Verdict:
     for finding in wrong:
         if finding.module in verdict.modules:
             obstacle = f"{finding.file} fails the identity check: {finding.cause}"
-            return structs.replace(verdict, losses=[], dead=[], gains=[], obstacle=obstacle, notes=[])
+            return structs.replace(verdict, losses=[], dead=[], obstacle=obstacle, notes=[])
     return verdict
 
 

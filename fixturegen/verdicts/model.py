@@ -71,7 +71,6 @@ class Verdict(Struct, frozen=True, kw_only=True):
     new: Version
     losses: list[Loss] = []
     dead: list[Loss] = []  # What it had lost before the old version. That does not count.
-    gains: list[str] = []
     obstacle: str = ""  # Why it could not be judged, or not in full.
     notes: list[str] = []  # Anything else that a reader of the verdict must know, as sentences.
 
