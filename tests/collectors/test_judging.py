@@ -316,7 +316,7 @@ def test_sixty_causes_are_all_named_within_the_runs(tmp_path):
 
 
 def test_what_a_later_version_serves_again_is_only_not_seen(tmp_path):
-    script(box(tmp_path, UP + JOBS, UP, UP + JOBS), SUM)
+    script(box(tmp_path, UP + JOBS, UP, UP + JOBS.replace("5", "6")), SUM)
     verdict = verdict_of(tmp_path)
     assert verdict["verdict"] == "holds"
     assert verdict["reason"].startswith("Not seen: jobs")
