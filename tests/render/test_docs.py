@@ -3,7 +3,8 @@ import json
 import yaml
 
 from fixturegen.render.docs import END
-from tests.support import SCHEDULER, edit, findings, fixturegen, frozen, without_family
+from fixturegen.root.root import Root
+from tests.support import SCHEDULER, edit, findings, fixturegen, frozen, put, without_family
 
 
 def test_prose_around_the_tables_is_kept(root):
@@ -27,8 +28,8 @@ def test_a_lost_marker_loses_no_prose(root):
 
 def test_versions_seen_shows_a_gap(root):
     fixturegen("import", "scheduler", frozen("scheduler", "metrics.1.32"), root=root)
-    raw = root / SCHEDULER / "metrics.1.33"
-    raw.write_text(without_family(raw.read_text(), "scheduler_pending_pods"))
+    text = without_family((root / SCHEDULER / "metrics.1.33").read_text(), "scheduler_pending_pods")
+    fixturegen("import", "scheduler", put(root / "scrape", text), root=root)
     fixturegen("verify", "--data", root=root)
     assert (
         "`scheduling.pending.pods.count` | 1.32, 1.34+ |"
@@ -47,5 +48,12 @@ def test_fields_yml_declares_every_field_of_the_goldens(root):
     (group,) = yaml.safe_load((root / "modules/scheduler/_meta/fields.yml").read_text())
     golden = json.loads((root / SCHEDULER / "metrics.1.34.expected").read_text())
     used = set().union(*(leaves(entry["MetricSetFields"], []) for entry in golden))
-    assert {field["name"] for field in group["fields"]} - used == {"event"}
+    (resources,) = (
+        Root(root).modules["scheduler"].definition.metricsets_of("resources")
+    )  # It has no fixture here.
+    unused = {
+        *map(resources.label_field, resources.labels),
+        *(spec.field for spec in resources.families.values()),
+    }
+    assert {field["name"] for field in group["fields"]} - used - unused == {"event"}
     assert used <= {field["name"] for field in group["fields"]}
