@@ -54,7 +54,7 @@ def test_a_stale_golden_changes_no_verdict(scheduler):
 NOISE = "import random, time; "
 ON_THE_SCHEDULER = {
     "it reads what stays": ("print(total('scheduler_pending_pods'))", "holds"),
-    "it is noisy": (NOISE + "print(total('scheduler_pending_pods'), random.random(), time.ctime())", "holds"),
+    "it is noisy": (NOISE + "print(total('scheduler_pending_pods'), random.random(), time.time())", "holds"),
     "it prints both names": (f"print(*having('{CACHE}', 'scheduler_cache_size'), sep='\\n')", "holds"),
     "it prints both names, and noise": (
         NOISE + f"[print(line, random.random()) for line in having('{CACHE}', 'scheduler_cache_size')]",
