@@ -51,7 +51,7 @@ def root_like_beats(root):
             _put_package(root, metricset)
     assert fixturegen("verify", "--data", root=root).code < 2
     for name in MISNAMED:
-        shutil.copyfile(BEATS / name, root / name)
+        put(root / name, (BEATS / name).read_text().rstrip() + "\n")  # promtool needs the last line's end.
     files = (path for path in root.rglob("_meta/test*/**/*") if path.is_file())
     return [path for path in files if not re.search("expected|config", path.name)]
 
