@@ -99,7 +99,7 @@ def small_root_rows(folder, empty):
 
 
 def events_of(module, text):
-    (metricset,) = Root(REPOSITORY).modules[module].definition.metricsets
+    (metricset,) = Root(REPOSITORY).modules[module].definition.metricsets_of("metrics")
     return partial(timed, lambda: to_events(metricset, Scrape(text)))
 
 
