@@ -9,7 +9,7 @@ from fixturegen.changes.model import RUNTIME_PREFIX, Change, Comparison
 from fixturegen.changes.wording import describe, verb
 from fixturegen.findings import plural, some
 from fixturegen.render.environment import render
-from fixturegen.verdicts.edit import Edit, joined
+from fixturegen.verdicts.edit import Edit
 from fixturegen.verdicts.model import Advice, Judgement, Loss, Place, Verdict
 
 Detail = Literal["verdicts", "usual", "all"]
@@ -61,12 +61,7 @@ def render_judgement(judgement: Judgement, form: str, detail: Detail = "usual") 
 
 def _shown(verdict: Verdict, judgement: Judgement, *, is_all: bool) -> _Shown:
     losses = [loss for loss in verdict.worst_first if is_all or loss.is_open]
-    lost = {loss.family for loss in losses if loss.is_open and verdict.kind == "metricset"}
-    mends = (
-        advice for advice in judgement.advice if advice.mends in lost and advice.module in verdict.modules
-    )
-    accepts = (loss.accept for loss in losses if loss.accept)
-    return _Shown(verdict, losses, joined(edit for advice in mends for edit in advice.edits), joined(accepts))
+    return _Shown(verdict, losses, verdict.mending_edits(judgement.advice), verdict.accepting_edits)
 
 
 def _holding(verdicts: list[Verdict]) -> str:

@@ -14,7 +14,6 @@ from fixturegen.render.overview import Overview
 from fixturegen.render.pool import Pool
 from fixturegen.root.module import Fixture
 from fixturegen.root.provenance import record_of
-from fixturegen.verdicts.edit import joined
 from fixturegen.verdicts.model import Advice, Judgement, Loss, Verdict
 from fixturegen.version import Version
 
@@ -58,8 +57,6 @@ def _verdict(
     verdict: Verdict, versions: tuple[Version, Version], advice: Sequence[Advice]
 ) -> dict[str, object]:
     """Its versions are given only where they are not the chosen ones, as an add-on's are not."""
-    lost = {loss.family for loss in verdict.losses if loss.is_open and verdict.kind == "metricset"}
-    mends = (item for item in advice if item.mends and item.mends in lost and item.module in verdict.modules)
     return {
         "consumer": verdict.consumer,
         "kind": verdict.kind,
@@ -70,8 +67,8 @@ def _verdict(
         "losses": list(map(_loss, verdict.worst_first)),
         "notes": verdict.notes,
         "dead": [_loss(loss) | {"sentences": loss.sentences[1:]} for loss in verdict.dead],
-        "mends": joined(edit for item in mends for edit in item.edits),
-        "edits": joined(loss.accept for loss in verdict.worst_first if loss.accept),
+        "mends": verdict.mending_edits(advice),
+        "edits": verdict.accepting_edits,
     }
 
 

@@ -3,6 +3,7 @@
 Each kind of consumer only finds what it loses, with the catalog's proof. The verdict follows from that.
 """
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from msgspec import Struct
 from fixturegen.catalog.answer import Proof
 from fixturegen.changes.model import ChangeKind, Comparison
 from fixturegen.findings import Finding, some
-from fixturegen.verdicts.edit import Edit
+from fixturegen.verdicts.edit import Edit, joined
 from fixturegen.version import Version
 
 ConsumerKind = Literal["metricset", "collector", "queries"]
@@ -95,6 +96,16 @@ class Verdict(Struct, frozen=True, kw_only=True):
         said = [" ".join(loss.sentences) for loss in self.worst_first]
         said.insert(sum(loss.proof == "confirmed" for loss in self.losses), self.obstacle)
         return " ".join([*(filter(None, said) if any(said) else ["It loses nothing."]), *self.notes])
+
+    @property
+    def accepting_edits(self) -> list[Edit]:
+        return joined(loss.accept for loss in self.worst_first if loss.accept)
+
+    def mending_edits(self, advice: Sequence["Advice"]) -> list[Edit]:
+        """Return those of the advice that maps what has taken the place of this metricset's losses."""
+        lost = {loss.family for loss in self.losses if loss.is_open and loss.family}
+        own = (item for item in advice if item.mends in lost and item.module in self.modules)
+        return joined(edit for item in own for edit in item.edits) if self.kind == "metricset" else []
 
     def as_json(self) -> dict[str, object]:
         return {
