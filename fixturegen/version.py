@@ -8,6 +8,10 @@ from fixturegen.errors import Failure
 _NUMBER = r"(0|[1-9][0-9]{0,8})"
 _NUMBERS = rf"v?{_NUMBER}\.{_NUMBER}(?:\.{_NUMBER})?"
 _KUBERNETES = r"v?1\.(0|[1-9][0-9]{0,2})(?:\.([0-9]{1,3})(-(?:alpha|beta|rc)\.[0-9]{1,3})?)?"
+# A vendor adds to the patch release, as in v1.34.1-eks-0a1b2c3, v1.34.1+k3s1 and 1.34.1-gke.1000.
+_WITH_VENDOR = re.compile(
+    r"(v?[0-9]+\.[0-9]+\.[0-9]+(?:-(?:alpha|beta|rc)\.[0-9]+)?)(?:\+|-(?!alpha|beta|rc))[0-9A-Za-z][\w.+-]*"
+)
 
 
 class Version(tuple[int, ...]):
@@ -53,7 +57,7 @@ class Release(NamedTuple):
 
 def parse_version(text: str) -> Version:
     """Read a version of Kubernetes or of any other program, as a user types it."""
-    if not (match := re.fullmatch(_NUMBERS + r"(?:-(?:alpha|beta|rc)\.[0-9]+)?", text.strip())):
+    if not (match := re.fullmatch(_NUMBERS + r"(?:-(?:alpha|beta|rc)\.[0-9]+)?", _without_vendor(text))):
         raise Failure(
             f"{text!r} is not a Kubernetes version such as 1.34, or a program's own such as v2.19.1."
         )
@@ -62,7 +66,7 @@ def parse_version(text: str) -> Version:
 
 def parse_release(text: str) -> Release:
     """Read a Kubernetes version as a user types it."""
-    if not (match := re.fullmatch(_KUBERNETES, text.strip())):
+    if not (match := re.fullmatch(_KUBERNETES, _without_vendor(text))):
         raise Failure(f"{text!r} is not a Kubernetes version. Write it as 1.34, v1.34.3 or v1.38.0-rc.1.")
     return _release(match)
 
@@ -78,6 +82,11 @@ def reported_version(text: str) -> Version | None:
     match = re.match(_NUMBERS + r"(?![0-9])", text)
     numbers = [int(number or 0) for number in match.groups()] if match else []
     return Version(*numbers) if any(numbers) else None  # A build with no stamp says v0.0.0.
+
+
+def _without_vendor(text: str) -> str:
+    match = _WITH_VENDOR.fullmatch(text.strip())
+    return match[1] if match else text.strip()
 
 
 def _release(match: re.Match[str]) -> Release:

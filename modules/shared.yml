@@ -1,10 +1,12 @@
 # Families that several components serve alike. An endpoint takes them with `shared: [process_*]`.
-revision: 2
+revision: 3
 # The labels whose values are the names of things, which every cluster has its own of.
 name_labels: [pod, node, nodename, host, hostname, instance, namespace, container, image, uid, uuid, id, ip, address, url,
   device, interface, mountpoint, volume, persistentvolume, persistentvolumeclaim, hash, commit, revision,
   "*_name", "*_namespace", "*_id", "*_ip", "*_ips", "*_uid", "*_uuid", "*_hash", "*_commit", "image_*",
   "label_*", "annotation_*", "container_label_*"]
+# The labels whose values HTTP sets. A release does not rename those, so one that is missing did not occur.
+http_labels: [code, method, verb]
 families:
   process_cpu_seconds_total: {type: counter, stability: stable, field: process.cpu.sec,
     description: User and system CPU time used in seconds}

@@ -48,11 +48,8 @@ def parse_versions(versions: Sequence[str], options: ClusterOptions) -> list[Rel
     return releases
 
 
-def latest(provider: str) -> Release:
+def for_provider(release: Release, provider: str) -> Release:
     """Only the local provider can run every patch release, so the others are asked for the minor."""
-    from fixturegen.programs.downloads import newest_release
-
-    release = newest_release()
     return release if provider == "local" else Release(release.version)
 
 

@@ -76,7 +76,7 @@ class _Reader:
                 for name, family in others.items()
                 if family.stability or not self._is_served(source.component, name)
             }
-        return StoredList(source.component, source.path, families)
+        return StoredList(source.component, source.path, program.with_types(families, reply.reading.shapes))
 
     def _is_served(self, component: str, name: str) -> bool:
         readings = (reply.reading for reply in self._replies if reply.planned.source.component == component)

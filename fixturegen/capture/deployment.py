@@ -172,8 +172,8 @@ def _declares(container: Object, port: int | None) -> bool:
 
 def _for_version(reference: Reference, module: Module, source: Source, kubernetes: Version) -> Reference:
     """Beats pins the tag in its kubernetes.yml. Elsewhere module.yml may choose it by the version."""
-    tags = source.version.tags if source.version else {}
-    suitable = [tag for start, tag in sorted(tags.items()) if kubernetes.reaches(start)]
+    tags = (source.version.tags or source.version.kubeadm) if source.version else {}
+    suitable = [str(tag) for start, tag in sorted(tags.items()) if kubernetes.reaches(start)]
     if pins := module.image_pins:
         name = re.escape(reference.repository.rpartition("/")[2])
         with naming(pins):

@@ -35,6 +35,7 @@ class Job(Struct, frozen=True, kw_only=True):
     keep: bool = False
     if_changed: bool = False
     objects: bool | None = None  # Whether to record the API objects. None leaves that to the cluster.
+    fallback: "Job | None" = None  # What to do instead if kind has no node image of the release yet.
 
 
 class PlannedSource(Struct, frozen=True):

@@ -67,7 +67,13 @@ def state_families(
     if not defaults:
         raise Failure("with its defaults, it has the header of no family.")
     return {
-        name: DeclaredFamily(registered=name in defaults or name in served, stability=shape.stability)
+        name: DeclaredFamily(
+            registered=name in defaults or name in served,
+            stability=shape.stability,
+            deprecated=shape.deprecated_since,
+            type="counter" if shape.type == "counter" else "gauge",  # As the text format serves the others.
+            help=shape.description,
+        )
         for name, shape in everything.items()
     }
 

@@ -11,7 +11,7 @@ from fixturegen.capture.plan import Job, Plan, make_plan
 from fixturegen.capture.record_objects import record_objects, wants_objects
 from fixturegen.capture.replies import Gatherer, Reply
 from fixturegen.capture.workload import Workload
-from fixturegen.cluster.provider import Cluster, require_release
+from fixturegen.cluster.provider import Cluster, NoNodeImage, require_release
 from fixturegen.errors import Failure
 from fixturegen.findings import Outcome
 from fixturegen.root.declared import StoredList
@@ -34,7 +34,13 @@ class Captured(Struct, frozen=True):
 
 def capture(run: Run, job: Job) -> Captured:
     plan = make_plan(run, job)
-    cluster = _start_cluster(run, plan)
+    try:
+        cluster = _start_cluster(run, plan)
+    except NoNodeImage:
+        if not (job.fallback and _can_take_over(run, job.fallback, plan)):
+            raise
+        run.progress.note(f"kind has no node image of {plan.release} yet, so the local provider is used.")
+        return capture(run, job.fallback)
     server_version = _check_version(run, plan, cluster)
     workload = Workload(run, cluster, job.manifests)
     plan = _fit_to_cluster(run, plan, cluster, workload)
@@ -46,6 +52,12 @@ def capture(run: Run, job: Job) -> Captured:
         objects = meanwhile.submit(_record_objects, run, plan, cluster, origin)
         lists = read_lists(run, cluster, replies)
     return _store(run, plan, cluster, origin, list(zip(replies, lists, strict=True)), objects.result())
+
+
+def _can_take_over(run: Run, job: Job, plan: Plan) -> bool:
+    """Whether the other job's provider can capture every source that was planned."""
+    job.provider.release(run, job.release)
+    return not any(job.provider.obstacle(run, planned.source) for planned in plan.sources)
 
 
 def _start_cluster(run: Run, plan: Plan) -> Cluster:

@@ -31,4 +31,4 @@ class Answer(Struct, frozen=True):
 
 
 SERVED = Answer("served", "served", "The scrape has it.")
-IN_BOTH = Answer("absent", "in_both", "Both fixtures serve it, and show this.")
+IN_BOTH = Answer("absent", "in_both", "Both fixtures have it, and show this.")

@@ -1,6 +1,6 @@
 """The catalog of a root: each source, with its versions. It keeps what it has read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
@@ -11,9 +11,10 @@ from fixturegen.catalog.prebuilt import write_prebuilt
 from fixturegen.catalog.scrape import ParsedScrape, ScrapeFacts
 from fixturegen.errors import Failure
 from fixturegen.formats.parallel import size_of, spread
-from fixturegen.mapping.builtin import BUILTIN, builtin_modules
-from fixturegen.mapping.definition import load_definition, load_shared, write_loaded
+from fixturegen.mapping.builtin import BUILTIN
+from fixturegen.mapping.definition import builtin_source, load_shared, write_loaded
 from fixturegen.mapping.reading import Reading
+from fixturegen.root.add_ons import kubeadm_versions, nearest_fixture
 from fixturegen.root.declared import Declared
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.provenance import Search, record_of
@@ -29,7 +30,16 @@ class SourceCatalog:
         self.metricsets = module.definition.metricsets_of(source_name)
         self.mapped = {name for metricset in self.metricsets for name in metricset.by_wire_name}
         self._ran_on = cache(kubernetes_versions)  # With no provenance, that reads the file.
-        self.names_things = cache(self._names_things)
+        self.kubeadm_versions = kubeadm_versions(module.name, self.source)
+        builtin, shared = builtin_source(module.name, self.source), load_shared(BUILTIN / "modules")
+        # Whether a label's values are names, as of pods, which every cluster has its own of.
+        self.names_things = _label_test(
+            shared.name_labels, self.source.name_labels or (builtin.name_labels if builtin else ())
+        )
+        # Whether HTTP sets a label's values, and not the program.
+        self.is_http_label = _label_test(
+            shared.http_labels, self.source.http_labels or (builtin.http_labels if builtin else ())
+        )
         self._versions: dict[Version, SourceFacts] = {}
 
     @cached_property
@@ -49,30 +59,20 @@ class SourceCatalog:
         return facts
 
     def standing_for(self, version: Version) -> SourceFacts | None:
-        """Return that version. For an add-on, return the newest that ran on that Kubernetes."""
-        fixture = standing_for(version, self.fixtures, self._ran_on)
+        """Return that version. For an add-on, return the one that a cluster of that Kubernetes has.
+
+        That is the nearest to what kubeadm installs, or else the newest that ran on it.
+        """
+        if self.kubeadm_versions and not version.is_own:
+            fixture = nearest_fixture(version, self.kubeadm_versions, self.fixtures, self._ran_on)
+        else:
+            fixture = standing_for(version, self.fixtures, self._ran_on)
         return self.at(fixture.version) if fixture and fixture.version else None
 
     @cached_property
     def sound(self) -> list[SourceFacts]:
         """The versions that count as evidence, oldest first."""
         return [facts for facts in map(self.at, self.fixtures) if not facts.faults]
-
-    def _names_things(self, family: str, label: str) -> bool:
-        """Whether the label's values are names, as of pods, which every cluster has its own of."""
-        for pattern in reversed(self._name_labels):
-            wanted = pattern.removeprefix("!")
-            if fnmatchcase(f"{family}{{{label}}}" if "{" in wanted else label, wanted):
-                return wanted == pattern
-        return False
-
-    @cached_property
-    def _name_labels(self) -> tuple[str, ...]:
-        own = self.source.name_labels
-        if not own and (path := builtin_modules().get(self.module.name)) and self.module.root != BUILTIN:
-            builtin = load_definition(path).sources.get(self.source.name)
-            own = builtin.name_labels if builtin else ()
-        return (*load_shared(BUILTIN / "modules").name_labels, *own)
 
     def in_binary(self, version: Version, family: str) -> bool | None:
         """Return what a capture found when it searched that version's binary, or None if none did."""
@@ -111,6 +111,21 @@ class Catalog:
         for facts in unread:
             if parsed := found[facts.fixture.path]:
                 facts.take(parsed)
+
+
+def _label_test(shared: Iterable[str], own: Iterable[str]) -> Callable[[str, str], bool]:
+    """Return a test of a family and a label against module.yml's patterns. The last that matches counts."""
+    last_first = [*shared, *own][::-1]
+
+    @cache
+    def matches(family: str, label: str) -> bool:
+        for pattern in last_first:
+            wanted = pattern.removeprefix("!")
+            if fnmatchcase(f"{family}{{{label}}}" if "{" in wanted else label, wanted):
+                return wanted == pattern
+        return False
+
+    return matches
 
 
 def parsed_if_readable(facts: ScrapeFacts) -> ParsedScrape | None:

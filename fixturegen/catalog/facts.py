@@ -6,6 +6,7 @@ versions stand in its place. With it, a comparison may also run backwards, or fr
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -20,7 +21,14 @@ from fixturegen.catalog.spelling import other_unit
 from fixturegen.formats.families import Families, Shape
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
-from fixturegen.root.declared import Declared, declared_for, declared_in_package, was_captured_with_list
+from fixturegen.mapping.schema import Declaration
+from fixturegen.root.declared import (
+    Declared,
+    declarations,
+    declared_for,
+    declared_in_package,
+    was_captured_with_list,
+)
 from fixturegen.root.module import Fixture
 from fixturegen.version import Version, parse_version
 
@@ -56,6 +64,37 @@ class SourceFacts(ScrapeFacts):
             return None
         return declared_in_package(self.fixture.source, self.version)
 
+    @cached_property
+    def declarations(self) -> Mapping[str, Declaration]:
+        return declarations(self.fixture)
+
+    @cached_property
+    def in_use(self) -> set[str]:
+        """The families that it serves or registers."""
+        return {*self.types, *(name for name, entry in (self.declared or {}).items() if entry.registered)}
+
+    def described(self, family: str) -> Shape | None:
+        """Return the scrape's shape of a family, or else the list's. That one's type may be empty."""
+        entry = (self.declared or {}).get(family)
+        if family in self.types or not entry or not (entry.help or entry.type):
+            return self.shape(family)
+        return Shape(
+            name=family,
+            type=entry.type or "",
+            help=entry.help,
+            bounds=() if entry.bounds is None else (*entry.bounds, math.inf),
+            empty=True,
+        )
+
+    def type_of(self, family: str) -> str | None:
+        """Return the type that this version's scrape or list proves."""
+        entry = (self.declared or {}).get(family)
+        return self.types.get(family) or (entry.type if entry else None)
+
+    def bounds_of(self, family: str) -> tuple[float, ...]:
+        """Return a histogram's bounds or a summary's quantiles. There are none if nothing shows them."""
+        return shape.bounds if (shape := self.described(family)) else ()
+
     def family(self, name: str, since: SourceFacts | None = None) -> Answer:
         if self.faults:
             return Answer("unknown", "unsound", f"The fixture of {self.version} cannot be trusted.")
@@ -85,13 +124,13 @@ class SourceFacts(ScrapeFacts):
         """Answer for an upper bound of a histogram, or a quantile of a summary."""
         if not (whole := self.family(family, since)).holds:
             return whole
-        if _has_bound(self, family, bound):
-            return SERVED
+        if bound in self.bounds_of(family):
+            return whole
         last, again = (
-            next((other.version for other in side if _has_bound(other, family, bound)), None)
-            for side in self.sides(since, family)
+            next((other.version for other in side if bound in other.bounds_of(family)), None)
+            for side in self.sides(since)
         )
-        if family in self.served:
+        if family in self.served or self.bounds_of(family):
             return Answer("absent", "fixed_bounds", "The program fixes its bounds and its quantiles.", last)
         if last and again:
             return Answer("idle", "served_later", f"The fixture of {again} has it.", last)
@@ -99,7 +138,7 @@ class SourceFacts(ScrapeFacts):
 
     def unit(self, family: str, since: SourceFacts) -> Answer:
         """Answer whether the family still has the unit that it had there."""
-        old, new = since.shape(family), self.shape(family)
+        old, new = since.described(family), self.described(family)
         if old and new and old.help != new.help and (units := other_unit(old, new)):
             evidence = "Its HELP text now says {1}, where it said {0}.".format(*units)
             return Answer("unknown", "other_unit", evidence, since.version)
@@ -151,9 +190,13 @@ class SourceFacts(ScrapeFacts):
         return deprecation_of(shape, first, in_kubernetes=self.fixture.source.version is None)
 
     def _last_shape(self, family: str) -> Shape | None:
-        """Return an older version's, under the tags that this version's list gives the family."""
-        shape = next((other.shape(family) for other in self.sides(None)[0] if family in other.types), None)
+        """Return the list's HELP text or an older version's, under the tags that the list gives."""
         entry = (self.declared or self.declared_in_package or {}).get(family)
+        if entry and entry.help:
+            shape: Shape | None = Shape(name=family, type="untyped", help=entry.help)
+        else:
+            older = (other.shape(family) for other in self.sides(None)[0] if family in other.types)
+            shape = next(older, None)
         if not entry or not entry.deprecated:
             return shape
         tags = f"[{(entry.stability or 'alpha').upper()}] (Deprecated since {entry.deprecated}) "
@@ -216,8 +259,3 @@ class _Forecast(SourceFacts):
     def families(self) -> Families:
         wanted = (name for metricset in self.source.metricsets for name in metricset.by_wire_name)
         return {name: self.reading.families[name] for name in wanted if name in self.types}
-
-
-def _has_bound(version: SourceFacts, family: str, bound: float) -> bool:
-    shape = version.shape(family)
-    return shape is not None and bound in shape.bounds

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from fixturegen.catalog.answer import Answer
-from fixturegen.root.declared import Declared
+from fixturegen.root.declared import Declared, declarations_checked_until
 from fixturegen.version import parse_version
 
 if TYPE_CHECKING:
@@ -21,7 +21,9 @@ def unserved(here: SourceFacts, name: str, behind: list[SourceFacts], beyond: li
     """`behind` and `beyond` are the sound versions on each side, nearest first."""
     last = next((other for other in behind if name in other.served), None)
     again = next((other for other in beyond if name in other.served), None) if last else None
-    answer = _by_program(here, name, again) or _by_others(here, name, last, again)
+    answer = (
+        _by_module_yml(here, name) or _by_program(here, name, again) or _by_others(here, name, last, again)
+    )
     doubt = "" if again and answer.presence == "idle" else _doubt(answer, name, behind)
     evidence = f"{answer.evidence} {doubt}".rstrip()
     return structs.replace(
@@ -46,6 +48,22 @@ def _doubt(answer: Answer, name: str, behind: list[SourceFacts]) -> str:
 
 def _registers(listed: Declared | None, name: str) -> bool:
     return listed is not None and name in listed and listed[name].registered
+
+
+def _by_module_yml(here: SourceFacts, name: str) -> Answer | None:
+    """Return what `declares` says, where that is more than a list could."""
+    if not (declaration := here.declarations.get(name)):
+        return None
+    checked, entry = declarations_checked_until(here.fixture), (here.declared or {}).get(name)
+    was_captured = name in here.types or (entry and entry.help)
+    if checked and here.version > checked and not was_captured:
+        evidence = f"A capture may lack it for other reasons, and the source was read only up to {checked}."
+        return Answer("unknown", "no_evidence", evidence)
+    if declaration.only_with:
+        return Answer(
+            "idle", "depends_on_host", f"{here.program} serves it only with {declaration.only_with}."
+        )
+    return None
 
 
 def _by_program(here: SourceFacts, name: str, again: SourceFacts | None) -> Answer | None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fixturegen.catalog.answer import Answer
-from fixturegen.catalog.spelling import is_generated, respelt
+from fixturegen.catalog.spelling import is_generated, restructured, reworded
+from fixturegen.findings import some
 
 if TYPE_CHECKING:
     from fixturegen.catalog.facts import SourceFacts
@@ -57,23 +58,30 @@ def unseen_value(
         return Answer("idle", "served_later", f"The fixture of {again.version} has it.", seen)
     if instead := respelling(here, family, label, value, behind, beyond):
         return Answer("absent", "respelt", f"{here.program} has {instead} in its place.", seen)
-    if other := here.family_with(label, value):
+    other, now = here.family_with(label, value), here.values_of(family, label)
+    before = last.values_of(family, label) if last else now
+    # A label that has kept none of its values may no longer hold those of HTTP.
+    if last and here.source.is_http_label(family, label) and (other or before & now):
+        return Answer("idle", "set_by_http", "HTTP sets that value, and no such request occurred.", seen)
+    gained = sorted(text for text in now - before if not is_generated(text))
+    if other and not gained:
         return Answer("idle", "in_another_family", f"{other} still has it.", seen)
-    return Answer("unknown", "did_not_occur", "It may only not have occurred in the capture.", seen)
+    doubt = f", or one of the new values has taken its place: {some(gained, 3)}" if gained else ""
+    return Answer("unknown", "did_not_occur", f"It may only not have occurred in the capture{doubt}.", seen)
 
 
 def respelling(
     here: SourceFacts, family: str, label: str, value: str, behind: Versions, beyond: Versions
 ) -> str | None:
     """A value that no fixture has is tried on the older ones, as a user's own resource splits too."""
-
-    def is_chance(gained: str) -> bool:
-        """Whether other families show that both versions know both values."""
-        return not having or bool(having[0].family_with(label, gained) and here.family_with(label, value))
-
     having = [other for other in (*behind, *beyond) if value in other.values_of(family, label)]
     for other in having[:1] or behind * ("." in value):
         old, new = other.facts(family), here.facts(family)
-        if old and new and (instead := respelt(value, label, old, new, is_chance)):
+        if not (old and new):
+            continue
+        if instead := restructured(value, label, old, new):
+            return instead
+        # PreBindPreFlight contains PreBind, and both are extension points.
+        if having and (instead := reworded(value, label, old, new)) and not here.family_with(label, value):
             return instead
     return None

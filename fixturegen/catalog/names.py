@@ -81,7 +81,7 @@ class Names:
         stem = without_suffix(name)
         if name in facts.types or facts.types.get(stem) in SUFFIXES:
             return name if name in facts.types else stem
-        return self.series.get(name, name)
+        return self.series.get(name) or (stem if self._types.get(stem) == set() else name)
 
     def nearest(self, name: str, facts: SourceFacts) -> str | None:
         """Return the name that this version has, and that a typist may have meant."""
@@ -106,17 +106,31 @@ class Names:
                 return any(version and version < first for version in theirs)
         return False
 
+    def type_of(self, family: str) -> str | None:
+        """Return the type on which all versions and sources agree that show one."""
+        found = self._types.get(family, ())
+        return next(iter(found)) if len(found) == 1 else None
+
     @cached_property
     def series(self) -> dict[str, str]:
-        """The family of each name that some version has. No list says which idle family is a histogram."""
-        served = {pair for types in self._served.values() for pair in types}
-        typed = {family for family, _ in served}
-        declared = {family for families in self._declared.values() for family in families}
-        idle = ((family, "histogram") for family in declared - typed if not family.endswith("_total"))
+        """The family of each name that some version has."""
         suffixed = {
-            family + suffix: family for family, kind in (*idle, *served) for suffix in SUFFIXES.get(kind, ())
+            family + suffix: family
+            for family, kinds in self._types.items()
+            for kind in kinds
+            for suffix in SUFFIXES.get(kind, ())
         }
-        return suffixed | {family: family for family in typed | declared}
+        return suffixed | {family: family for family in self._types}
+
+    @cached_property
+    def _types(self) -> dict[str, set[str]]:
+        """Every family that some version has, with each type that a scrape or a list gives it."""
+        found: dict[str, set[str]] = {family: set() for each in self._declared.values() for family in each}
+        lists = (declared for each in self._lists.values() for declared in each)
+        listed = {(family, entry.type) for each in lists for family, entry in each.items() if entry.type}
+        for family, kind in listed.union(*self._served.values()):
+            found.setdefault(family, set()).add(kind)
+        return found
 
     def _having(self, name: str, named: list[SourceCatalog]) -> list[SourceCatalog]:
         """Kubernetes' programs define many of each other's families, so the best claim counts."""
@@ -183,7 +197,15 @@ class Names:
             source: [facts for facts in self._versions(source) if not facts.faults] for source in self.sources
         }
         return {
-            source: [facts.declared or facts.declared_in_package or {} for facts in found]
+            source: [
+                declared
+                for facts in found
+                for declared in (
+                    facts.declared,
+                    None if _has_types(facts.declared) else facts.declared_in_package,
+                )
+                if declared
+            ]
             for source, found in versions.items()
         }
 
@@ -204,6 +226,11 @@ class Names:
             source: set(map(_subsystem, families | self._registered[source]))
             for source, families in self._families.items()
         }
+
+
+def _has_types(declared: Declared | None) -> bool:
+    """A list of format 1 has none."""
+    return any(entry.type for entry in (declared or {}).values())
 
 
 def is_job_of(source: SourceCatalog, job: str) -> bool:

@@ -1,7 +1,7 @@
 """What the spelling of a label's value, or of a HELP text, shows."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import lru_cache
 
 from fixturegen.catalog.scrape import FamilyFacts
@@ -40,22 +40,27 @@ def words(text: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(text)]
 
 
-def respelt(
-    value: str, label: str, old: FamilyFacts, new: FamilyFacts, is_chance: Callable[[str], bool]
-) -> str | None:
-    """Return the matchers that clearly take the place of a value. `is_chance` rules a new value out."""
-    before, after = old.values_of(label), new.values_of(label)
-    gained = sorted(after - before, key=lambda text: (len(text), text))
+def restructured(value: str, label: str, old: FamilyFacts, new: FamilyFacts) -> str | None:
+    """Return the matchers that take a value's place, if the label's values now have another form.
+
+    They are split over two labels, or qualified as deployments.apps is, or words have replaced all numbers.
+    """
+    gained = _gained(label, old, new)
     if other := _split_over(label, old, new, value):
         first, _, rest = value.partition(".")
         return f'{label}="{first}", {other}="{rest}"'
-    if _are_numbers(before) and not any(map(str.isdigit, after)):
+    if _are_numbers(old.values_of(label)) and not any(map(str.isdigit, new.values_of(label))):
         return next((f'{label}="{text}"' for text in gained if text[0] == value[0]), None)
-    for text in gained:
-        # Other families may have had a qualified name, as deployments.apps is, before this one did.
-        if text.startswith(f"{value}.") or (_contains(text, value) and not is_chance(text)):
-            return f'{label}="{text}"'
-    return None
+    return next((f'{label}="{text}"' for text in gained if text.startswith(f"{value}.")), None)
+
+
+def reworded(value: str, label: str, old: FamilyFacts, new: FamilyFacts) -> str | None:
+    """Return the matcher of a new value that contains the words of this one."""
+    return next((f'{label}="{text}"' for text in _gained(label, old, new) if _contains(text, value)), None)
+
+
+def _gained(label: str, old: FamilyFacts, new: FamilyFacts) -> list[str]:
+    return sorted(new.values_of(label) - old.values_of(label), key=lambda text: (len(text), text))
 
 
 def _split_over(label: str, old: FamilyFacts, new: FamilyFacts, value: str) -> str | None:

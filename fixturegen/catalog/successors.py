@@ -28,23 +28,23 @@ def declared_rename(here: SourceFacts, name: str) -> str | None:
 
 
 def family_successor(here: SourceFacts, name: str, behind: list[SourceFacts]) -> str | None:
-    """The one that a mapping or the deprecation names, or else a new one of the same type and text."""
+    """Return the one that a mapping or the deprecation names, or else a new one with the same HELP text."""
     ending = here.deprecation(name)
     named = ending and ending.replacement
     if named and (named in here.types or named in (here.declared or ())):
         return declared_rename(here, name) or named
-    having = [other for other in (here, *behind) if name in other.types]
+    having = [other for other in (here, *behind) if name in other.in_use and other.described(name)]
     if (renamed := declared_rename(here, name)) or not having:
         return renamed
-    old = having[0].shape(name)
+    old = having[0].described(name)
     # While a family is deprecated, its successor is often served beside it.
     before = having[-1] if ending else having[0]
+    candidates = here.in_use if ending and len(having) == 1 else here.in_use - before.in_use
     twins = [
         other
-        for other, kind in here.types.items()
-        if old and old.description and kind == old.type and other != name
-        if other not in before.types or (ending and len(having) == 1)
-        if (shape := here.shape(other)) and shape.description == old.description
+        for other in sorted(candidates - {name})
+        if old and old.description and (shape := here.described(other))
+        if shape.description == old.description
     ]
     return next(iter(get_close_matches(name, twins, 1, 0)), None)
 

@@ -33,12 +33,7 @@ def changes_between(before: SourceFacts, after: SourceFacts) -> list[Change]:
     old_names = {new: old for old in gone if (new := declared_rename(after, old))}
     names = {*before.types, *after.types}
     if before.declared and after.declared:
-        names |= {
-            name
-            for side in (before, after)
-            for name, entry in (side.declared or {}).items()
-            if entry.registered
-        }
+        names |= before.in_use | after.in_use
     return [
         _change(after, name, difference)
         for name in sorted(names.difference(old_names.values()))
@@ -63,11 +58,25 @@ def _differences(before: SourceFacts, after: SourceFacts, old_name: str, name: s
         yield _Difference(
             "removed" if is_gone else "added", was.presence, now.presence, now if is_gone else was
         )
+    if not (old and new) and old_name in before.in_use and name in after.in_use:
+        yield from _of_idle(before, after, old_name, name)
     old_labels, labels = before.label_names(old_name), after.label_names(name)
     if old_labels != labels and _knows_labels(before, old_name) and _knows_labels(after, name):
         answers = [after.label(name, label, before) for label in sorted(old_labels - labels)]
         answers = answers or [before.label(old_name, label, after) for label in sorted(labels - old_labels)]
         yield _Difference("labels", sorted(old_labels), sorted(labels), _worst(answers))
+
+
+def _of_idle(before: SourceFacts, after: SourceFacts, old_name: str, name: str) -> Iterator[_Difference]:
+    """Compare what the lists say of a family that one version or both have only registered."""
+    old, new = before.described(old_name), after.described(name)
+    if old and new:
+        if old.type and new.type:
+            yield _Difference("type", old.type, new.type)
+        if not (unit := after.unit(name, before)).holds:
+            yield _Difference("unit", old.description, new.description, unit)
+        if old.bounds and new.bounds and old.type == new.type:
+            yield _Difference("buckets", _bounds(old), _bounds(new))
 
 
 def _knows_labels(version: SourceFacts, name: str) -> bool:

@@ -103,4 +103,5 @@ class Upgrade(Struct, frozen=True):
     # For each module that lacks one of the versions, a sentence with the command that adds it.
     lacking: dict[str, str] = {}
     not_compared: list[str] = []
+    modules: list[str] = []  # Those that were asked for, whether or not they could be compared.
     is_forecast: bool = False  # Each `after` is its `before`, less the families in `after.hidden`.

@@ -12,7 +12,7 @@ from fixturegen.changes.families import changes_between, mapped_fields
 from fixturegen.changes.model import Comparison, Ending, Step, Upgrade
 from fixturegen.root.module import Fixture, Module
 from fixturegen.root.shipped import adding_command
-from fixturegen.root.versions import fixture_for
+from fixturegen.root.versions import all_kubernetes_versions, fixture_for
 from fixturegen.scratch import scratch_folder
 from fixturegen.version import Version
 
@@ -20,7 +20,14 @@ Pair = tuple[SourceFacts, SourceFacts]
 
 
 def previous(module: Module, version: Version) -> Version | None:
-    """Return the nearest older version that the module has, of the sources that have this one."""
+    """Return the nearest older version that the module has, of the sources that have this one.
+
+    An add-on is compared with what the Kubernetes before had, as many releases may share one version of it.
+    """
+    is_add_on = all(source.version for source in module.definition.sources.values())
+    ran_on = all_kubernetes_versions(module) if is_add_on and not version.is_own else []
+    if earlier := [other for other in ran_on if other < version]:
+        return max(earlier)
     older = [
         other
         for source_name in module.definition.sources
@@ -57,7 +64,9 @@ def between(catalog: Catalog, versions: Mapping[Module, Version], old: Version |
     ]
     new = _foremost(versions.values())
     start = _foremost([start for start, end in wanted.values() if start and end == new] or [new])
-    return Upgrade(catalog, start, new, comparisons, lacking, not_compared)
+    return Upgrade(
+        catalog, start, new, comparisons, lacking, not_compared, [module.name for module in versions]
+    )
 
 
 def compare(catalog: Catalog, module: Module, old: Version, new: Version) -> Comparison:
@@ -102,7 +111,11 @@ def _within_one_version(catalog: Catalog, pairs: Mapping[Module, list[Pair]]) ->
 
 def _pairs(catalog: Catalog, module: Module, old: Version, new: Version) -> list[Pair]:
     sides = ((source.standing_for(old), source.standing_for(new)) for source in catalog.sources(module))
-    return [(before, after) for before, after in sides if before and after]
+    pairs = [(before, after) for before, after in sides if before and after]
+    if old.is_own or new.is_own:
+        return pairs
+    # The newer Kubernetes may have been captured with an older add-on. Nobody asked for that downgrade.
+    return [(was, now if (was.version < now.version) == (old < new) else was) for was, now in pairs]
 
 
 def _has(catalog: Catalog, module: Module, version: Version) -> bool:

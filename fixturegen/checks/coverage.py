@@ -6,7 +6,8 @@ from fixturegen.catalog.catalog import SourceCatalog
 from fixturegen.catalog.facts import SourceFacts
 from fixturegen.catalog.identity import capture_again
 from fixturegen.checks.content import Mapped
-from fixturegen.findings import Problem, Severity
+from fixturegen.findings import Problem, Severity, some
+from fixturegen.formats.exposition import Scrape
 from fixturegen.formats.families import Families, Family
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
@@ -30,7 +31,7 @@ def check_mapping(
     fixture: Fixture, reading: Reading, mapped: Iterable[Mapped], source: SourceCatalog
 ) -> list[Problem]:
     """Several metricsets can read one family, and each problem is told once."""
-    problems: list[Problem] = []
+    problems = list(_without_finite_bound(fixture, reading))
     for result in mapped:
         if fixture.version:
             problems += _Coverage(source.checked(fixture, reading), result.metricset).problems(reading)
@@ -41,6 +42,21 @@ def check_mapping(
                 )
         problems += _collisions(fixture, result)
     return list(dict.fromkeys(problems))
+
+
+def _without_finite_bound(fixture: Fixture, reading: Reading) -> Iterator[Problem]:
+    """This covers families that are not mapped too, as the fixture is evidence on all of them."""
+    scrape = reading.families
+    likely = scrape.starting_with_infinite_bound() if isinstance(scrape, Scrape) else ()
+    if names := [name for name in likely if (shape := reading.shape(name)) and shape.has_only_infinite_bound]:
+        cause = f"the only bucket of {some(names, 3)} is +Inf, so no quantile can be worked out."
+        remedy = "A program that keeps only native histograms serves them so. Give it classic buckets too."
+        if fixture.version == Version(1, 37):
+            remedy = (
+                "That is a fault of Kubernetes 1.37.0 to 1.37.2, and not of 1.37 as a whole. "
+                "Capture its newest patch release: fixturegen capture 1.37 --provider local"
+            )
+        yield Problem("coverage", "warning", cause, remedy)
 
 
 class _Coverage:

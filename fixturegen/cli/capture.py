@@ -85,9 +85,12 @@ def capture(
 
     A VERSION is 1.34, v1.34.3, v1.38.0-rc.1, `latest`, or `all` for those that each module already has.
     """
+    from msgspec import structs
+
     from fixturegen.capture import arguments
     from fixturegen.capture.manifests import load_manifests
     from fixturegen.capture.plan import Job
+    from fixturegen.programs.downloads import newest_release
     from fixturegen.programs.images import Archives
     from fixturegen.storing.new_root import STARTER_MODULES
 
@@ -99,10 +102,10 @@ def capture(
     given = Archives(archives)
     chosen, why = arguments.choose_provider(clusters)
     click.echo(f"Using the {chosen} provider, because {why}.", err=True)
-    if "latest" in versions and (newest := arguments.latest(chosen)).version not in (
-        release.version for release in wanted
-    ):
-        wanted.append(newest)
+    newest = newest_release() if "latest" in versions else None
+    if newest and newest.version in (release.version for release in wanted):
+        newest = None
+    wanted += [arguments.for_provider(newest, chosen)] if newest else []
     if "all" in versions:
         options.open_root(folder)
     root = options.root_with(folder, names or (() if options.optional_root(folder) else STARTER_MODULES))
@@ -126,6 +129,14 @@ def capture(
             root, modules, wanted if versions else [None], every="all" in versions
         ).items()
     ]
+    if newest and (provider, chosen, image) == ("auto", "kind", None):
+        local = arguments.make_provider("local", clusters, root, manifests, given)
+        queue = [
+            structs.replace(job, fallback=structs.replace(job, provider=local, release=newest))
+            if job.release == wanted[-1]
+            else job
+            for job in queue
+        ]
     done = _run(queue, jobs, timeout)
     code = max((_echo_captured(root, captured, if_changed) for captured in done), default=0)
     if len(done) < len(queue) > 1:

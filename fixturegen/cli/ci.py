@@ -63,12 +63,13 @@ def plan(versions: str, folder: Path | None) -> None:
 @root_option
 def capture(version: str, modules: str, provider: str, output: Path, folder: Path | None) -> None:
     """Capture one version, and pack the files that this wrote."""
-    from fixturegen.capture.arguments import latest
+    from fixturegen.capture.arguments import for_provider
+    from fixturegen.programs.downloads import newest_release
     from fixturegen.root.store import require_writable
     from fixturegen.storing.archives import pack
     from fixturegen.version import parse_release
 
-    release = latest(provider) if version == "latest" else parse_release(version)
+    release = for_provider(newest_release(), provider) if version == "latest" else parse_release(version)
     version = str(release) if version == "latest" else version
     require_writable(output)
     path, started = options.root_or_new(folder).path, time.time()

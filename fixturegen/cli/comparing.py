@@ -36,7 +36,7 @@ def diff(old: str, new: str, show_all: bool, names: Sequence[str], form: str, fo
     This runs the commands of the root's collectors. OLD may be `previous`: the nearest older version that
     each module has.
     """
-    from fixturegen.root.versions import meant_version
+    from fixturegen.root.versions import meant_version, patch_notes
 
     root = options.open_root(folder)
     modules = root.select(names)
@@ -45,6 +45,8 @@ def diff(old: str, new: str, show_all: bool, names: Sequence[str], form: str, fo
     if not judgement.comparisons or (names and judgement.lacking):
         why = "; ".join(judgement.not_compared) or "no module has them"
         raise Failure("\n".join([f"Cannot compare {old} and {new}: {why}.", *judgement.lacking]))
+    for note in patch_notes([old, new] if before else [new], modules):
+        click.echo(note + "\n" * (form == "markdown"), err=form == "json")
     sys.exit(_echo_judgement(judgement, form, show_all=show_all))
 
 

@@ -67,7 +67,7 @@ def serve(
     read-only API server.
     """
     from fixturegen.checks.soundness import sound_fixtures
-    from fixturegen.root.versions import fixtures_for, meant_version
+    from fixturegen.root.versions import fixtures_for, meant_version, patch_notes
     from fixturegen.serving.component import Fault
     from fixturegen.serving.server import serving
 
@@ -85,8 +85,8 @@ def serve(
             refusals.append(str(failure))
     if not fixtures or (names and refusals):
         raise Failure("\n".join(refusals) or "There is no module to serve.")
-    for refusal in refusals:
-        click.echo(refusal, err=True)
+    for note in (*refusals, *patch_notes([version], modules)):
+        click.echo(note, err=True)
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())

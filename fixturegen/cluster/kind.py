@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,7 +14,7 @@ from fixturegen.cluster.engine import engine_command, ensure_image
 from fixturegen.cluster.forward import Forwards
 from fixturegen.cluster.kubectl import Kubectl
 from fixturegen.cluster.processes import Wanted, copy_from_node
-from fixturegen.cluster.provider import Cluster, kubelet_settings
+from fixturegen.cluster.provider import Cluster, NoNodeImage, kubelet_settings
 from fixturegen.errors import Failure
 from fixturegen.formats.document import Document
 from fixturegen.mapping.schema import Source
@@ -24,6 +25,9 @@ from fixturegen.programs.tools import find_kind, find_kubectl
 from fixturegen.runs.journal import Command
 from fixturegen.runs.run import Argv, CommandFailed, Run
 from fixturegen.version import Release, Version
+
+# As Docker's own store and containerd's say it.
+_NOT_PUBLISHED = re.compile(r"manifest unknown|manifest for \S+ not found|resolve reference .*: not found")
 
 
 class _Versions(Struct):
@@ -144,7 +148,7 @@ def _pull_node_image(run: Run, image: str, release: Release) -> str:
         return ensure_image(run, image)
     except Failure as error:
         exact = f"v{release.version}.{release.patch or 0}{release.stage}"
-        raise Failure(
+        raise (NoNodeImage if _NOT_PUBLISHED.search(str(error)) else Failure)(
             f"Could not get the image {image}: {images.pull_failure(str(error))}\n"
             "Check the network. kind's release notes list the images that exist: give one with --image.\n"
             "For a release that has none yet, use --provider local, or build one: "

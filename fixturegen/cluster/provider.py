@@ -19,6 +19,10 @@ from fixturegen.version import Release, Version, reported_release
 POD_NETWORK = "pod network"  # Among the components, it asks that pods can reach Services and the API server.
 
 
+class NoNodeImage(Failure):
+    """The registry lacks the node image. kind publishes one only some time after a release."""
+
+
 class Cluster(Struct, frozen=True, kw_only=True):
     kubectl: Kubectl
     node: str

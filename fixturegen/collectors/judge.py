@@ -41,7 +41,7 @@ def judge(upgrade: Upgrade) -> Iterator[Verdict]:
             own.sort(key=lambda comparison: comparison.new.is_own)
             if lacking := [upgrade.lacking[name] for name in names if name in upgrade.lacking]:
                 yield _verdict(collector.name, upgrade, names, "\n".join(lacking))
-            elif own and (versions := _versions(collector, own[0])):
+            elif own and (versions := _versions(upgrade, collector, own[0])):
                 yield _judge(upgrade, collector, own, *versions)
         except (Failure, OSError) as error:
             obstacle = _one_line(explain(error).replace(f"{root.path}/", ""))
@@ -54,17 +54,21 @@ def _verdict(name: str, pair: Comparison | Upgrade, modules: list[str], obstacle
     return Verdict(consumer=name, kind="collector", modules=modules, old=old, new=new, obstacle=obstacle)
 
 
-def _versions(collector: Collector, comparison: Comparison) -> tuple[Version, Version] | None:
-    """The two that it runs on. With several modules, they are the Kubernetes that ran a program's version."""
-    module, known = collector.root.modules[comparison.module], collector.versions()
+def _versions(
+    upgrade: Upgrade, collector: Collector, comparison: Comparison
+) -> tuple[Version, Version] | None:
+    """The two that it runs on. With several modules, they are the Kubernetes that has a program's version."""
+    sources, known = upgrade.catalog.sources(collector.root.modules[comparison.module]), collector.versions()
 
     def standing_for(version: Version) -> Version | None:
-        ran_it = (
+        having = (
             kubernetes
             for kubernetes in reversed(known)
-            if version in (found.version for found in fixtures_for(module, kubernetes))
+            if any(
+                (found := source.standing_for(kubernetes)) and found.version == version for source in sources
+            )
         )
-        return version if version in known else next(ran_it, None)
+        return version if version in known else next(having, None)
 
     old, new = standing_for(comparison.old), standing_for(comparison.new)
     return (old, new) if old and new else None

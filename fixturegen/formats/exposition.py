@@ -32,6 +32,7 @@ _SAME_STEM = re.compile(
     rf"({_NAME})(?:_bucket|_sum|_count){_REST}(?:\1(?:_bucket|_sum|_count){_REST}){{0,999}}"
 )
 _MINUS = re.compile(r"-(?<=[ \t}]-).*")  # A pattern that starts with plain text is searched for much faster.
+_INFINITE_BOUND = re.compile(r'.*\ble="\+Inf"')
 
 # The types of OpenMetrics are read as those of the older format.
 _TYPES = {kind: kind for kind in ("counter", "gauge", "histogram", "summary", "untyped")}
@@ -94,6 +95,12 @@ class Scrape(Mapping[str, Family]):
         starts = (self._text.rfind("\n", 0, minus.start()) + 1 for minus in _MINUS.finditer(self._text))
         lines = filter(None, (_ONE_SAMPLE.match(self._text, start) for start in starts))
         return list(dict.fromkeys(self._family_of(line[1] or line[2]) for line in lines))
+
+    def starting_with_infinite_bound(self) -> Iterator[str]:
+        """Yield the histograms whose first line is the bucket +Inf, without parsing any."""
+        for name, spans in self._spans.items():
+            if spans and self._types[name] == "histogram" and _INFINITE_BOUND.match(self._text, spans[0][0]):
+                yield name
 
     def mentioning(self, *words: str) -> Iterator[str]:
         """Yield the families whose lines may have all of these words, without parsing any."""

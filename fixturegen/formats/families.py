@@ -1,11 +1,15 @@
 """Metric families: what every format is read into."""
 
+import math
 import re
 from collections.abc import Mapping
 
 from msgspec import Struct
 
-_HELP_TAGS = re.compile(r"(?:\[(STABLE|BETA|ALPHA|INTERNAL)\] *)?(?:\(Deprecated since ([^)]+)\) *)?")
+# Kubernetes' timing histograms have one more word before their stability.
+_HELP_TAGS = re.compile(
+    r"(?:(?:EXPERIMENTAL: )?\[(STABLE|BETA|ALPHA|INTERNAL)\] *)?(?:\(Deprecated since ([^)]+)\) *)?"
+)
 
 
 class Series(Struct, gc=False):
@@ -36,8 +40,18 @@ class Shape(Struct, frozen=True, kw_only=True):
         return tags[1].lower() if tags and tags[1] else None
 
     @property
+    def deprecated_since(self) -> str | None:
+        tags = _HELP_TAGS.match(self.help)
+        return tags[2] if tags else None
+
+    @property
     def description(self) -> str:
-        return _HELP_TAGS.sub("", self.help, count=1)
+        return without_tags(self.help)
+
+    @property
+    def has_only_infinite_bound(self) -> bool:
+        """Whether it is a histogram from which no quantile can be worked out."""
+        return self.type == "histogram" and self.bounds == (math.inf,)
 
 
 class Family(Shape, frozen=True, kw_only=True):
@@ -46,6 +60,11 @@ class Family(Shape, frozen=True, kw_only=True):
 
 Families = Mapping[str, Family]
 Shapes = Mapping[str, Shape]
+
+
+def without_tags(help_text: str) -> str:
+    """Return a HELP text without the stability and the deprecation that Kubernetes puts before it."""
+    return _HELP_TAGS.sub("", help_text, count=1)
 
 
 def series_of(families: Families, name: str) -> list[Series]:

@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from fixturegen.formats.document import MAX_YAML_BYTES, Document, Keys
 from fixturegen.formats.text import naming, read_bytes
-from fixturegen.mapping.builtin import BUILTIN, PREBUILT
+from fixturegen.mapping.builtin import BUILTIN, PREBUILT, builtin_modules
 from fixturegen.mapping.metricset import Definition, Metricset, default_namespace
 from fixturegen.mapping.schema import (
     NAME_PATTERN,
@@ -44,6 +44,17 @@ def load_definition(path: Path, modules: Path | None = None) -> Definition:
     if key not in (definitions := _loaded().definitions):
         definitions[key] = _load_definition(path, modules)
     return definitions[key]
+
+
+def builtin_source(module: str, source: Source) -> Source | None:
+    """Return the same source in the built-in module of that name. It may know more than a root's copy."""
+    return next((found for found in _builtin_sources(module) if found.is_same_as(source)), None)
+
+
+@cache
+def _builtin_sources(module: str) -> list[Source]:
+    path = builtin_modules().get(module)
+    return list(load_definition(path).sources.values()) if path else []
 
 
 def _load_definition(path: Path, modules: Path) -> Definition:

@@ -161,12 +161,14 @@ class OwnVersion(Struct, frozen=True, kw_only=True):
     label: str = "version"
     kubernetes: VersionLabel | None = None  # Where it says which Kubernetes it runs on.
     tags: dict[Version, str] = {}  # The image's tag for each Kubernetes version, and those after it.
+    kubeadm: dict[Version, Version] = {}  # The version that kubeadm installs with each, and those after it.
 
 
 class Declaration(Lifetime, frozen=True, kw_only=True):
-    """A family that the program makes only when it needs it, so that its list cannot have it."""
+    """A family that the program makes only when it needs it, so that its list may lack it."""
 
-    needs_flag: bool = False  # Or a feature gate. Otherwise it is made on first use.
+    needs_flag: bool = False  # Or a feature gate.
+    only_with: str = ""  # What the host must have, in words. With neither key, it is made on first use.
 
 
 class SourceSpec(Struct, frozen=True, kw_only=True):
@@ -184,10 +186,11 @@ class SourceSpec(Struct, frozen=True, kw_only=True):
     manifests: FileName | None = None
     target: Target | None = None
     wait_for: dict[str, Lifetime] = {}
-    name_labels: tuple[
-        str, ...
-    ] = ()  # Beyond those of the built-in shared.yml. The last that matches counts.
+    # These two add to those of the built-in shared.yml. The last pattern that matches counts.
+    name_labels: tuple[str, ...] = ()
+    http_labels: tuple[str, ...] = ()
     declares: dict[str, Declaration] = {}
+    declares_checked_until: Version | None = None  # Of a later version, `declares` is no evidence.
 
 
 class Source(SourceSpec, frozen=True, kw_only=True):
@@ -212,6 +215,10 @@ class Source(SourceSpec, frozen=True, kw_only=True):
         if self.version:
             return self.version.family
         return "kubernetes_build_info" if self.build_info else None
+
+    def is_same_as(self, other: "Source") -> bool:
+        """Whether both are one path of one program."""
+        return (self.component, self.port, self.path) == (other.component, other.port, other.path)
 
     def has_signature(self, families: Iterable[str]) -> bool:
         """Whether there is a family that only this source serves."""
@@ -241,4 +248,5 @@ class SharedFile(Struct, frozen=True, kw_only=True):
     schema: Schema = 1
     revision: Revision = 1
     name_labels: tuple[str, ...] = ()
+    http_labels: tuple[str, ...] = ()
     families: dict[str, FamilySpec]

@@ -5,26 +5,32 @@ They have no hash. But each kind holds one text twice, which rubbish does not.
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec import Struct
 
+from fixturegen.formats.families import without_tags
 from fixturegen.memory.snapshot import NAME, Snapshot
+from fixturegen.memory.types import Metric, buckets_in
 from fixturegen.memory.word_kinds import WORD
 
 _LEVELS = ("INTERNAL", "ALPHA", "BETA", "STABLE")
 _VERSION = re.compile(r"\d+\.\d+\.\d+")
-_TAGS = re.compile(r"\A(\[[A-Z]+\] )?(\(Deprecated since [^)]+\) )?")
 _REACH = 24  # The most words from the start of a definition to its stability.
+_METRIC_WORDS = 16  # The most words from a metric's options to where it points at itself.
 
 
 class Definition(Struct, frozen=True, order=True):
     name: str
     stability: str
     deprecated: str  # The version, or empty.
+    help: str  # Without its tags.
 
 
-def find_definitions(memory: Snapshot) -> set[Definition]:
+def find_definitions(memory: Snapshot) -> tuple[set[Definition], set[Metric]]:
+    """Return the definitions, and the metrics that own them. A custom collector's definition has none."""
     found: set[Definition] = set()
+    metrics: set[Metric] = set()
     options: dict[int, Definition] = {}
     for address in _stabilities(memory):
         start, level = address - _REACH * WORD, memory.string_at(address).lower()
@@ -35,10 +41,18 @@ def find_definitions(memory: Snapshot) -> set[Definition]:
     # The metric that owns such options points at them, and has the whole name a word or two further on.
     # Its flags and a free lock follow.
     for owner in memory.search(rb"p(?=p?[pa][sn]..?00)", options) if options else ():
-        definition = options[memory.words(owner, 1)[0]]
+        definition = options[address := memory.words(owner, 1)[0]]
         if definition.name in (memory.string_at(owner + WORD), memory.string_at(owner + 2 * WORD)):
             found.add(definition)
-    return found
+            if go_type := _go_type(memory, owner):
+                metrics.add(Metric(definition.name, go_type, buckets_in(memory, address)))
+    return found, metrics
+
+
+def _go_type(memory: Snapshot, owner: int) -> int | None:
+    """A metric keeps itself as an interface: its type, and then its own start, a word or two before this."""
+    starts = owner - WORD, owner - 2 * WORD
+    return next((kind for kind, at in pairwise(memory.words(owner, _METRIC_WORDS)) if at in starts), None)
 
 
 def _stabilities(memory: Snapshot) -> Iterator[int]:
@@ -53,15 +67,18 @@ def _options(texts: list[str], level: str) -> Iterator[tuple[int, Definition]]:
     for at in range(_REACH - 8):
         name = "_".join(filter(None, texts[at : at + 6 : 2]))
         if texts[at + 4] and _is_family(name, texts[at + 6]):
-            yield at, Definition(name, level, next(filter(_VERSION.fullmatch, texts[at + 8 : _REACH]), ""))
+            version = next(filter(_VERSION.fullmatch, texts[at + 8 : _REACH]), "")
+            yield at, Definition(name, level, version, without_tags(texts[at + 6]))
 
 
 def _descriptions(texts: list[str], level: str) -> Iterator[Definition]:
     """A custom collector's `Desc`: name and HELP, then the HELP with its tags, stability and version."""
-    help_text, version = _TAGS.sub("", texts[_REACH - 2]), texts[_REACH + 2]
+    help_text, version = without_tags(texts[_REACH - 2]), texts[_REACH + 2]
     if not version or _VERSION.fullmatch(version):
-        names = (texts[at] for at in range(_REACH - 6) if _TAGS.sub("", texts[at + 2]) == help_text)
-        yield from (Definition(name, level, version) for name in names if _is_family(name, help_text))
+        names = (texts[at] for at in range(_REACH - 6) if without_tags(texts[at + 2]) == help_text)
+        yield from (
+            Definition(name, level, version, help_text) for name in names if _is_family(name, help_text)
+        )
 
 
 def _is_family(name: str, help_text: str) -> bool:

@@ -1,13 +1,16 @@
 """The list of families of each path that a program serves, and the proof that it is whole."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+
+from msgspec import structs
 
 from fixturegen.errors import Failure
-from fixturegen.formats.families import Shape, Shapes
+from fixturegen.formats.families import Shape, Shapes, without_tags
 from fixturegen.memory.definitions import find_definitions
 from fixturegen.memory.descriptors import Descriptor, find_descriptors
 from fixturegen.memory.registries import Registry, find_registries
 from fixturegen.memory.snapshot import Snapshot
+from fixturegen.memory.types import Types, find_vectors
 from fixturegen.root.declared import DeclaredFamily
 
 # The share of Kubernetes' registered families whose definitions must be found. A few drop theirs once made.
@@ -21,7 +24,10 @@ class Program:
         self._descriptors = find_descriptors(memory)
         self._registries = find_registries(memory, self._descriptors)
         self._tagged = {found.name for found in self._descriptors.values() if _shape(found).stability}
-        definitions = find_definitions(memory) if self._tagged else set()  # Else it has no component-base.
+        # With no tagged family, it has no component-base.
+        definitions, metrics = find_definitions(memory) if self._tagged else (set(), set())
+        described = {(found.name, found.help) for found in self._descriptors.values()}
+        self._metrics = metrics.union(find_vectors(memory, described))
         # Of two definitions with one name, one that is not deprecated counts.
         ordered = sorted(definitions, key=lambda found: (not found.deprecated, found))
         self._definitions = {found.name: found for found in ordered}
@@ -45,7 +51,9 @@ class Program:
             raise Failure(f"the definitions of only {len(defined)} of {len(tagged)} families were found.")
         anywhere = {name for registry in self._registries for name in registry}
         families = {
-            name: DeclaredFamily(registered=False) for name, _ in self._descriptors if name not in anywhere
+            name: DeclaredFamily(registered=False, help=without_tags(found.help))
+            for (name, _), found in sorted(self._descriptors.items())
+            if name not in anywhere
         }
         for name, found in self._definitions.items():
             families[name] = DeclaredFamily(
@@ -53,8 +61,23 @@ class Program:
                 stability=found.stability,
                 deprecated=found.deprecated or None,
                 elsewhere=name in anywhere,
+                help=found.help,
             )
         return {name: family for name, family in families.items() if name not in registered}
+
+    def with_types(
+        self, families: Mapping[str, DeclaredFamily], scraped: Shapes
+    ) -> dict[str, DeclaredFamily]:
+        """Add each type and each histogram's bounds that the program's memory and the scrape prove."""
+        types = Types(self._metrics, scraped)
+        return {
+            name: structs.replace(
+                family,
+                type=scraped[name].type if name in scraped else types.of(name),
+                bounds=types.bounds_of(name),
+            )
+            for name, family in families.items()
+        }
 
     def _registry_of(self, served: Shapes) -> Registry:
         if not self._registries:
@@ -82,6 +105,7 @@ class Program:
             labels=descriptor.labels if has_fixed_labels else None,
             stability=stability,
             deprecated=(definition and definition.deprecated) or None,
+            help=without_tags(descriptor.help),
         )
 
 

@@ -62,15 +62,14 @@ class _EntryLosses:
 
     def find(self) -> list[Loss]:
         old, new = self._old.shape(self._old_family), self._new.shape(self._family)
-        if old and new and old.type != new.type:
-            is_declared = self._foresees and bool(self._spec.changes) and self._spec.wire_type == new.type
+        was, now = self._old.type_of(self._old_family), self._new.type_of(self._family)
+        if was and now and was != now:
+            is_declared = self._foresees and bool(self._spec.changes) and self._spec.wire_type == now
             fields = {
                 *self._old_spec.fields,
                 *(self._untraced - self._after.of_events),
             } or self._label_fields()
-            self._add(
-                " type", fields, f"was a {old.type}, and is now a {new.type}", _SHOWN, "type", is_declared
-            )
+            self._add(" type", fields, f"was a {was}, and is now a {now}", _SHOWN, "type", is_declared)
         if not new or new.empty:
             self._unserved(new)
         elif old and not old.empty:

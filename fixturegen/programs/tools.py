@@ -14,14 +14,15 @@ from msgspec import Struct
 
 from fixturegen.errors import Failure
 from fixturegen.formats.text import naming, read_text
+from fixturegen.mapping.builtin import builtin_modules
+from fixturegen.mapping.definition import load_definition
 from fixturegen.mapping.schema import KUBERNETES_COMPONENTS
+from fixturegen.root.add_ons import installed_with, kubeadm_versions
 from fixturegen.runs.cache import cache_folder
 from fixturegen.runs.run import CommandFailed, Run
 from fixturegen.version import Release, Version, reported_release
 
-# What is downloaded where conda-forge's is too old.
-KIND_RELEASE = "v0.33.0"
-ETCD_RELEASE = "v3.6.8"
+KIND_RELEASE = "v0.33.0"  # It is downloaded where conda-forge's is too old.
 
 SYSTEM = sys.platform
 ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
@@ -74,22 +75,33 @@ def find_kind(run: Run, version: Version) -> Path:
 
 
 def find_etcd(run: Run, version: Version) -> Path:
-    """conda-forge's etcd 3.4 is known to serve Kubernetes up to 1.34."""
+    """Return the one on PATH, or else kubeadm's version. Up to 1.34, conda-forge's 3.4 will do."""
     path, found = _on_path(run, "etcd", "--version")
     if path and found >= (3, 5):
         return path
-    spec = "etcd" if version <= (1, 34) else "etcd >=3.5"
-    return _fetch(run, "etcd", spec, f"etcd-{ETCD_RELEASE}", lambda folder: _download_etcd(run, folder))
+    source = load_definition(builtin_modules()["etcd"]).sources["metrics"]
+    wanted = installed_with(version, kubeadm_versions("etcd", source))
+    assert wanted, "the built-in module has a table"
+    spec = "etcd" if version <= (1, 34) else f"etcd {wanted[0]}.{wanted.minor}.*"
+    return _fetch(run, "etcd", spec, f"etcd-{wanted}", lambda folder: _download_etcd(run, wanted, folder))
 
 
 def etcd_origin(program: Path) -> str:
-    """Say where this etcd came from. A build of the user's can describe itself in a file etcd.origin."""
-    if (note := program.with_suffix(".origin")).is_file():
-        with naming(note):
-            return " ".join(read_text(note).split())
-    if program.is_relative_to(cache_folder() / "tools"):
-        return "conda-forge"
-    return "a program of this machine"
+    """Say where this etcd came from."""
+    is_fetched = program.is_relative_to(cache_folder() / "tools")
+    return _described(program) or ("conda-forge" if is_fetched else "a program of this machine")
+
+
+def servers_in(folder: Path) -> Servers:
+    """Return the servers in a folder of the user's."""
+    return Servers(folder, _described(folder / "kube-apiserver") or "a folder given with --binaries")
+
+
+def _described(program: Path) -> str:
+    """A build of the user's can describe itself in a file beside the program, such as etcd.origin."""
+    note = program.with_suffix(".origin")
+    with naming(note):
+        return " ".join(read_text(note).split()) if note.is_file() else ""
 
 
 def find_crane(run: Run) -> Path:
@@ -206,19 +218,19 @@ def _download_kind(run: Run, folder: Path) -> None:
     KIND.download(run, path, f"{path}.sha256sum", folder / "bin/kind")
 
 
-def _download_etcd(run: Run, folder: Path) -> None:
+def _download_etcd(run: Run, version: Version, folder: Path) -> None:
     from fixturegen.programs.downloads import ETCD
 
     if SYSTEM != "linux":
         raise Failure("Put etcd 3.5 or newer on PATH, or use --provider kind.")
-    name, archive = f"etcd-{ETCD_RELEASE}-linux-{ARCHITECTURE}", run.folder / "etcd.tar.gz"
-    ETCD.download(run, f"{ETCD_RELEASE}/{name}.tar.gz", f"{ETCD_RELEASE}/SHA256SUMS", archive)
+    name, archive = f"etcd-{version}-linux-{ARCHITECTURE}", run.folder / "etcd.tar.gz"
+    ETCD.download(run, f"{version}/{name}.tar.gz", f"{version}/SHA256SUMS", archive)
     (folder / "bin").mkdir(parents=True)
     with suppress(KeyError, tarfile.TarError), tarfile.open(archive) as files:
         if program := files.extractfile(f"{name}/etcd"):
             (folder / "bin/etcd").write_bytes(program.read())
             (folder / "bin/etcd").chmod(0o755)
-            (folder / "bin/etcd.origin").write_text(f"{ETCD}/{ETCD_RELEASE}")
+            (folder / "bin/etcd.origin").write_text(f"{ETCD}/{version}")
 
 
 def _folder_name(spec: str) -> str:

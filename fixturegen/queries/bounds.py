@@ -17,14 +17,17 @@ def bound_causes(lookup: Lookup, matcher: Matcher, prometheus: int) -> Iterator[
     facts, family, label = lookup.facts, lookup.family, matcher.label
     if label != lookup.bound_label:
         # `by (le)` does no harm where there are no buckets.
-        if matcher.needs_label and matcher.operator not in ("has", "prints") and family in facts.types:
-            reason = f"{lookup.name} has no {label}, as {family} is a {facts.types[family]}."
+        if matcher.needs_label and matcher.operator not in ("has", "prints") and lookup.type:
+            reason = f"{lookup.name} has no {label}, as {family} is a {lookup.type}."
             yield lookup.cause("breaks", "no_bounds", label, reason)
         return
+    bounds = facts.bounds_of(family)
+    if matcher == ANY_BUCKET and bounds == (math.inf,):
+        had = any(len(other.bounds_of(family)) > 1 for other in lookup.behind)
+        reason = f"The only bucket of {family} is +Inf, so a quantile of it is NaN."
+        yield lookup.cause("breaks", "no_finite_bound", label, reason, was_served=had)
     if matcher.is_open or matcher == ANY_BUCKET:
         return
-    shape = facts.shape(family) if family in facts.served else None
-    bounds = shape.bounds if shape else ()
     numbers = [number for number in map(_number, matcher.literals) if not math.isnan(number)]
 
     def fits(bound: float, version: int = prometheus) -> bool:
@@ -44,7 +47,7 @@ def bound_causes(lookup: Lookup, matcher: Matcher, prometheus: int) -> Iterator[
         return
     is_met = any(map(fits, bounds))
     if not is_met or (matcher.is_list and "|" in matcher.value):
-        older = (shape.bounds for other in lookup.behind if (shape := other.shape(family)))
+        older = (other.bounds_of(family) for other in lookup.behind)
         for bound in sorted({bound for had in older for bound in had if fits(bound)}.difference(bounds)):
             if (answer := facts.bound(family, bound, lookup.since)).presence == "absent":
                 single = Matcher(label, "=", spellings_of(bound)[prometheus - 2])

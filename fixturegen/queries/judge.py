@@ -14,7 +14,7 @@ from fixturegen.queries.definition import QuerySet, query_sets_in
 from fixturegen.queries.outcomes import upgraded
 from fixturegen.queries.query import Query
 from fixturegen.queries.results import Cause, is_fault, sentence, state_of
-from fixturegen.queries.sources import Standing, compared, standing
+from fixturegen.queries.sources import Standing, compared, in_upgrade, standing
 from fixturegen.verdicts.model import Loss, LossProof, Place, Verdict
 from fixturegen.version import Version
 
@@ -95,13 +95,20 @@ def _sides(source: SourceCatalog, upgrade: Upgrade, query_set: QuerySet) -> tupl
     if module in query_set.add_ons and not is_upgraded:
         old, new = query_set.add_ons[module]
         return standing(source, None, old), standing(source, None, new)
+    is_wanted = (
+        module in upgrade.lacking or module in upgrade.modules or source in query_set.names.from_package
+    )
+    if source.kubeadm_versions and not upgrade.new.is_own and upgrade.old != upgrade.new and is_wanted:
+        return in_upgrade(source, *versions)
     for step in (step for comparison in upgrade.comparisons for step in comparison.steps):
         if step.source is source:
             return Standing(step.before), Standing(step.after)
     is_wanted = module in upgrade.lacking or any(each.module == module for each in upgrade.comparisons)
     if is_upgraded and (is_wanted or (source in query_set.names.from_package and not upgrade.new.is_own)):
         return _exactly(source, versions[0]), _exactly(source, versions[1])
-    same = standing(source, upgrade.new if upgrade.new in source.fixtures else None)
+    same = standing(
+        source, upgrade.new if upgrade.new in source.fixtures or source.kubeadm_versions else None
+    )
     return same, same
 
 

@@ -67,6 +67,10 @@ class Matcher(Struct, frozen=True, order=True):
         return bool(found) != self.is_negative
 
 
+# A function such as histogram_count reads the selector. It asks for no label.
+AS_NATIVE_HISTOGRAM = Matcher("le", "fills")
+
+
 @lru_cache(maxsize=65_536)
 def fullmatch(pattern: str, text: str) -> Any:
     return _compiled(pattern).fullmatch(text)

@@ -24,6 +24,10 @@ class Options(Struct, frozen=True, kw_only=True):
     prometheus: int = 3
     strict: bool = False
 
+    @property
+    def typed_versions(self) -> list[str]:
+        return [*self.versions, *filter(None, (self.old, self.new))]
+
 
 class Cause(Struct, frozen=True):
     """One need that is not plainly met. With the state `holds`, it is only a note."""
@@ -63,6 +67,7 @@ class Results(Struct, frozen=True, kw_only=True):
     versions: Sequence[Version]  # In an upgrade, the old one and the new one. The last one decides.
     is_upgrade: bool
     newest: Version  # The newest version that has a fixture.
+    patch_notes: Sequence[str]  # For each patch release that was named, the one that the fixtures are from.
     uncaptured: Sequence[Version]  # Those of `versions` that no source has a fixture of.
     add_ons: Mapping[str, Sequence[Version]]  # Those that some query reads: one version, or old and new.
     from_package: Sequence[str]  # The modules that the root lacks, and for which the package answered.

@@ -6,6 +6,7 @@ from functools import cached_property
 from fixturegen.catalog.answer import Answer
 from fixturegen.catalog.facts import SourceFacts
 from fixturegen.catalog.names import SUFFIXES, Names
+from fixturegen.queries.matchers import AS_NATIVE_HISTOGRAM
 from fixturegen.queries.needs import Selector
 from fixturegen.queries.results import Cause, State
 
@@ -32,9 +33,12 @@ class Lookup:
         """The label that tells apart the series of this name, beside those of its family."""
         if self.name == f"{self.family}_bucket":
             return "le"
-        return (
-            "quantile" if self.name == self.family and self.facts.types.get(self.name) == "summary" else None
-        )
+        return "quantile" if self.name == self.family and self.type == "summary" else None
+
+    @cached_property
+    def type(self) -> str | None:
+        """Where this version does not prove it, another version or source may."""
+        return self.facts.type_of(self.family) or self._names.type_of(self.family)
 
     def cause(
         self,
@@ -69,12 +73,16 @@ class Lookup:
 
     def family_causes(self) -> Iterator[Cause]:
         facts, name, family = self.facts, self.name, self.family
-        answer, kind = facts.family(family, self.since), facts.types.get(family)
+        answer, kind = facts.family(family, self.since), self.type
         if not answer.holds:
             yield self._unserved(answer)
         elif kind == "histogram" and name == family:
             reason = f"{name} is a histogram, and the fixture shows only its _bucket, _sum and _count."
-            yield self.cause("not_seen", "only_suffixes", "", reason, was_served=self._had_other_type())
+            state: State = "not_seen" if AS_NATIVE_HISTOGRAM in self.selector.matchers else "breaks"
+            yield self.cause(state, "only_suffixes", "", reason, was_served=self._had_other_type())
+        elif not kind and name != family:
+            reason = f"Nothing shows the type of {family}, so it may have no {name[len(family) :]}."
+            yield self.cause("not_seen", "no_evidence", "", reason)
         elif kind and name[len(family) :] not in SUFFIXES.get(kind, ("",)):
             reason = f"{name} is not served, as {family} is a {kind}."
             yield self.cause("breaks", "other_type", "", reason, was_served=self._had_other_type())
@@ -84,8 +92,7 @@ class Lookup:
             yield self.cause("holds", answer.code, "", f"{name} is off by default. {answer.evidence}")
 
     def _had_other_type(self) -> bool:
-        kind = self.facts.types[self.family]
-        return any(other.types.get(self.family, kind) != kind for other in self.behind)
+        return any(other.type_of(self.family) not in (None, self.type) for other in self.behind)
 
     def _unserved(self, answer: Answer) -> Cause:
         name, family = self.name, self.family

@@ -8,6 +8,7 @@ from fixturegen.catalog.catalog import SourceCatalog
 from fixturegen.catalog.facts import SourceFacts
 from fixturegen.errors import Failure
 from fixturegen.queries.results import Cause
+from fixturegen.root.add_ons import installed_with
 from fixturegen.version import Version, parse_version
 
 
@@ -20,10 +21,12 @@ class Standing(Struct, frozen=True):
 
 
 def standing(source: SourceCatalog, version: Version | None, chosen: Version | None = None) -> Standing:
-    """An add-on does not change with Kubernetes, so its newest fixture stands unless another is chosen."""
+    """An add-on that kubeadm installs follows the release. Of another, the newest fixture stands."""
     newest = max(source.fixtures, default=None)
     if chosen in source.fixtures:
         version = chosen
+    elif version and source.kubeadm_versions and not version.is_own and newest:
+        return Standing(source.standing_for(version))
     elif version is None or (version not in source.fixtures and (source.source.version or version.is_own)):
         version = newest or version
     if version and version in source.fixtures:
@@ -31,6 +34,17 @@ def standing(source: SourceCatalog, version: Version | None, chosen: Version | N
     if version and newest and version > newest and not source.at(newest).faults:
         return Standing(source.at(newest).forecast(version), version)
     return Standing(None, version)
+
+
+def in_upgrade(source: SourceCatalog, old: Version, new: Version) -> tuple[Standing, Standing]:
+    """Return both sides. If the upgrade takes an add-on past its newest fixture, the new side is lacking."""
+    before, after = standing(source, old), standing(source, new)
+    had, wanted = (
+        None if each.is_own else installed_with(each, source.kubeadm_versions) for each in (old, new)
+    )
+    if had and wanted and after.facts and max(had[:2], after.facts.version[:2]) < wanted[:2]:
+        return before, Standing(after.facts, wanted)
+    return before, after
 
 
 def compared(old: Standing, new: Standing) -> Standing:

@@ -12,9 +12,9 @@ from fixturegen.queries.needs import Need
 from fixturegen.queries.outcomes import causes_of, outcome, upgraded
 from fixturegen.queries.query import Filter, Query, Vocabulary
 from fixturegen.queries.results import Judged, Options, Outcome, Results, is_fault
-from fixturegen.queries.sources import chosen_add_ons, compared, standing
+from fixturegen.queries.sources import chosen_add_ons, compared, in_upgrade, standing
 from fixturegen.root.root import Root
-from fixturegen.root.versions import meant_version
+from fixturegen.root.versions import meant_version, patch_notes
 from fixturegen.version import Version
 
 
@@ -43,7 +43,12 @@ def judge_queries(
     made, clusters = Clusters(inquiry), list[Cluster]()
     for place, version in enumerate(versions):
         wanted = {name: pair[place > 0] for name, pair in chosen.items()}
-        here = {source: standing(source, version, wanted.get(source.module.name)) for source in names.sources}
+        here = {
+            source: in_upgrade(source, versions[0], versions[1])[place]
+            if is_upgrade and source.module.name not in wanted
+            else standing(source, version, wanted.get(source.module.name))
+            for source in names.sources
+        }
         if is_upgrade and clusters:
             here = {source: compared(clusters[0].standings[source], here[source]) for source in here}
         clusters.append(made.of(here))
@@ -59,6 +64,7 @@ def judge_queries(
         versions=versions,
         is_upgrade=is_upgrade,
         newest=max(version for version in captured if not version.is_own),
+        patch_notes=patch_notes(options.typed_versions, list({source.module: 0 for source in names.sources})),
         uncaptured=sorted(set(versions) - captured),
         add_ons={
             names.title(source): list(
@@ -119,8 +125,7 @@ def _versions(names: Names, options: Options, *, is_upgrade: bool) -> list[Versi
     had = sorted({version for source in own or names.sources for version in source.fixtures})
     had = [version for version in had if not version.is_own] or had
     modules = [source.module for source in names.sources]
-    typed = [*options.versions, *filter(None, (options.old, options.new))]
-    meant = [meant_version(text, modules) for text in typed]
+    meant = [meant_version(text, modules) for text in options.typed_versions]
     for version in meant:
         if (version.is_own or version[0] != 1) and not any(
             version in source.fixtures for source in names.sources

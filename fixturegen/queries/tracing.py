@@ -13,7 +13,7 @@ import promql_parser as promql
 from promql_parser import Expr
 
 from fixturegen.queries import trees
-from fixturegen.queries.matchers import Matcher, Operator, fullmatch
+from fixturegen.queries.matchers import AS_NATIVE_HISTOGRAM, Matcher, Operator, fullmatch
 from fixturegen.queries.needs import NOTHING, Group, Need, Selector, group
 from fixturegen.queries.parsing import Unreadable, names_in, parse
 from fixturegen.queries.query import Query
@@ -176,6 +176,7 @@ class Tracer:
             asked = _kept(asked, all_but(["le", *strings])) | {Matcher("le", "=~", ".+")}
         elif function in (*trees.ABSENT, "scalar", "vector", "info"):
             asked = _NO_LABEL
+        asked |= {AS_NATIVE_HISTOGRAM} if function.startswith("histogram_") else set()
         return group("all", *(self._of(argument, asked) for argument in expr.args))
 
     def _binary(self, expr: promql.BinaryExpr, asked: Asked) -> Need:

@@ -6,6 +6,7 @@ from functools import cache
 
 from fixturegen.catalog.facts import SourceFacts
 from fixturegen.formats.text import read_text
+from fixturegen.queries.bounds import spellings_of
 
 _BOUND = re.compile(r'[{,] *(?:le|quantile) *= *"([^"]*)"')
 
@@ -23,7 +24,7 @@ class Bounds:
     def of(self, version: SourceFacts, family: str) -> list[str]:
         """Return a histogram's upper bounds or a summary's quantiles, the lowest first."""
         if not (shape := version.shape(family)) or not shape.bounds:
-            return []
+            return [spellings_of(bound)[0] for bound in version.bounds_of(family)]
         text, wanted = self._text(version.fixture.path), set(shape.bounds)
         start = text.find(f"\n{family}{'_bucket' * (shape.type == 'histogram')}{{")
         found: dict[float, str] = {}

@@ -91,11 +91,11 @@ class Sources:
                 yield name, "its help changed", f"It was: {old.description}"
 
     def _family(self, sound: list[SourceFacts], name: str, bounds: Bounds) -> dict[str, object]:
-        """Its type and its text are those of the newest version that has samples of it."""
+        """Its type and its text are those of the newest version that has samples of it, or else lists it."""
         answers = [facts.family(name) for facts in sound]
         serving = [facts for facts in sound if name in facts.served]
-        having = serving or [facts for facts in sound if name in facts.types]
-        shapes = [shape for facts in having if (shape := facts.shape(name))]
+        having = serving or [facts for facts in sound if facts.described(name)]
+        shapes = [shape for facts in having if (shape := facts.described(name))]
         entries = [entry for facts in sound if (entry := (facts.declared or {}).get(name))]
         ending = sound[-1].deprecation(name) if sound else None
         lost = (
@@ -108,7 +108,8 @@ class Sources:
             "name": name,
             "answers": [self.answers.index([each.presence, each.evidence, each.doubted]) for each in answers],
         } | present(
-            stability=shapes[-1].stability if shapes else entries and (entries[-1].stability or "").lower(),
+            stability=(shapes and shapes[-1].stability)
+            or (entries and (entries[-1].stability or "").lower()),
             labels=self._labels(sound, name),
             deprecation=ending and str(ending),
             successor=next(filter(None, heirs), None),
@@ -160,12 +161,11 @@ class Sources:
 
 def _in_use(versions: list[SourceFacts]) -> set[str]:
     """Return the families that one of these serves or registers."""
-    entries = (pair for facts in versions for pair in (facts.declared or {}).items())
-    return {name for name, entry in entries if entry.registered}.union(*(facts.types for facts in versions))
+    return set().union(*(facts.in_use for facts in versions))
 
 
 def _as_written(change: Change, before: SourceFacts, after: SourceFacts, bounds: Bounds) -> Change:
-    if change.change == "buckets" and change.family in before.types:
+    if change.change == "buckets" and change.family in before.in_use:
         return structs.replace(
             change, old=bounds.of(before, change.family), new=bounds.of(after, change.family)
         )

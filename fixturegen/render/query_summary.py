@@ -82,6 +82,7 @@ def _heading(results: Results) -> Iterator[str]:
         f"{name} {' to '.join(map(str, versions))}" for name, versions in results.add_ons.items() if versions
     ]
     yield f"{judged}, with {', '.join(add_ons)}." if add_ons else f"{judged}."
+    yield from results.patch_notes
     if results.from_package:
         yield f"This root lacks {', '.join(results.from_package)}, so fixturegen's own fixtures answered."
     if results.scraper_labels:

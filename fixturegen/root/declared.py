@@ -13,14 +13,15 @@ from msgspec import Struct
 from fixturegen.errors import Failure
 from fixturegen.formats.text import FormatError, printable, read_text
 from fixturegen.mapping.builtin import BUILTIN, builtin_modules
-from fixturegen.mapping.schema import Source
+from fixturegen.mapping.definition import builtin_source
+from fixturegen.mapping.schema import Declaration, Source
 from fixturegen.root.module import Fixture
 from fixturegen.root.own import OwnModule
 from fixturegen.root.provenance import Record, checksum, record_of
 from fixturegen.version import Version
 
 DECLARED = "_meta/declared"
-FORMAT = 1
+FORMAT = 2  # Format 1 has no `type`, `bounds` or `help`.
 
 
 class DeclaredFamily(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -29,6 +30,9 @@ class DeclaredFamily(Struct, frozen=True, kw_only=True, omit_defaults=True):
     stability: str | None = None
     deprecated: str | None = None  # The version that deprecated it, as in 1.33.0.
     elsewhere: bool = False  # The program registers it, but for another path.
+    type: str | None = None  # None if the program does not prove it.
+    bounds: tuple[float, ...] | None = None  # Those of a histogram, without +Inf. None if they are not known.
+    help: str = ""  # Without its tags.
 
 
 Declared = Mapping[str, DeclaredFamily]
@@ -66,7 +70,7 @@ def declared_in_package(source: Source, version: Version) -> Declared | None:
         for fixture_id, stored in lists_in(declared_path(BUILTIN, version)).items():
             if stored.program == source.component and (module := _builtin(fixture_id.partition("/")[0])):
                 for shipped in module.definition.sources.values():
-                    if _is_same(shipped, source):
+                    if shipped.is_same_as(source):
                         return declared_for(module.fixture(shipped.name, version), ())
     return None
 
@@ -88,25 +92,36 @@ def proven(stored: StoredList, fixture: Fixture, served: Collection[str]) -> Dec
 
 
 def made_late(fixture: Fixture) -> dict[str, DeclaredFamily]:
-    """Return what module.yml `declares`. The built-in one counts too, as a root's copy may be older."""
-    source, builtin = fixture.source, _builtin(fixture.module.name)
-    shipped = (
-        [found for found in builtin.definition.sources.values() if _is_same(found, source)] if builtin else []
-    )
+    """Return what module.yml `declares`, as a list would have it."""
     return {
         name: DeclaredFamily(registered=not declaration.needs_flag)
-        for found in (*shipped, source)
-        for name, declaration in found.declares.items()
+        for name, declaration in declarations(fixture).items()
+    }
+
+
+def declarations(fixture: Fixture) -> dict[str, Declaration]:
+    """Return what module.yml `declares` for that version."""
+    return {
+        name: declaration
+        for source in _with_builtin(fixture)
+        for name, declaration in source.declares.items()
         if fixture.version and declaration.exists_in(fixture.version)
     }
 
 
+def declarations_checked_until(fixture: Fixture) -> Version | None:
+    return max(
+        filter(None, (source.declares_checked_until for source in _with_builtin(fixture))), default=None
+    )
+
+
+def _with_builtin(fixture: Fixture) -> list[Source]:
+    """The built-in source counts too, as a root's copy may be older."""
+    return [*filter(None, [builtin_source(fixture.module.name, fixture.source)]), fixture.source]
+
+
 def _builtin(name: str) -> OwnModule | None:
     return OwnModule(BUILTIN, builtin_modules()[name].parent) if name in builtin_modules() else None
-
-
-def _is_same(one: Source, other: Source) -> bool:
-    return (one.component, one.port, one.path) == (other.component, other.port, other.path)
 
 
 def stored_list(fixture: Fixture) -> StoredList | None:

@@ -19,6 +19,20 @@ def meant_version(text: str, modules: Iterable[Module]) -> Version:
     return Version(*version[:2])
 
 
+def patch_notes(typed: Iterable[str], modules: Sequence[Module]) -> list[str]:
+    """For each patch release of Kubernetes that was typed, say which one the fixtures are from."""
+    notes = []
+    for text in dict.fromkeys(text.strip() for text in typed):
+        version = meant_version(text, modules)
+        if version != parse_version(text):
+            fixtures = (fixture for module in modules for fixture in fixtures_for(module, version))
+            if stored := sorted({f"v{release}" for fixture in fixtures if (release := release_of(fixture))}):
+                notes.append(
+                    f"For {text}, the fixtures of {version} are used. They are from {' and '.join(stored)}."
+                )
+    return notes
+
+
 def kubernetes_versions(fixture: Fixture) -> list[Version]:
     """Those that it ran on. Where no provenance says, the reply itself may."""
     own = fixture.source.version

@@ -19,7 +19,7 @@ from fixturegen.root.module import Module
 from fixturegen.root.provenance import Record, provenance_path, record_of, records_in, with_records
 from fixturegen.root.recording import recording_id
 from fixturegen.root.root import Root, find_root
-from fixturegen.root.versions import all_kubernetes_versions, meant_version
+from fixturegen.root.versions import all_kubernetes_versions, meant_version, patch_notes
 from fixturegen.storing.choose_shipped import Choice, Copy
 from fixturegen.storing.new_root import layout_files, module_to_be
 from fixturegen.version import Version, parse_version
@@ -44,7 +44,7 @@ def copy_shipped(folder: Path, names: Sequence[str], typed: Sequence[str] = ()) 
     with store.writing(folder):
         addition = _Addition(Root(folder), shipped, versions)
         store.commit(folder, addition.content())
-    root, notes = Root(folder), addition.notes
+    root, notes = Root(folder), [*patch_notes(typed, shipped), *addition.notes]
     for name, added in addition.added.items():
         notes += map(str, check_docs(root.modules[name], regenerate=True).findings)
         notes += [_what_was_added(name, added)] if added else []

@@ -1,5 +1,5 @@
 description: CoreDNS, the name server of the cluster
-revision: 2
+revision: 3
 endpoints:
   metrics:
     component: coredns
@@ -8,7 +8,10 @@ endpoints:
     port: 9153
     scheme: http
     signature: [coredns_*]
-    version: {family: coredns_build_info}
+    version:
+      family: coredns_build_info
+      kubeadm: {1.24: v1.8.6, 1.25: v1.9.3, 1.27: v1.10.1, 1.29: v1.11.1, 1.31: v1.11.3, 1.33: v1.12.0, 1.34: v1.12.1,
+        1.35: v1.13.1, 1.36: v1.14.2}
     wait_for:
       coredns_forward_conn_cache_hits_total: {until: v1.10.1}
       coredns_proxy_conn_cache_hits_total: {since: v1.11.0}

@@ -1,4 +1,5 @@
 description: The etcd that holds the state of the cluster
+revision: 2
 endpoints:
   metrics:
     component: etcd
@@ -7,7 +8,12 @@ endpoints:
     signature: [etcd_server_*]
     declares:
       grpc_server_handling_seconds: {needs_flag: true}  # --metrics=extensive
-    version: {family: etcd_server_version, label: server_version}
+    declares_checked_until: v3.6.14
+    version:
+      family: etcd_server_version
+      label: server_version
+      kubeadm: {1.24: v3.5.6, 1.28: v3.5.9, 1.29: v3.5.12, 1.31: v3.5.24, 1.34: v3.6.5, 1.35: v3.6.6, 1.36: v3.6.8,
+        1.37: v3.7.0}
     shared: [process_*]
     families:
       etcd_server_has_leader: {type: boolean, field: server.has_leader, description: Whether the cluster has a leader}

@@ -17,7 +17,14 @@ from fixturegen.errors import Failure
 from fixturegen.mapping.schema import KUBERNETES_COMPONENTS, Source
 from fixturegen.programs import images
 from fixturegen.programs.images import Archives, Image, Reference, parse_reference
-from fixturegen.programs.tools import Servers, etcd_origin, find_etcd, find_kubectl, find_servers, release_in
+from fixturegen.programs.tools import (
+    etcd_origin,
+    find_etcd,
+    find_kubectl,
+    find_servers,
+    release_in,
+    servers_in,
+)
 from fixturegen.runs.run import Run
 from fixturegen.version import Release, Version
 
@@ -56,11 +63,7 @@ class Local:
         return self._archives.find(reference) or images.pull(run, reference)
 
     def start(self, run: Run, release: Release, components: Collection[str]) -> Cluster:
-        servers = (
-            Servers(self._binaries, "a folder given with --binaries")
-            if self._binaries
-            else find_servers(run, release)
-        )
+        servers = servers_in(self._binaries) if self._binaries else find_servers(run, release)
         etcd = self._own("etcd") or find_etcd(run, release.version)
         program = self._own("kubectl") or find_kubectl(
             run, Release(release.version) if self._binaries else release
