@@ -65,19 +65,16 @@ class Program:
             )
         return {name: family for name, family in families.items() if name not in registered}
 
-    def with_types(
-        self, families: Mapping[str, DeclaredFamily], scraped: Shapes
-    ) -> dict[str, DeclaredFamily]:
+    def with_types(self, families: Mapping[str, DeclaredFamily], scraped: Shapes) -> dict[str, DeclaredFamily]:
         """Add each type and each histogram's bounds that the program's memory and the scrape prove."""
         types = Types(self._metrics, scraped)
-        return {
-            name: structs.replace(
-                family,
-                type=scraped[name].type if name in scraped else types.of(name),
-                bounds=types.bounds_of(name),
-            )
-            for name, family in families.items()
-        }
+
+        def described(name: str, family: DeclaredFamily) -> DeclaredFamily:
+            shape = scraped.get(name)
+            kind, text = (shape.type, shape.description) if shape else (types.of(name), family.help)
+            return structs.replace(family, type=kind, bounds=types.bounds_of(name), help=text)
+
+        return {name: described(name, family) for name, family in families.items()}
 
     def _registry_of(self, served: Shapes) -> Registry:
         if not self._registries:
@@ -96,8 +93,9 @@ class Program:
         return self._registries[lacks.index([])]
 
     def _registered(self, name: str, descriptor: Descriptor | None, has_fixed_labels: bool) -> DeclaredFamily:
-        if descriptor is None:
-            return DeclaredFamily(registered=True)
+        if descriptor is None:  # cAdvisor makes one at each scrape, with more labels than it registered.
+            texts = {found.help for found in self._descriptors.values() if found.name == name}
+            return DeclaredFamily(registered=True, help=without_tags(texts.pop()) if len(texts) == 1 else "")
         stability = _shape(descriptor).stability
         definition = self._definitions.get(name) if stability else None
         return DeclaredFamily(

@@ -28,7 +28,7 @@ class Metric(Struct, frozen=True):
     buckets: Bounds | None  # Where a histogram's options have them. With none, the library chooses them.
 
 
-def name_in(memory: Snapshot, options: int) -> str:
+def _name_in(memory: Snapshot, options: int) -> str:
     """Return the name that `CounterOpts` or its like gives: its namespace, subsystem and name."""
     return "_".join(filter(None, (memory.string_at(options + 2 * part * WORD) for part in range(3))))
 
@@ -43,18 +43,18 @@ def buckets_in(memory: Snapshot, options: int) -> Bounds | None:
 def find_vectors(memory: Snapshot, described: Collection[tuple[str, str]]) -> Iterator[Metric]:
     """Yield client_golang's vectors. `described` has the name and the HELP of each descriptor.
 
-    A vector is a free lock, its series, its descriptor and a closure. The closure has the options, or points
-    at them.
+    A vector is a free lock, its series, its descriptor and a closure. That of a histogram has the options, or
+    points at them.
     """
     for address in memory.search(b"000ppp"):
         descriptor, closure = memory.words(address + 4 * WORD, 2)
         name = memory.string_at(descriptor)
         if (name, memory.string_at(descriptor + 2 * WORD)) in described:
             function, *captured = memory.words(closure, 3)
-            for options in (*captured, closure + WORD, closure + 2 * WORD):
-                if name_in(memory, options) == name:
-                    yield Metric(name, function, buckets_in(memory, options))
-                    break
+            places = (*captured, closure + WORD, closure + 2 * WORD)
+            options = next((place for place in places if _name_in(memory, place) == name), None)
+            if options or descriptor in captured:
+                yield Metric(name, function, buckets_in(memory, options) if options else None)
 
 
 class Types:

@@ -1,5 +1,5 @@
 description: The Kubernetes API server
-revision: 4
+revision: 5
 endpoints:
   metrics:
     component: kube-apiserver
@@ -9,8 +9,11 @@ endpoints:
     declares:  # It is made when a custom resource first has a conversion webhook.
       apiserver_crd_webhook_conversion_duration_seconds: {until: 1.27}
       apiserver_crd_conversion_webhook_duration_seconds: {since: 1.28}
+    declares_checked_until: 1.36
+    http_labels: ["!apiserver_request_body_size_bytes{verb}", "!apiserver_externaljwt_*{*}", "!konnectivity_*{code}"]
     wait_for:
       etcd_bookmark_counts: {until: 1.35}
+      etcd_bookmark_total: {since: 1.36}
       watch_cache_capacity_increase_total: {since: 1.29}  # The same work does not make 1.25 serve it.
       apiserver_request_terminations_total:
       aggregator_unavailable_apiservice_total:

@@ -1,4 +1,5 @@
 description: The resource usage of each cgroup, as the kubelet's cAdvisor reports it
+revision: 2
 endpoints:
   metrics:
     component: kubelet
@@ -11,13 +12,15 @@ endpoints:
       container_spec_memory_limit_bytes: {}
       container_spec_memory_reservation_limit_bytes: {}
       container_spec_memory_swap_limit_bytes: {}
-      # The feature gate KubeletPSI.
-      container_pressure_cpu_stalled_seconds_total: {since: 1.33, until: 1.33, needs_flag: true}
-      container_pressure_cpu_waiting_seconds_total: {since: 1.33, until: 1.33, needs_flag: true}
-      container_pressure_io_stalled_seconds_total: {since: 1.33, until: 1.33, needs_flag: true}
-      container_pressure_io_waiting_seconds_total: {since: 1.33, until: 1.33, needs_flag: true}
-      container_pressure_memory_stalled_seconds_total: {since: 1.33, until: 1.33, needs_flag: true}
-      container_pressure_memory_waiting_seconds_total: {since: 1.33, until: 1.33, needs_flag: true}
+      # 1.34 and 1.35 serve these on any kernel, with the value 0 if it has no such figures.
+      container_pressure_cpu_stalled_seconds_total: &pressure
+        {since: 1.33, only_with: a kernel that gives pressure figures and the feature gate KubeletPSI}
+      container_pressure_cpu_waiting_seconds_total: *pressure
+      container_pressure_io_stalled_seconds_total: *pressure
+      container_pressure_io_waiting_seconds_total: *pressure
+      container_pressure_memory_stalled_seconds_total: *pressure
+      container_pressure_memory_waiting_seconds_total: *pressure
+    declares_checked_until: 1.36
     labels:
       id: {field: cgroup.path}
       interface: {field: network.interface}

@@ -1,5 +1,5 @@
 description: The kubelet, and the resource usage that it reports
-revision: 3
+revision: 4
 endpoints:
   metrics:
     component: kubelet
@@ -11,6 +11,8 @@ endpoints:
       kubelet_certificate_manager_server_rotation_seconds: {needs_flag: true}
       kubelet_certificate_manager_server_ttl_seconds: {needs_flag: true}
       kubelet_server_expiration_renew_errors: {needs_flag: true}
+    declares_checked_until: 1.36
+    http_labels: ["!kubelet_started_*{code}"]  # Those are the kubelet's own names of errors.
     name_labels: ["kubelet_http_*{path}"]  # Whatever its clients have asked for.
     # The workload has a pod that fails to start, one that mounts a claim, and one that is evicted.
     wait_for:
@@ -58,6 +60,9 @@ endpoints:
     path: /metrics/resource
     build_info: false
     signature: [node_cpu_usage_seconds_total, node_memory_working_set_bytes]
+    declares:  # Before, it was 0 for every container of which the runtime gave no swap figures.
+      container_swap_limit_bytes: {since: 1.36, only_with: a container whose cgroup limits its swap}
+    declares_checked_until: 1.36
     labels:
       namespace:
       pod: {field: pod.name}

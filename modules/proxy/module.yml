@@ -1,10 +1,16 @@
 description: The Kubernetes network proxy
+revision: 2
 endpoints:
   metrics:
     component: kube-proxy
     port: 10249
     scheme: http
     signature: [kubeproxy_*]
+    declares:
+      kubeproxy_iptables_ct_state_invalid_dropped_packets_total: &counted
+        {since: 1.31, only_with: the iptables mode and a kernel that has nfacct}
+      kubeproxy_iptables_localhost_nodeports_accepted_packets_total: *counted
+    declares_checked_until: 1.36
     labels:
       code:
       host:
