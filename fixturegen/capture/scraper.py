@@ -1,6 +1,7 @@
 """Getting a good reply from a source, whatever passing trouble there is."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Iterator
 
@@ -8,6 +9,7 @@ from fixturegen.checks.coverage import absent_families
 from fixturegen.cluster.request import Refused
 from fixturegen.errors import Failure
 from fixturegen.findings import has_error
+from fixturegen.formats.families import series_of
 from fixturegen.formats.text import decode, naming
 from fixturegen.mapping.events import to_events
 from fixturegen.mapping.metricset import Metricset
@@ -19,6 +21,7 @@ from fixturegen.version import Version
 
 # What OpenSSL says of a plain server, and what Go's server says of a plain client.
 _OTHER_SCHEME = ("WRONG_VERSION_NUMBER", "HTTP request to an HTTPS server")
+_WITH_LABEL = re.compile(r'(.+)\{(\w+)="(.*)"\}')
 
 
 class Scraper:
@@ -78,7 +81,14 @@ def undocumented_lacks(reading: Reading, version: Version | None) -> list[str]:
         name for name, lifetime in reading.source.wait_for.items() if version and lifetime.exists_in(version)
     )
     served = reading.with_samples()
-    return [name for name in awaited if name not in served]
+
+    def is_served(wanted: str) -> bool:
+        if not (match := _WITH_LABEL.fullmatch(wanted)):
+            return wanted in served
+        family, label, value = match.groups()
+        return any(series.labels.get(label) == value for series in series_of(reading.families, family))
+
+    return [wanted for wanted in awaited if not is_served(wanted)]
 
 
 def documented_lacks(reading: Reading, metricsets: list[Metricset], version: Version | None) -> Iterator[str]:

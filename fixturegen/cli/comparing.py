@@ -72,7 +72,15 @@ def echo_replaced(root: Root, arrivals: Sequence[Arrival], *, if_changed: bool =
 
 def echo_since_previous(root: Root, arrivals: Sequence[Arrival]) -> int:
     """Say what these break since the version before, as `diff` would, and return its exit code."""
-    versions = {arrival.fixture.module: arrival.fixture.version for arrival in arrivals}
+    from fixturegen.version import parse_version
+
+    # An add-on's version that the root already had is new only if the Kubernetes before had another.
+    versions = {
+        arrival.fixture.module: parse_version(ran_on)
+        if arrival.replaced and (ran_on := arrival.record.kubernetes_version)
+        else arrival.fixture.version
+        for arrival in arrivals
+    }
     try:
         judgement = _judge(root, arrivals).since_previous({key: new for key, new in versions.items() if new})
     except Failure as failure:

@@ -88,6 +88,8 @@ class Lookup:
             yield self.cause("breaks", "other_type", "", reason, was_served=self._had_other_type())
         elif ending := facts.deprecation(family):
             yield self.cause("holds", "deprecated", "", f"{family} is {ending}.")
+        elif answer.code == "depends_on_host":
+            yield self.cause("holds", answer.code, "", f"{name} is not in the fixture. {answer.evidence}")
         elif answer.presence == "off":
             yield self.cause("holds", answer.code, "", f"{name} is off by default. {answer.evidence}")
 

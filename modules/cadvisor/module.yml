@@ -7,6 +7,8 @@ endpoints:
     path: /metrics/cadvisor
     build_info: false
     signature: [cadvisor_version_info]
+    # cAdvisor can fall behind the containers that start. That of 1.36 has served none of the workload's.
+    wait_for: {'container_cpu_cfs_throttled_periods_total{pod="spinner"}'}
     declares:
       # These are made anew at each scrape.
       container_spec_memory_limit_bytes: {}
