@@ -22,7 +22,7 @@ from fixturegen.golden.expected import golden_file
 
 REPOSITORY = Path(__file__).parent.parent
 SHARED = REPOSITORY.parent / "shared"
-VERSIONS = ["1.25", "1.29", "1.30", "1.31", "1.32", "1.33", "1.34"]
+VERSIONS = ["1.25", "1.29", "1.30", "1.31", "1.32", "1.33", "1.34", "1.35", "1.36"]
 SCHEDULER = "modules/scheduler/_meta/test"
 
 

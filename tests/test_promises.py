@@ -21,7 +21,7 @@ from tests.support import (
 )
 
 # With the number of fixtures in the root that each wrote.
-RELEASES = {"8a03306": 17, "8947a73": 38, "26b7be3": 69}
+RELEASES = {"8a03306": 17, "8947a73": 38, "26b7be3": 69, "ad25c1c": 11}
 # What a later release took away on purpose, with an upgrade step in CHANGELOG.md.
 WITHDRAWN = {("import", "--binary")}
 FLAGS = [

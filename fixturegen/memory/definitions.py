@@ -5,13 +5,13 @@ They have no hash. But each kind holds one text twice, which rubbish does not.
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from msgspec import Struct
 
 from fixturegen.formats.families import without_tags
+from fixturegen.memory.descriptors import MOST_LABELS
 from fixturegen.memory.snapshot import NAME, Snapshot
-from fixturegen.memory.types import Metric, buckets_in
+from fixturegen.memory.types import Metric, buckets_in, has_constant_labels
 from fixturegen.memory.word_kinds import WORD
 
 _LEVELS = ("INTERNAL", "ALPHA", "BETA", "STABLE")
@@ -44,15 +44,25 @@ def find_definitions(memory: Snapshot) -> tuple[set[Definition], set[Metric]]:
         definition = options[address := memory.words(owner, 1)[0]]
         if definition.name in (memory.string_at(owner + WORD), memory.string_at(owner + 2 * WORD)):
             found.add(definition)
-            if go_type := _go_type(memory, owner):
-                metrics.add(Metric(definition.name, go_type, buckets_in(memory, address)))
+            metrics.update(_metric(memory, definition, owner, address))
     return found, metrics
 
 
-def _go_type(memory: Snapshot, owner: int) -> int | None:
-    """A metric keeps itself as an interface: its type, and then its own start, a word or two before this."""
-    starts = owner - WORD, owner - 2 * WORD
-    return next((kind for kind, at in pairwise(memory.words(owner, _METRIC_WORDS)) if at in starts), None)
+def _metric(memory: Snapshot, definition: Definition, owner: int, options: int) -> Iterator[Metric]:
+    """A metric keeps itself as an interface: its Go type, and then the address at which it starts.
+
+    That is one word before its options if it is a vector, which ends with the names of its labels.
+    """
+    words = memory.words(owner, _METRIC_WORDS)
+    for at in (at for at in range(1, _METRIC_WORDS) if words[at] in (owner - WORD, owner - 2 * WORD)):
+        after = owner + (at + 1) * WORD
+        after += 2 * WORD * (memory.string_at(after) in _LEVELS)
+        pointer, count = memory.words(after, 2) if words[at] == owner - WORD else (0, 0)
+        labels = None
+        if count <= MOST_LABELS and not has_constant_labels(memory, options):
+            labels = tuple(sorted(memory.string_at(pointer + 2 * index * WORD) for index in range(count)))
+        yield Metric(definition.name, words[at - 1], buckets_in(memory, options), labels)
+        return
 
 
 def _stabilities(memory: Snapshot) -> Iterator[int]:

@@ -14,7 +14,7 @@ from fixturegen.memory.snapshot import NAME, Snapshot
 from fixturegen.memory.word_kinds import WORD
 
 _WORDS_BEFORE_HASHES = range(8, 15)
-_MOST_LABELS = 64
+MOST_LABELS = 64
 
 
 class Descriptor(Struct, frozen=True):
@@ -55,7 +55,7 @@ def _constant_labels(memory: Snapshot, pointer: int, count: int) -> Iterator[dic
     """They are protobuf messages, in which a header of some size comes before the name and the value."""
     if count == 0:
         yield {}
-    elif count <= _MOST_LABELS:
+    elif count <= MOST_LABELS:
         pairs = [memory.words(pair, 8) for pair in memory.words(pointer, count)]
         for at in range(7):
             yield {memory.string_at(pair[at]): memory.string_at(pair[at + 1]) for pair in pairs}
@@ -64,7 +64,7 @@ def _constant_labels(memory: Snapshot, pointer: int, count: int) -> Iterator[dic
 def _variable_labels(memory: Snapshot, fields: Sequence[int]) -> Iterator[list[str]]:
     """They are a slice or a pointer to one, of names or of names with a function each."""
     for (pointer, count), size in product([memory.words(fields[0], 2), (*fields, 0)[:2]], (2, 3)):
-        if count <= _MOST_LABELS:
+        if count <= MOST_LABELS:
             yield [memory.string_at(pointer + index * size * WORD) for index in range(count)]
 
 

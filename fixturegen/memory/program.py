@@ -65,14 +65,17 @@ class Program:
             )
         return {name: family for name, family in families.items() if name not in registered}
 
-    def with_types(self, families: Mapping[str, DeclaredFamily], scraped: Shapes) -> dict[str, DeclaredFamily]:
-        """Add each type and each histogram's bounds that the program's memory and the scrape prove."""
+    def with_types(
+        self, families: Mapping[str, DeclaredFamily], scraped: Shapes
+    ) -> dict[str, DeclaredFamily]:
+        """Add the types, bounds and labels that the program's memory and the scrape prove together."""
         types = Types(self._metrics, scraped)
 
         def described(name: str, family: DeclaredFamily) -> DeclaredFamily:
             shape = scraped.get(name)
             kind, text = (shape.type, shape.description) if shape else (types.of(name), family.help)
-            return structs.replace(family, type=kind, bounds=types.bounds_of(name), help=text)
+            labels = family.labels if family.registered else types.labels_of(name)
+            return structs.replace(family, labels=labels, type=kind, bounds=types.bounds_of(name), help=text)
 
         return {name: described(name, family) for name, family in families.items()}
 

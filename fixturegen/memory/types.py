@@ -1,6 +1,6 @@
-"""The type of a family that has no series yet, and the bounds of such a histogram.
+"""The type of a family that has no series yet, its bounds, and its labels if it is not registered.
 
-A descriptor has neither. But Go's own type of the metric, or the function that makes its series, is the same
+A descriptor has no type. But Go's own type of the metric, or the function that makes its series, is the same
 for all families of one type. So the families that were served show what each of those stands for.
 """
 
@@ -14,7 +14,7 @@ from fixturegen.formats.families import Shapes
 from fixturegen.memory.snapshot import Snapshot
 from fixturegen.memory.word_kinds import WORD
 
-_BUCKETS = 9  # The word of the options at which they lie: after four strings and the constant labels.
+_CONSTANT_LABELS, _BUCKETS = 8, 9  # The words of the options at which they lie, after four strings.
 _MOST_BOUNDS = 1000
 
 Bounds = tuple[float, ...]
@@ -26,11 +26,16 @@ class Metric(Struct, frozen=True):
     name: str
     maker: int  # The address of its Go type, or of the function that makes its series.
     buckets: Bounds | None  # Where a histogram's options have them. With none, the library chooses them.
+    labels: tuple[str, ...] | None = None  # Only Kubernetes' component-base keeps them before it registers.
 
 
 def _name_in(memory: Snapshot, options: int) -> str:
     """Return the name that `CounterOpts` or its like gives: its namespace, subsystem and name."""
     return "_".join(filter(None, (memory.string_at(options + 2 * part * WORD) for part in range(3))))
+
+
+def has_constant_labels(memory: Snapshot, options: int) -> bool:
+    return bool(memory.words(options + _CONSTANT_LABELS * WORD, 1)[0])
 
 
 def buckets_in(memory: Snapshot, options: int) -> Bounds | None:
@@ -73,6 +78,9 @@ class Types:
                     self._served_bounds.setdefault(metric.buckets, set()).add(_finite(shape.bounds))
         fits = [found == {buckets} for buckets, found in self._served_bounds.items() if buckets != ()]
         self._reads_buckets = bool(fits) and all(fits)
+        shown = [(self._labels_in_memory(name), shape) for name, shape in served.items() if not shape.empty]
+        fits = [set(labels) == shape.label_names for labels, shape in shown if labels is not None]
+        self._reads_labels = bool(fits) and all(fits)
 
     def of(self, name: str) -> str | None:
         """Return the type, if a served family has the same maker and none of another type has."""
@@ -88,6 +96,14 @@ class Types:
         found = {metric.buckets for metric in self._metrics[name]}
         if found == {()}:
             found = {*self._served_bounds.get((), ())}
+        return found.pop() if len(found) == 1 else None
+
+    def labels_of(self, name: str) -> tuple[str, ...] | None:
+        """Return the labels, if those of every served family were read rightly."""
+        return self._labels_in_memory(name) if self._reads_labels else None
+
+    def _labels_in_memory(self, name: str) -> tuple[str, ...] | None:
+        found = {metric.labels for metric in self._metrics.get(name, ())} - {None}
         return found.pop() if len(found) == 1 else None
 
 

@@ -5,6 +5,7 @@ from itertools import combinations
 import pytest
 
 from fixturegen.catalog.catalog import Catalog
+from fixturegen.changes.families import changes_between
 from fixturegen.root.declared import DeclaredFamily
 from fixturegen.root.root import Root
 from fixturegen.version import Version
@@ -99,14 +100,31 @@ SPLIT = having("a", "jobs.batch", "pods"), gauge("a", '{x="jobs",group="batch"} 
         ([having("a", "success"), having("a", "unsuccessful")], "success", "did_not_occur", None),
         ([having("a", "1"), having("a", "10")], "1", "did_not_occur", None),
         ([having("a", "Secret"), having("a", "IPAddress")], "Secret", "did_not_occur", None),
-        ([having("a", "Add"), having("a", "Drop") + having("b", "Add")], "Add", "in_another_family", None),
+        (
+            [having("a", "ok", "Add"), having("a", "ok") + having("b", "Add")],
+            "Add",
+            "in_another_family",
+            None,
+        ),
+        (
+            [having("a", "error"), having("a", "failure") + having("b", "error")],
+            "error",
+            "did_not_occur",
+            None,
+        ),
+        (
+            [having("a", "jobs"), having("a", "jobs.batch") + having("b", "jobs")],
+            "jobs",
+            "respelt",
+            'x="jobs.batch"',
+        ),
         (
             [
                 having("a", "Pod") + having("b", "PodTemplate"),
                 having("a", "PodTemplate") + having("b", "Pod"),
             ],
             "Pod",
-            "in_another_family",
+            "did_not_occur",
             None,
         ),
         ([having("a", "Add"), having("a", "Drop"), having("a", "Add")], "Add", "served_later", None),
@@ -116,6 +134,46 @@ SPLIT = having("a", "jobs.batch", "pods"), gauge("a", '{x="jobs",group="batch"} 
 def test_a_value(versions, captures, value, code, successor):
     facts = versions(*captures)[1]
     assert (facts.value("a", "x", value).code, facts.value_successor("a", "x", value)) == (code, successor)
+
+
+@pytest.mark.parametrize(
+    ("label", "old", "new", "patterns", "code"),
+    [
+        ("verb", ["GET", "PUT"], ["PUT", "PATCH"], [], "set_by_http"),
+        ("code", ["409", "200"], ["200"], [], "set_by_http"),
+        ("verb", ["GET", "PUT"], ["get", "put"], [], "respelt"),
+        ("verb", ["GET", "PUT"], ["read", "write"], [], "did_not_occur"),
+        ("code", ["Busy", "Full"], ["Full"], ["!a{code}"], "did_not_occur"),
+        ("status", ["409", "200"], ["200"], [], "did_not_occur"),
+        ("status", ["409", "200"], ["200"], ["status"], "set_by_http"),
+    ],
+)
+def test_a_value_that_http_sets_only_did_not_occur(versions, label, old, new, patterns, code):
+    _, facts = versions(*(having("a", *values, label=label) for values in (old, new)), http_labels=patterns)
+    assert facts.value("a", label, old[0]).code == code
+
+
+@pytest.mark.parametrize("entries", [None, {}, {"a": IDLE}, {"a": OFF}])
+def test_a_family_that_depends_on_the_host_holds_as_far_as_the_source_was_read(versions, entries):
+    keys = {"declares": {"a": {"only_with": "a new kernel"}}, "declares_checked_until": "1.32"}
+    capture = "" if entries is None else ("", entries)
+    _, checked, later = (facts.family("a") for facts in versions(A, capture, capture, **keys))
+    assert (checked.code, checked.holds) == ("depends_on_host", True)
+    assert checked.evidence == "box 1.32 serves it only with a new kernel."
+    assert later.presence == "unknown"
+
+
+def test_a_list_gives_the_bounds_and_the_unit_of_an_idle_histogram(versions):
+    def listed(bounds, unit):
+        return "", {"a": DeclaredFamily(registered=True, type="histogram", bounds=bounds, help=f"In {unit}.")}
+
+    old, new, unread = versions(listed((1, 5), "seconds"), listed((1,), "hours"), listed(None, "hours"))
+    assert [facts.bound("a", 5).proof for facts in (old, new, unread)] == [
+        "not seen",
+        "confirmed",
+        "unproven",
+    ]
+    assert {change.change for change in changes_between(old, new)} == {"buckets", "unit"}
 
 
 def test_a_value_that_only_a_later_version_spells_so_is_not_there_yet(versions):

@@ -75,8 +75,11 @@ def test_a_collector_holds_unless_it_loses_what_it_reads(tmp_path, seed):
     damaged, name = list(map(damage, lines)), sample.partition("{")[0]
     is_kept = any(line.startswith(name + "{") and f",{pair}" in line.replace("{", ",") for line in damaged)
     verdict = judged(tmp_path, chance, lines, damaged, name, pair)
-    is_elsewhere = [loss["code"] for loss in verdict["losses"]] == ["in_another_family"]
-    assert (verdict["verdict"] == "holds") == (is_kept or is_elsewhere), f"{what}: {verdict['reason']}"
+    # A value that goes while another family keeps it may only not have occurred. A renamed one is lost.
+    is_elsewhere = any(f",{pair}" in line.replace("{", ",") for line in damaged)
+    leaves_a_series = any(line.startswith(name + "{") for line in damaged)
+    did_not_occur = what.startswith("the value is removed") and is_elsewhere and leaves_a_series
+    assert (verdict["verdict"] == "holds") == (is_kept or did_not_occur), f"{what}: {verdict['reason']}"
     assert is_kept or family in verdict["reason"]
 
 

@@ -68,7 +68,7 @@ def test_kind_and_etcd_come_from_their_own_releases_and_an_old_kind_is_named(sit
         tools.find_kind(run, Version(1, 37))
     kind, etcd = (
         f"kind-{tools.SYSTEM}-{tools.ARCHITECTURE}",
-        f"etcd-{tools.ETCD_RELEASE}-linux-{tools.ARCHITECTURE}",
+        f"etcd-v3.7.0-linux-{tools.ARCHITECTURE}",
     )
     with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
         entry = tarfile.TarInfo(f"{etcd}/etcd")
@@ -77,8 +77,8 @@ def test_kind_and_etcd_come_from_their_own_releases_and_an_old_kind_is_named(sit
     site |= {
         f"{tools.KIND_RELEASE}/{kind}": b"kind",
         f"{tools.KIND_RELEASE}/{kind}.sha256sum": f"{sha256(b'kind')}  {kind}\n".encode(),
-        f"{tools.ETCD_RELEASE}/{etcd}.tar.gz": packed.getvalue(),
-        f"{tools.ETCD_RELEASE}/SHA256SUMS": (
+        f"v3.7.0/{etcd}.tar.gz": packed.getvalue(),
+        "v3.7.0/SHA256SUMS": (
             f"{'0' * 64}  other.zip\n{sha256(packed.getvalue())}  {etcd}.tar.gz\n".encode()
         ),
     }
@@ -87,7 +87,7 @@ def test_kind_and_etcd_come_from_their_own_releases_and_an_old_kind_is_named(sit
             "kind",
             "etcd",
         ]
-        assert tools.etcd_origin(tools.find_etcd(run, Version(1, 37))).endswith(f"/{tools.ETCD_RELEASE}")
+        assert tools.etcd_origin(tools.find_etcd(run, Version(1, 37))).endswith("/v3.7.0")
 
 
 def test_outdated_lists_the_newer_minors(site, root):
