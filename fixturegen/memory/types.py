@@ -68,13 +68,13 @@ class Types:
     def __init__(self, metrics: Iterable[Metric], served: Shapes) -> None:
         self._metrics: dict[str, list[Metric]] = {}
         self._made_by: dict[int, set[str]] = {}
-        self._served_bounds: dict[Bounds | None, set[Bounds]] = {}  # By the buckets in the options.
+        self._served_bounds: dict[Bounds, set[Bounds]] = {}  # By the buckets in the options.
         for metric in metrics:
             self._metrics.setdefault(metric.name, []).append(metric)
         for name, shape in served.items():
             for metric in self._metrics.get(name, ()):
                 self._made_by.setdefault(metric.maker, set()).add(shape.type)
-                if shape.type == "histogram" and not shape.empty:
+                if shape.type == "histogram" and not shape.empty and metric.buckets is not None:
                     self._served_bounds.setdefault(metric.buckets, set()).add(_finite(shape.bounds))
         fits = [found == {buckets} for buckets, found in self._served_bounds.items() if buckets != ()]
         self._reads_buckets = bool(fits) and all(fits)
@@ -93,7 +93,7 @@ class Types:
         """Return a histogram's finite bounds, if those of every served histogram were read rightly."""
         if self.of(name) != "histogram" or not self._reads_buckets:
             return None
-        found = {metric.buckets for metric in self._metrics[name]}
+        found = {metric.buckets for metric in self._metrics[name]} - {None}
         if found == {()}:
             found = {*self._served_bounds.get((), ())}
         return found.pop() if len(found) == 1 else None
