@@ -1,5 +1,7 @@
 """1.35 and 1.36 were not captured from official builds, so they are held against other projects' scrapes."""
 
+import re
+
 import pytest
 import yaml
 
@@ -20,6 +22,12 @@ OFFICIAL = [
     ("newrelic/cadvisor.1.35", "cadvisor", "1.35"),
     ("newrelic/etcd.1.35", "etcd", "1.35"),
 ]
+# cAdvisor makes their type and labels at each scrape, so only a series could show them.
+NOT_FILLED_BY_OUR_KERNEL = {
+    "container_blkio_device_usage_total",
+    "container_fs_reads_bytes_total",
+    "container_fs_writes_bytes_total",
+}
 
 
 def shipped_facts(module, version):
@@ -33,6 +41,9 @@ def test_each_family_of_an_official_build_has_the_same_type_labels_and_bounds(sh
     differing = {}
     for name in theirs:
         shape, _ = theirs.shape(name)
+        if name in NOT_FILLED_BY_OUR_KERNEL:
+            assert (ours.family(name).presence, ours.type_of(name)) == ("idle", None)
+            continue
         wanted = (True, shape.type, shape.label_names, shape.bounds)
         found = (ours.family(name).holds, ours.type_of(name), ours.label_names(name), ours.bounds_of(name))
         if found != wanted:
@@ -88,7 +99,7 @@ def test_the_current_rules_of_kube_prometheus_pass(shared, tmp_path, monkeypatch
     rules = shared / "corpus/kube-prometheus/rules-2026-08.yaml"
     result = fixturegen("queries", rules, "--from", old, "--to", new)
     assert result.code == 0, result.out
-    assert f"134 queries on {new}: 0 break" in result.out
+    assert re.search(rf"134 queries.* on {new}: 0 break", result.out)
 
 
 @pytest.fixture(scope="module")
@@ -129,3 +140,25 @@ def test_the_built_in_modules_hold_and_only_what_the_source_drops_is_removed(sta
 )
 def test_a_new_family_with_the_same_help_is_the_successor(module, family, successor):
     assert shipped_facts(module, "1.36").successor(family) == successor
+
+
+def test_a_histogram_with_no_finite_bound_is_told_on_import_and_breaks_its_quantile(tmp_path, monkeypatch):
+    """Kubernetes 1.37.0 serves some so. Here the fault is put into the real scrape of 1.36."""
+    family = "scheduler_framework_extension_point_duration_seconds"
+    real = (REPOSITORY / "modules/scheduler/_meta/test/metrics.1.36").read_text()
+    faulty = re.sub(rf'(?m)^{family}_bucket.*le="\d.*\n', "", real)
+    faulty = faulty.replace('git_version="v1.36.3"', 'git_version="v1.37.0"').replace(
+        'minor="36"', 'minor="37"'
+    )
+    root = tmp_path / "root"
+    monkeypatch.chdir(tmp_path)
+    assert fixturegen("init", "1.36", "--module=scheduler", root=root).code == 0
+    imported = fixturegen("import", "scheduler", put(tmp_path / "scrape.txt", faulty), root=root)
+    assert f"the only bucket of {family} is +Inf" in imported.out + imported.err
+    assert "a fault of Kubernetes 1.37.0 to 1.37.2" in imported.out + imported.err
+
+    quantile = f"histogram_quantile(0.99, sum by (le) (rate({family}_bucket[5m])))"
+    rules = put(tmp_path / "rules.yml", rule_file(quantile, f"rate({family}_count[5m])"))
+    judged = fixturegen("queries", rules, "--from=1.36", "--to=1.37", "--format=json", root=root)
+    assert [query["versions"]["1.37"]["state"] for query in judged.json["queries"]] == ["breaks", "holds"]
+    assert judged.code == 1

@@ -61,6 +61,14 @@ def test_every_fixture_has_the_families_that_a_capture_waits_for():
             assert undocumented_lacks(reading, fixture.version) == [], fixture.id
 
 
+def test_a_capture_waits_for_a_series_of_the_workload_though_its_family_is_served():
+    fixture = Root(REPOSITORY).modules["cadvisor"].fixtures()[-1]
+    early = Reading(fixture.source, fixture.path.read_text().replace('pod="spinner"', 'pod="another"'))
+    assert undocumented_lacks(early, fixture.version) == [
+        'container_cpu_cfs_throttled_periods_total{pod="spinner"}'
+    ]
+
+
 @pytest.mark.parametrize(
     "name", ["apiserver", "cadvisor", "controllermanager", "coredns", "etcd", "kubelet", "proxy", "scheduler"]
 )

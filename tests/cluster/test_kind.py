@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from fixturegen.programs.busybox import image_archive
+from tests.cluster.mirror import mirror, release_files
 from tests.cluster.test_local import ALL, has_the_shipped_lists
 from tests.support import REPOSITORY, SCHEDULER, edit, files_in, findings, fixturegen, frozen, put, until
 
@@ -133,6 +134,20 @@ def test_no_such_image(kind_user, image, cause):
     result = kind_user.run("capture", "1.34", f"--image={image}")
     assert result.code == 2, result.err
     assert cause in result.err
+
+
+def test_the_local_provider_captures_the_latest_release_while_it_has_no_node_image(user, rig):
+    """It runs beside the engine's sandbox, where it can reach the mirror and make a sandbox of its own."""
+    put(user.root / "_meta/versions.yml", "images: {1.34: 'localhost:5000/node:v1.34.3'}")
+    (user.cache / "tools/kubernetes-server-1.34.3").symlink_to("kubernetes-server-1.34")
+    with mirror(release_files("v1.34.3", {})) as url:
+        user.environment |= {"FIXTUREGEN_RELEASES": url, "DOCKER_HOST": rig.address}
+        asked = user.run("capture", "latest", "--module=scheduler", "--provider=kind")
+        result = user.run("capture", "latest", "--module=scheduler")
+    assert (asked.code, result.code) == (2, 0), result.err
+    assert "kind has no node image of 1.34 yet, so the local provider is used" in result.err
+    records = json.loads((user.root / "_meta/captures/1.34.json").read_text())["files"]
+    assert records["scheduler/metrics.1.34"]["provider"] == "local"
 
 
 class Theirs:

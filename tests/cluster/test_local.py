@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from msgspec import structs
 
 from fixturegen.root.declared import declared_for
 from fixturegen.root.root import Root
@@ -36,13 +37,19 @@ def verdicts_of_diff(root):
     return [found["verdict"] for found in verdicts]
 
 
+def where_both_know(one, other):
+    """What is proved of an idle family depends on which families were served, and on Go's collector."""
+    keys = [key for key in ("type", "bounds", "help") if not (getattr(one, key) and getattr(other, key))]
+    return tuple(structs.replace(entry, **dict.fromkeys(keys)) for entry in (one, other))
+
+
 def has_the_shipped_lists(root):
     """The flags and the runtime decide whether a few families are registered. All else must be the same."""
     ours, shipped = declared_in(root), declared_in(REPOSITORY)
     assert len(ours) == 13  # The Summary has none.
     for name, families in ours.items():
         assert families.keys() == shipped[name].keys(), name
-        pairs = {family: (entry, shipped[name][family]) for family, entry in families.items()}
+        pairs = {family: where_both_know(entry, shipped[name][family]) for family, entry in families.items()}
         differing = {family: pair for family, pair in pairs.items() if pair[0] != pair[1]}
         assert len(differing) <= 0.05 * len(pairs), differing
         assert all(one.registered != other.registered for one, other in differing.values()), differing

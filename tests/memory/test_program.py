@@ -9,6 +9,7 @@ import urllib.request
 from contextlib import contextmanager, suppress
 
 import pytest
+from msgspec import structs
 
 from fixturegen.cluster.processes import Wanted, copy_from_child, copy_from_node
 from fixturegen.errors import Failure
@@ -56,6 +57,7 @@ def prometheus(request, tmp_path_factory):
     options = [f"--config.file={put(folder / 'empty.yml', '{}')}", f"--storage.tsdb.path={folder / 'data'}"]
     with running(folder, peer(f"{request.param}/usr/bin/prometheus"), *options) as (process, port):
         until(lambda: b"ready to receive web requests" in process.log.read_bytes(), "Prometheus")
+        reading_of(port)  # Its histograms of requests appear only after one.
         yield process, reading_of(port).shapes
 
 
@@ -68,6 +70,38 @@ def test_a_list_has_what_was_served_and_what_is_idle_with_their_labels(prometheu
     assert IDLE not in served
     assert families[IDLE].labels == ("interval",)
     assert Program(copy(process)).registered(served) == families
+
+
+def test_the_served_families_prove_the_types_of_the_idle_ones(prometheus):
+    process, served = prometheus
+    program = Program(copy(process))
+    families = program.with_types(program.registered(served), served)
+    idle = {
+        IDLE: "summary",
+        "prometheus_rule_evaluations_total": "counter",
+        "prometheus_rule_group_rules": "gauge",
+    }
+    assert not idle.keys() & served.keys()
+    assert {name: families[name].type for name in idle} == idle
+    assert families[IDLE].help == "Actual intervals between scrapes."
+
+
+def test_a_type_or_a_bound_that_the_scrape_contradicts_is_not_known(prometheus):
+    process, served = prometheus
+    program, hidden = Program(copy(process)), "prometheus_http_response_size_bytes"
+    others = {name: shape for name, shape in served.items() if name != hidden}
+
+    def listed(**changes):
+        shapes = {
+            name: structs.replace(shape, **changes) if shape.type == "histogram" else shape
+            for name, shape in others.items()
+        }
+        return program.with_types(program.registered(served), shapes)[hidden]
+
+    assert (listed().type, listed().bounds) == ("histogram", served[hidden].bounds[:-1])
+    assert (listed(bounds=(7.0,)).type, listed(bounds=(7.0,)).bounds) == ("histogram", None)
+    no_histogram = {name: shape for name, shape in served.items() if shape.type != "histogram"}
+    assert program.with_types(program.registered(served), no_histogram)[hidden].type is None
 
 
 def test_the_commands_that_read_a_node_give_the_same_list(prometheus, own_cache, tmp_path):
@@ -135,7 +169,7 @@ def test_rubbish_with_many_pointers_declares_nothing(seed):
     regions = [Region(0x400000, len(texts), False), Region(start, 8 * size, True)]
     program = Program(memory := Snapshot(regions, [texts, struct.pack(f"<{size}Q", *words)]))
     assert program.unregistered([]) == {}
-    assert find_definitions(memory) == set()
+    assert find_definitions(memory) == (set(), set())
     with pytest.raises(Failure, match="no registry"):
         program.registered({})
 

@@ -37,6 +37,7 @@ class Rig(NamedTuple):
     inside: list[str]  # Put before a command, this runs it beside the engine.
     image: str
     kind: Path
+    address: str  # Of the engine, from outside its sandbox.
 
 
 def quiet_run(timeout=180):
@@ -79,4 +80,5 @@ def kind_rig():
         inside = [*sandbox.inside, "env", "DOCKER_HOST=unix:///run/docker.sock"]
         run.wait("Docker", lambda: run.call([*inside, "docker", "version"]))
         image = f"localhost:5000/node:v{RELEASE}@{(blobs / 'digest').read_text()}"
-        yield Rig(inside, image, programs["kind"])
+        process = sandbox.enter[1].removeprefix("--target=")
+        yield Rig(inside, image, programs["kind"], f"unix:///proc/{process}/root/run/docker.sock")

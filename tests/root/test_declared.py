@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -59,6 +60,44 @@ def test_labels_stability_and_deprecation_agree_with_the_documents(of_1_30, docu
         assert (entry.stability, entry.deprecated or "") == (row["stability"], row["deprecated"]), row["name"]
 
 
+def test_nearly_every_documented_family_has_its_type_and_a_help_text(of_1_30, documented):
+    types = {"timingratiohistogram": "histogram"}
+    wanted = {row["name"]: types.get(row["type"].lower(), row["type"].lower()) for row in documented}
+    wanted = {name: kind for name, kind in wanted.items() if kind not in ("", "custom")}
+    entries = [(name, entry) for facts in of_1_30 for name, entry in (facts.declared or {}).items()]
+    typed = [(name, entry) for name, entry in entries if name in wanted and entry.type]
+    assert [name for name, entry in typed if entry.type != wanted[name]] == []
+    assert len({name for name, entry in typed if entry.help}) >= 0.95 * len(wanted) > 400
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_what_one_programs_list_says_of_a_family_is_what_another_program_serves(version):
+    """Kubernetes' programs link each other's packages, so the scrape of one is an oracle for the others."""
+    sources = [facts for facts in sources_at(REPOSITORY, parse_version(version)) if facts.declared]
+    served = {name: facts.shape(name) for facts in sources for name in facts.served}
+    compared = Counter()
+    for facts in sources:
+        for name, entry in facts.declared.items():
+            if (
+                entry.stability
+                and name not in facts.served
+                and (shape := served.get(name))
+                and shape.stability
+            ):
+                said = {"type": entry.type, "labels": entry.labels, "bounds": entry.bounds}
+                shown = {
+                    "type": shape.type,
+                    "labels": tuple(sorted(shape.label_names)),
+                    "bounds": shape.bounds[:-1],
+                }
+                known = [key for key in said if said[key] is not None]
+                assert [said[key] for key in known] == [shown[key] for key in known], name
+                compared.update(known)
+    assert min(compared[key] for key in ("type", "labels", "bounds")) > 20
+    (server,) = (facts for facts in sources if facts.fixture.id == f"apiserver/metrics.{version}")
+    assert server.bounds_of("apiserver_admission_webhook_admission_duration_seconds")[0] == 0.005
+
+
 def test_the_lists_have_no_family_of_kubernetes_that_it_does_not_document(of_1_30, documented):
     """Rubbish would clear a dead name. The documents of 1.30 have missed these real families."""
     lists = [facts.declared for facts in of_1_30 if facts.declared]
@@ -80,7 +119,8 @@ def test_each_shipped_scrape_has_a_list(version):
     ("fixture", "family", "presence"),
     [
         ("cadvisor/metrics.1.34", "container_fs_reads_bytes_total", "idle"),
-        ("cadvisor/metrics.1.33", "container_pressure_io_stalled_seconds_total", "off"),
+        ("cadvisor/metrics.1.33", "container_pressure_io_stalled_seconds_total", "idle"),
+        ("cadvisor/metrics.1.36", "container_pressure_io_stalled_seconds_total", "idle"),
         ("cadvisor/metrics.1.32", "container_pressure_io_stalled_seconds_total", "absent"),
         ("kubelet/resource.1.34", "container_fs_reads_bytes_total", "absent"),
         ("apiserver/metrics.1.34", "apiserver_crd_conversion_webhook_duration_seconds", "idle"),
@@ -114,7 +154,7 @@ def test_two_sources_on_one_path_get_their_own_shipped_lists():
 
 
 @pytest.mark.parametrize("path", sorted(REPOSITORY.glob("_meta/declared/*")), ids=lambda path: path.stem)
-def test_a_list_holds_only_names_so_no_token_key_path_or_address(path):
+def test_a_list_holds_only_what_describes_families_so_no_token_key_path_or_address(path):
     for fixture, stored in json.loads(path.read_text())["lists"].items():
         assert re.fullmatch(r"[a-z-]+/[a-z]+\." + re.escape(path.stem), fixture)
         assert stored.keys() == {"program", "path", "families"}
@@ -124,8 +164,13 @@ def test_a_list_holds_only_names_so_no_token_key_path_or_address(path):
             assert all(
                 re.fullmatch(r"[a-zA-Z][a-zA-Z0-9_]{0,39}", label) for label in family.pop("labels", ())
             )
-            assert re.fullmatch(r"\d\.\d+\.\d", family.pop("deprecated", "1.0.0"))
+            assert re.fullmatch(r"v?\d\.\d+\.\d", family.pop("deprecated", "1.0.0"))
             assert family.pop("stability", "alpha") in ("internal", "alpha", "beta", "stable")
+            assert family.pop("type", "gauge") in ("counter", "gauge", "histogram", "summary")
+            assert (bounds := family.pop("bounds", [])) == sorted(set(bounds))
+            assert not re.search(
+                r"\ufffd|[\0-\10]|eyJ|BEGIN|/root/|/tmp/|\d+\.\d+\.\d+\.\d+", family.pop("help", "")
+            )
             assert {type(value) for value in family.values()} == {bool}
 
 
@@ -182,7 +227,7 @@ FAULTS = {
     "empty": lambda root: (root / LISTS).write_bytes(b""),
     "not text": lambda root: (root / LISTS).write_bytes(b"\x1f\x8b\x08\xff\xfe" * 9),
     "gone": lambda root: (root / LISTS).unlink(),
-    "a later format": lambda root: edit(root / LISTS, '"format": 1', '"format": 2'),
+    "a later format": lambda root: edit(root / LISTS, '"format": 2', '"format": 3'),
     "an idle family less": lambda root: change_lists(root, drop(IDLE)),
     "another program's": lambda root: change_lists(root, take_the_proxys),
     "another version's": lambda root: change_lists(root, take_that_of_1_33),
