@@ -127,7 +127,7 @@ def test_the_schedulers_cache_size_is_a_confirmed_removal_in_1_34():
 
 
 ADD_ONS = {
-    "coredns": ["v1.8.4", "v1.12.1"],
+    "coredns": ["v1.8.4", "v1.12.1", "v1.13.1", "v1.14.2"],
     "etcd": ["v3.4.16", "v3.5.30", "v3.6.14"],
     "kube-state-metrics": ["v2.14.0", "v2.15.0", "v2.18.0", "v2.20.0"],
 }
@@ -148,13 +148,18 @@ def test_an_add_on_has_its_list_and_names_its_build_in_each_version(name, versio
         assert re.search("not the official|conda-forge", record.image or record.binaries or ""), fixture.id
 
 
-@pytest.mark.parametrize(("name", "versions"), ADD_ONS.items())
-def test_no_add_on_changes_between_two_kubernetes_versions(name, versions):
+@pytest.mark.parametrize(
+    ("name", "versions"),
+    [
+        ("coredns", ["v1.8.4", *["v1.12.1"] * 6, "v1.13.1", "v1.14.2"]),
+        ("etcd", [*["v3.5.30"] * 6, *["v3.6.14"] * 3]),
+        ("kube-state-metrics", ["v2.20.0"] * 9),
+    ],
+)
+def test_each_kubernetes_version_replays_the_add_on_that_ran_on_it(name, versions):
     module = Root(REPOSITORY).modules[name]
-    standing = {
-        found.version for version in VERSIONS for found in fixtures_for(module, parse_version(version))
-    }
-    assert standing == {parse_version(versions[-1])}
+    replayed = [str(fixtures_for(module, parse_version(version))[0].version) for version in VERSIONS]
+    assert replayed == versions
 
 
 @pytest.mark.parametrize(

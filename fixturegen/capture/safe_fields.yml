@@ -11,6 +11,7 @@ parts:
   - &words {"*": }
   - &address '[0-9.]+(/[0-9]+)?|[0-9a-fA-F]*:[0-9a-fA-F:.]*(/[0-9]+)?|None'
   - &image '([\w.-]+://)?([\w.-]+(:[0-9]+)?/)*[\w.-]+(:[\w.-]+)?(@sha256:[0-9a-f]+)?'
+  - &schedule '((CRON_)?TZ=[\w/+-]+ +)?(@[a-z]+( [0-9][0-9.hmsun]*)?|([0-9*?/, -]|[A-Za-z]{3}\b)+)'
   - &state '[A-Z][A-Za-z]*'
   - &reference {apiVersion, kind, namespace, name, uid}
   - &selector {matchLabels: *words, matchExpressions: {key, operator, values}}
@@ -56,7 +57,7 @@ parts:
 items:
   CronJobList:
     metadata: *metadata
-    spec: {schedule: '[\w*?/,@= -]+', timeZone, concurrencyPolicy, jobTemplate: {metadata: *metadata, spec: *job}}
+    spec: {schedule: *schedule, timeZone, concurrencyPolicy, jobTemplate: {metadata: *metadata, spec: *job}}
     status: {active: *reference, lastScheduleTime, lastSuccessfulTime}
   DaemonSetList: *controller
   DeploymentList: *controller

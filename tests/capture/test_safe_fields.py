@@ -70,6 +70,14 @@ def test_an_image_is_kept_if_it_is_the_name_of_one(image, is_kept):
     assert container["image"] == (image if is_kept else "redacted")
 
 
+@pytest.mark.parametrize(
+    "schedule", ["*/5 1-3 * JAN,feb MON-FRI", "@every 1h30m", "@daily", "TZ=Etc/UTC 0 0 ? * *"]
+)
+def test_a_schedule_is_kept(schedule):
+    reply = {"kind": "CronJobList", "items": [{"spec": {"schedule": schedule}}]}
+    assert only_safe_fields(reply)["items"] == reply["items"]
+
+
 def test_every_recorded_resource_keeps_the_names_of_its_objects():
     for path in REPLIES.keys() & {f"{group}/{name}" for group, names in RESOURCES.items() for name in names}:
         things = [{"metadata": {"name": "mine", "labels": {"app": "web"}}}]
@@ -82,4 +90,4 @@ def test_no_real_name_amount_or_time_is_taken_for_a_secret():
         set(re.findall(r'"([^"]+)": "redacted"', json.dumps(replies)))
         for replies in (REPLIES, list(map(only_safe_fields, REPLIES.values())))
     )
-    assert after - before <= {"serverAddress", "message"}
+    assert after - before <= {"serverAddress", "message", "externalName"}  # Each is free text, or a host.

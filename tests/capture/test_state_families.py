@@ -25,8 +25,10 @@ POD, ROLE = header("kube_pod_info", "[STABLE] About a pod."), header("kube_role_
 
 def test_what_the_defaults_leave_out_is_not_registered():
     assert state_families(headers(POD), headers(POD, ROLE), ["kube_pod_info"]) == {
-        "kube_pod_info": DeclaredFamily(registered=True, stability="stable"),
-        "kube_role_info": DeclaredFamily(registered=False),
+        "kube_pod_info": DeclaredFamily(
+            registered=True, stability="stable", type="gauge", help="About a pod."
+        ),
+        "kube_role_info": DeclaredFamily(registered=False, type="gauge", help="Some help."),
     }
 
 

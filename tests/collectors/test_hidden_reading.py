@@ -83,10 +83,16 @@ HIDDEN = {
         ["box_wait"],
     ),
     "a status code": (
+        CODES.replace("code=", "outcome="),
+        FEWER_CODES.replace("code=", "outcome="),
+        """print(total('box_replies_total{outcome="500"') > 50)""",
+        ['box_replies_total{outcome="500"}'],
+    ),
+    "a code of HTTP that did not occur": (
         CODES,
         FEWER_CODES,
         """print(total('box_replies_total{code="500"') > 50)""",
-        ['box_replies_total{code="500"}'],
+        [],
     ),
     "a status that another family holds up": (
         DEPTH + CODES,

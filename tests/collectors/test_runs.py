@@ -10,7 +10,7 @@ from itertools import combinations
 from fixturegen.cli.overview import overview_of
 from fixturegen.root.root import Root
 from tests.collectors.support import box, count_runs, root_of, runs_in, script, verdict_of
-from tests.support import VERSIONS, fixturegen, frozen_root
+from tests.support import fixturegen, frozen_root
 
 CACHE = "scheduler_scheduler_cache_size"
 # What the example reads.
@@ -22,8 +22,8 @@ READS = (
 def test_a_report_runs_it_at_most_eight_times_for_each_version_and_agrees_with_diff(tmp_path):
     root = root_of("scheduler", tmp_path, frozen_root("26b7be3"))
     script(root, count_runs + READS, "module: scheduler")
-    overview = overview_of(Root(root), [])
-    assert runs_in(root) <= 8 * len(VERSIONS)
+    overview, versions = overview_of(Root(root), []), ["1.25", "1.29", "1.30", "1.31", "1.32", "1.33", "1.34"]
+    assert runs_in(root) <= 8 * len(versions)
     verdicts = {
         (str(old), str(new)): verdict
         for (old, new), judgement in overview.judgements.items()
@@ -31,7 +31,7 @@ def test_a_report_runs_it_at_most_eight_times_for_each_version_and_agrees_with_d
         if verdict.kind == "collector"
     }
     assert {pair: verdict.result for pair, verdict in verdicts.items()} == {
-        (old, new): "breaks" if new == "1.34" else "holds" for old, new in combinations(VERSIONS, 2)
+        (old, new): "breaks" if new == "1.34" else "holds" for old, new in combinations(versions, 2)
     }
     will_break = [
         str(version)

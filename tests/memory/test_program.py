@@ -72,14 +72,15 @@ def test_a_list_has_what_was_served_and_what_is_idle_with_their_labels(prometheu
     assert Program(copy(process)).registered(served) == families
 
 
-def test_the_served_families_prove_the_types_of_the_idle_ones(prometheus):
+def test_the_served_families_prove_the_types_of_the_idle_ones(prometheus, request):
     process, served = prometheus
     program = Program(copy(process))
     families = program.with_types(program.registered(served), served)
     idle = {
         IDLE: "summary",
         "prometheus_rule_evaluations_total": "counter",
-        "prometheus_rule_group_rules": "gauge",
+        # Prometheus 3 serves no vector of gauges here, so nothing proves that type.
+        "prometheus_rule_group_rules": None if "prometheus-3" in request.node.name else "gauge",
     }
     assert not idle.keys() & served.keys()
     assert {name: families[name].type for name in idle} == idle

@@ -80,7 +80,7 @@ def test_the_names_that_kubernetes_documents_hold(shared):
 
 
 def test_an_upgrade_to_beats_scrapes_judges_their_sources_and_no_other(shared, tmp_path):
-    assert fixturegen("init", root=tmp_path).code == 0
+    assert fixturegen("init", "1.33", "1.34", root=tmp_path).code == 0
     for module in ("apiserver", "controllermanager", "scheduler"):
         fixturegen(
             "import", module, shared / "corpus/beats" / module / "_meta/test/metrics.1.36", root=tmp_path

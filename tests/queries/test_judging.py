@@ -129,8 +129,13 @@ def test_the_package_does_not_answer_for_a_family_that_the_root_has(root):
 
 
 def test_a_set_that_reads_only_what_was_not_compared_gets_no_verdict(root):
-    with_alerts(root, "etcd_server_has_leader")
+    with_alerts(root, "kube_pod_info")
     assert judged_in(root, (1, 33), (1, 34)) == []
+
+
+def test_a_set_is_judged_on_the_etcd_that_each_release_comes_with(root):
+    with_alerts(root, "etcd_debugging_mvcc_range_total")
+    assert [found.result for found in judged_in(root, (1, 33), (1, 34))] == ["breaks"]
 
 
 @pytest.mark.parametrize(

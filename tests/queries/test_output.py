@@ -143,8 +143,8 @@ def test_a_title_stays_text(run):
 
 def test_the_calendar_says_when_the_newest_fixture_is_old():
     found = results(found_in(rule_file(KEPT)), versions=["1.34"])
-    assert capture_advice(found, None, date(2025, 11, 1)) is None
-    assert capture_advice(found, None, date(2026, 1, 15)).commands[-1] == "fixturegen capture latest"
+    assert capture_advice(found, None, date(2026, 7, 1)) is None
+    assert capture_advice(found, None, date(2026, 9, 15)).commands[-1] == "fixturegen capture latest"
     assert [str(likely_newest(date(2025, month, 1))) for month in (1, 6, 10)] == ["1.32", "1.33", "1.34"]
 
 

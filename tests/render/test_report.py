@@ -140,7 +140,7 @@ def test_what_will_break_next_follows_the_chosen_pair(page):
 def test_an_add_on_is_named_with_its_own_versions(shipped_page, shipped_report):
     old, new = data_in(shipped_report)["series"]["coredns"][-2:]
     visit(shipped_page, f"#verdicts?to={new}", f"Verdicts from coredns {old} to {new}")
-    visit(shipped_page, "#next?to=1.34", "What will break after 1.34")
+    visit(shipped_page, "#next?to=1.36", "What will break after 1.36")
     assert f"coredns metricset, {new}" in shipped_page.inner_text("main")
 
 

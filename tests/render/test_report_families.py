@@ -1,6 +1,7 @@
 """The report's list of families, its filter and the view of one family, in a real browser."""
 
 import json
+import math
 import re
 from collections import defaultdict
 from functools import cache
@@ -185,7 +186,9 @@ def test_values_that_are_left_out_are_counted(shipped_page):
     more = int(values.locator("summary").inner_text().split()[1])
     values.locator("summary").click()
     values.locator("details .value").first.wait_for()
-    assert values.locator(".value").count() == 12 + more > 50
+    scrape = (REPOSITORY / "modules/apiserver/_meta/test/metrics.1.36").read_text()
+    served = set(re.findall(r'(?m)^apiserver_request_total.*,resource="([^"]*)"', scrape))
+    assert values.locator(".value").count() == 12 + more == len(served) > 24
 
 
 def test_every_value_bound_and_field_is_in_a_scrape_or_a_golden_as_written(shipped_page):
@@ -200,6 +203,10 @@ def test_every_value_bound_and_field_is_in_a_scrape_or_a_golden_as_written(shipp
         }
         return label_sets_in(fixture.path.read_text() for fixture in fixtures), in_goldens
 
+    listed = defaultdict(set)  # The bounds of an idle histogram are in no scrape.
+    for path in REPOSITORY.glob("_meta/declared/*.json"):
+        for name, numbers in re.findall(r'"(\w+)": \{[^{}]*"bounds": \[([^\]]*)', path.read_text()):
+            listed[name].update([math.inf, *json.loads(f"[{numbers}]")])
     for line in shipped_page.evaluate(EVERY_VIEW).split("\n"):
         module, source, family, values, bounds, fields = json.loads(line)
         by_name, in_goldens = written(module, source)
@@ -211,7 +218,8 @@ def test_every_value_bound_and_field_is_in_a_scrape_or_a_golden_as_written(shipp
             for value in set(values) - pairs:  # To PromQL, a series that lacks a label has its empty value.
                 assert value.endswith('=""'), (family, value)
                 assert any(not any(pair.startswith(value[:-1]) for pair in labels) for labels in series)
-            assert all({f'le="{bound}"', f'quantile="{bound}"'} & pairs for bound in bounds), family
+            unscraped = [bound for bound in bounds if not {f'le="{bound}"', f'quantile="{bound}"'} & pairs]
+            assert set(map(float, unscraped)) <= listed[family], family
         assert set(fields) <= in_goldens, family
         counts = [count + len(found) for count, found in zip(counts, (values, bounds, fields), strict=True)]
     assert min(counts) > 500

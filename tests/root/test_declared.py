@@ -286,6 +286,6 @@ def test_an_import_takes_away_the_list_of_the_scrape_that_it_replaces(own):
 def test_an_older_copy_of_a_module_still_has_what_the_built_in_one_declares(tmp_path):
     assert fixturegen("init", "1.34", "--module=cadvisor", root=tmp_path).code == 0
     path = tmp_path / "modules/cadvisor/module.yml"
-    path.write_text(re.sub(r"    declares:\n(      .*\n)+", "", path.read_text()))
+    path.write_text(re.sub(r"    declares\w*:.*\n(      .*\n)*", "", path.read_text()))
     assert "declares" not in path.read_text()
     assert findings(tmp_path) == []

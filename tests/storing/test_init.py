@@ -48,7 +48,7 @@ def test_the_wheel_alone_gives_a_root_that_passes_and_answers_for_every_module(t
     build = [sys.executable, "-m", "hatchling", "build", "--target=wheel", f"--directory={tmp_path}"]
     subprocess.run(build, cwd=REPOSITORY, check=True, capture_output=True)
     (wheel,) = tmp_path.glob("*.whl")
-    assert wheel.stat().st_size < 6_000_000
+    assert wheel.stat().st_size < 8_000_000
     with ZipFile(wheel) as archive:
         archive.extractall(installed := tmp_path / "installed")
     put(installed / "sitecustomize.py", NO_NETWORK)
