@@ -3,7 +3,7 @@
 import json
 import re
 import tarfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -16,6 +16,7 @@ from fixturegen.cluster.kubectl import Kubectl, Object, complaint, holds
 from fixturegen.cluster.provider import Provider
 from fixturegen.errors import Failure
 from fixturegen.formats.text import naming, read_text
+from fixturegen.mapping.builtin import BUILTIN
 from fixturegen.mapping.schema import Source
 from fixturegen.programs.images import Archives, Image, Reference, parse_reference
 from fixturegen.root.module import Module
@@ -172,7 +173,9 @@ def _declares(container: Object, port: int | None) -> bool:
 
 def _for_version(reference: Reference, module: Module, source: Source, kubernetes: Version) -> Reference:
     """Beats pins the tag in its kubernetes.yml. Elsewhere module.yml may choose it by the version."""
-    tags = (source.version.tags or source.version.kubeadm) if source.version else {}
+    tags: Mapping[Version, object] = {}
+    if source.version:
+        tags = source.version.tags or (source.version.kubeadm if _is_shipped(reference, module) else {})
     suitable = [str(tag) for start, tag in sorted(tags.items()) if kubernetes.reaches(start)]
     if pins := module.image_pins:
         name = re.escape(reference.repository.rpartition("/")[2])
@@ -180,3 +183,9 @@ def _for_version(reference: Reference, module: Module, source: Source, kubernete
             pinned = re.findall(rf"""(?m)^[\s-]*image:\s*["']?\S*/{name}:(\w[\w.-]*)""", read_text(pins))
         suitable += pinned[:1]
     return structs.replace(reference, tag=suitable[-1], digest=None) if suitable else reference
+
+
+def _is_shipped(reference: Reference, module: Module) -> bool:
+    """Whether the built-in manifests name this image. One that the user has named keeps its tag."""
+    shipped = BUILTIN / "modules" / module.name / "manifests.yml"
+    return shipped.exists() and str(reference) in read_text(shipped).split()

@@ -41,6 +41,10 @@ def previous(module: Module, version: Version) -> Version | None:
 def between(catalog: Catalog, versions: Mapping[Module, Version], old: Version | None) -> Upgrade:
     """Compare each module's version with the old one, or else with the module's own previous one."""
     wanted = {module: (old or previous(module, new), new) for module, new in versions.items()}
+    for module, (start, new) in wanted.items():  # What kubeadm installs is known, though it was not captured.
+        if not (start or new.is_own) and any(source.kubeadm_versions for source in catalog.sources(module)):
+            starts = (other for other, end in wanted.values() if other and not other.is_own and end == new)
+            wanted[module] = max(starts, default=None), new
     pairs = {module: _pairs(catalog, module, start, new) for module, (start, new) in wanted.items() if start}
     real = {module: found for module, found in pairs.items() if any(was is not now for was, now in found)}
     catalog.parse_all(side for found in real.values() for pair in found for side in pair)

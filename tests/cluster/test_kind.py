@@ -142,6 +142,7 @@ def test_the_local_provider_captures_the_latest_release_while_it_has_no_node_ima
     (user.cache / "tools/kubernetes-server-1.34.3").symlink_to("kubernetes-server-1.34")
     with mirror(release_files("v1.34.3", {})) as url:
         user.environment |= {"FIXTUREGEN_RELEASES": url, "DOCKER_HOST": rig.address}
+        user.environment["FIXTUREGEN_REGISTRY"] = "localhost:5000"
         asked = user.run("capture", "latest", "--module=scheduler", "--provider=kind")
         result = user.run("capture", "latest", "--module=scheduler")
     assert (asked.code, result.code) == (2, 0), result.err
