@@ -22,7 +22,7 @@ from fixturegen.serving.messages import Request
 if TYPE_CHECKING:
     from fixturegen.root.module import Module
     from fixturegen.root.root import Root
-    from fixturegen.serving.server import Served
+    from fixturegen.serving.server import Listeners
     from fixturegen.version import Version
 
 __all__ = ["Replay", "Request"]
@@ -48,7 +48,7 @@ class _Case(NamedTuple):
 class Replay:
     """One version of some modules, served on loopback for the length of a test."""
 
-    def __init__(self, served: "Served", version: str, token: str | None) -> None:
+    def __init__(self, served: "Listeners", version: str, token: str | None) -> None:
         self.urls: dict[str, str] = {name: listener.url for name, listener in served.listeners.items()}
         self.url: str = next(iter(self.urls.values()))
         self.version: str = version

@@ -15,7 +15,7 @@ from fixturegen.errors import Failure, explain
 from fixturegen.mapping.schema import KUBERNETES_COMPONENTS
 from fixturegen.memory.program import Program
 from fixturegen.memory.snapshot import Snapshot
-from fixturegen.root.declared import StoredList, made_late
+from fixturegen.root.declared import StoredList, declared_in_module_yml
 from fixturegen.runs.run import Run
 
 _MAIN_PATH = "/metrics"  # Of a component's paths, this one's list has the families that are not registered.
@@ -66,7 +66,7 @@ class _Reader:
         if wanted not in self._programs:
             self._programs[wanted] = Program(self._copy(wanted))
         program = self._programs[wanted]
-        late = made_late(reply.planned.module.fixture(source.name, version))
+        late = declared_in_module_yml(reply.planned.module.fixture(source.name, version))
         families = program.registered(reply.reading.shapes, late)
         if source.path == _MAIN_PATH or source.component not in KUBERNETES_COMPONENTS:
             others = program.unregistered(families)

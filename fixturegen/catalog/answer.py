@@ -1,5 +1,6 @@
 """What the catalog says when it is asked whether a version has something."""
 
+import json
 from typing import Literal
 
 from msgspec import Struct
@@ -32,3 +33,27 @@ class Answer(Struct, frozen=True):
 
 SERVED = Answer("served", "served", "The scrape has it.")
 IN_BOTH = Answer("absent", "in_both", "Both fixtures have it, and show this.")
+UNEXPLAINED = Answer("unknown", "unexplained", "")
+ONLY_NAN = Answer("unknown", "did_not_occur", "What it measures may only not have occurred in the capture.")
+IN_OTHER_FAMILIES = Answer("idle", "other_families", "Other families still give that.")
+NO_ZERO_ROWS = Answer("unknown", "no_zero_rows", "Most of its series were 0, and now none is.")
+
+
+def collision(*, has_new_label: bool) -> Answer:
+    """Answer for series that land on one field. Only a new label proves that the program is the cause."""
+    return Answer("absent" if has_new_label else "unknown", "collision", "Only the last of them is kept.")
+
+
+class Successor(Struct, frozen=True):
+    """What takes the place of a family, of a label, or of a label's value."""
+
+    family: str = ""
+    label: str = ""
+    values: tuple[tuple[str, str], ...] = ()  # Labels with their values. One value may be split over two.
+    operator: str = "="  # With which a query asks for those values.
+
+    def __str__(self) -> str:
+        matchers = (
+            f"{label}{self.operator}{json.dumps(text, ensure_ascii=False)}" for label, text in self.values
+        )
+        return self.family or (f"the label {self.label}" if self.label else ", ".join(matchers))

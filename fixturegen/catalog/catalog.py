@@ -24,8 +24,8 @@ from fixturegen.version import Version
 
 
 class SourceCatalog:
-    def __init__(self, module: Module, source_name: str, in_hand: Mapping[str, Declared] = {}) -> None:
-        self.module, self.in_hand = module, in_hand
+    def __init__(self, module: Module, source_name: str, unsaved_lists: Mapping[str, Declared] = {}) -> None:
+        self.module, self.unsaved_lists = module, unsaved_lists
         self.source = module.definition.sources[source_name]
         self.metricsets = module.definition.metricsets_of(source_name)
         self.mapped = {name for metricset in self.metricsets for name in metricset.by_wire_name}
@@ -33,7 +33,7 @@ class SourceCatalog:
         self.kubeadm_versions = kubeadm_versions(module.name, self.source)
         builtin, shared = builtin_source(module.name, self.source), load_shared(BUILTIN / "modules")
         # Whether a label's values are names, as of pods, which every cluster has its own of.
-        self.names_things = _label_test(
+        self.label_holds_object_names = _label_test(
             shared.name_labels, self.source.name_labels or (builtin.name_labels if builtin else ())
         )
         # Whether HTTP sets a label's values, and not the program.
@@ -88,9 +88,9 @@ class SourceCatalog:
 
 
 class Catalog:
-    def __init__(self, root: Root, in_hand: Mapping[str, Declared] = {}) -> None:
-        """`in_hand` has the lists that a capture has just read, by fixture id. Beats stores none."""
-        self.root, self._in_hand = root, in_hand
+    def __init__(self, root: Root, unsaved_lists: Mapping[str, Declared] = {}) -> None:
+        """`unsaved_lists` has the lists that a capture has just read, by fixture id. Beats stores none."""
+        self.root, self._unsaved_lists = root, unsaved_lists
         self._sources: dict[str, dict[str, SourceCatalog]] = {}
 
     def sources(self, module: Module) -> list[SourceCatalog]:
@@ -99,7 +99,7 @@ class Catalog:
     def source(self, module: Module, name: str) -> SourceCatalog:
         known = self._sources.setdefault(module.name, {})
         if name not in known:
-            known[name] = SourceCatalog(module, name, self._in_hand)
+            known[name] = SourceCatalog(module, name, self._unsaved_lists)
         return known[name]
 
     def parse_all(self, versions: Iterable[SourceFacts], done: Mapping[Path, ParsedScrape] = {}) -> None:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from fixturegen.catalog import families, labels, successors
-from fixturegen.catalog.answer import SERVED, Answer
+from fixturegen.catalog.answer import SERVED, Answer, Successor
 from fixturegen.catalog.deprecation import Deprecation, deprecation_of, is_deprecated, names_a_version
 from fixturegen.catalog.scrape import ScrapeFacts
 from fixturegen.catalog.spelling import other_unit
@@ -53,8 +53,8 @@ class SourceFacts(ScrapeFacts):
         """Every family that the program defines, if this capture has a list that proved itself."""
         if not self.fixture.stands_for_version:
             return None
-        if in_hand := self.source.in_hand.get(self.fixture.id):
-            return in_hand
+        if unsaved_lists := self.source.unsaved_lists.get(self.fixture.id):
+            return unsaved_lists
         return self._prebuilt.declared if self._prebuilt else declared_for(self.fixture, self.types)
 
     @cached_property
@@ -100,14 +100,14 @@ class SourceFacts(ScrapeFacts):
             return Answer("unknown", "unsound", f"The fixture of {self.version} cannot be trusted.")
         if name in self.hidden:
             return Answer("absent", "will_be_hidden", f"It is {self.hidden[name]}.", self.version)
-        return SERVED if name in self.served else families.unserved(self, name, *self.sides(since))
+        return SERVED if name in self.served else families.unserved(self, name, *self.neighbours(since))
 
     def label(self, family: str, label: str, since: SourceFacts | None = None) -> Answer:
         if (whole := self.family(family, since)).presence in ("absent", "unknown"):
             return whole
         if self.values_of(family, label):
             return SERVED
-        answer = labels.unseen_label(self, family, label, *self.sides(since, family))
+        answer = labels.unseen_label(self, family, label, *self.neighbours(since, family))
         return answer if whole.holds or answer.presence == "absent" else whole
 
     def value(self, family: str, label: str, value: str, since: SourceFacts | None = None) -> Answer:
@@ -115,7 +115,7 @@ class SourceFacts(ScrapeFacts):
             return whole
         if value in self.values_of(family, label):
             return SERVED
-        answer = labels.unseen_value(self, family, label, value, *self.sides(since, family))
+        answer = labels.unseen_value(self, family, label, value, *self.neighbours(since, family))
         return (
             answer if whole.holds else structs.replace(whole, last_seen=answer.last_seen or whole.last_seen)
         )
@@ -128,7 +128,7 @@ class SourceFacts(ScrapeFacts):
             return whole
         last, again = (
             next((other.version for other in side if bound in other.bounds_of(family)), None)
-            for side in self.sides(since)
+            for side in self.neighbours(since)
         )
         if family in self.served or self.bounds_of(family):
             return Answer("absent", "fixed_bounds", "The program fixes its bounds and its quantiles.", last)
@@ -146,26 +146,26 @@ class SourceFacts(ScrapeFacts):
 
     def fields_given(self, metricset: Metricset, fields: set[str], since: SourceFacts) -> Answer:
         """Answer for fields that depend on the numbers of a served family, as that of a state does."""
-        for other in self.sides(since)[1]:
+        for other in self.neighbours(since)[1]:
             if fields <= other.fields(metricset).of_events:
                 return Answer("idle", "served_later", f"The fixture of {other.version} gives that again.")
         return Answer("unknown", "did_not_occur", "That may only not have occurred in the capture.")
 
     def successor(self, family: str, since: SourceFacts | None = None) -> str | None:
-        return successors.family_successor(self, family, self.sides(since)[0])
+        return successors.family_successor(self, family, self.neighbours(since)[0])
 
     def label_successor(self, family: str, label: str, since: SourceFacts | None = None) -> str | None:
-        behind, beyond = self.sides(since, family)
+        before, after = self.neighbours(since, family)
         old = next(
-            (other.facts(family) for other in (*behind, *beyond) if other.values_of(family, label)), None
+            (other.facts(family) for other in (*before, *after) if other.values_of(family, label)), None
         )
         return successors.label_successor(label, old, self.label_names(family), self.facts(family))
 
     def value_successor(
         self, family: str, label: str, value: str, since: SourceFacts | None = None
-    ) -> str | None:
-        """Return the matchers that take the value's place, as in `result="failed_permanently"`."""
-        return labels.respelling(self, family, label, value, *self.sides(since, family))
+    ) -> Successor | None:
+        """Return what takes the value's place, as in `result="failed_permanently"`."""
+        return labels.respelling(self, family, label, value, *self.neighbours(since, family))
 
     def label_names(self, family: str) -> set[str]:
         """Return those of its series, or else those that the program declares."""
@@ -183,7 +183,7 @@ class SourceFacts(ScrapeFacts):
             return None
         first = None
         if not names_a_version(shape):
-            older = [(other.version, other.shape(family)) for other in reversed(self.sides(None)[0])]
+            older = [(other.version, other.shape(family)) for other in reversed(self.neighbours(None)[0])]
             first = next(
                 (version for version, found in older if found and is_deprecated(found)), self.version
             )
@@ -195,7 +195,7 @@ class SourceFacts(ScrapeFacts):
         if entry and entry.help:
             shape: Shape | None = Shape(name=family, type="untyped", help=entry.help)
         else:
-            older = (other.shape(family) for other in self.sides(None)[0] if family in other.types)
+            older = (other.shape(family) for other in self.neighbours(None)[0] if family in other.types)
             shape = next(older, None)
         if not entry or not entry.deprecated:
             return shape
@@ -220,22 +220,20 @@ class SourceFacts(ScrapeFacts):
         }
         return _Forecast(self, hidden) if hidden else self
 
-    def sides(
+    def neighbours(
         self, since: SourceFacts | None, serving: str = ""
     ) -> tuple[list[SourceFacts], list[SourceFacts]]:
-        """Return the sound versions behind this one and beyond it, nearest first."""
+        """Return the sound versions before this one and after it, nearest first."""
         others = self.source.sound
-        behind = [other for other in reversed(others) if other.version < self.version]
-        beyond = [other for other in others if other.version > self.version]
+        before = [other for other in reversed(others) if other.version < self.version]
+        after = [other for other in others if other.version > self.version]
         if since and since.version > self.version:
-            behind, beyond = beyond, behind
-        if since and since not in behind:
-            behind.insert(0, since)
+            before, after = after, before
+        if since and since not in before:
+            before.insert(0, since)
         if serving:
-            behind, beyond = (
-                [other for other in side if serving in other.served] for side in (behind, beyond)
-            )
-        return behind, beyond
+            before, after = ([other for other in side if serving in other.served] for side in (before, after))
+        return before, after
 
 
 class _Forecast(SourceFacts):

@@ -17,26 +17,26 @@ if TYPE_CHECKING:
     from fixturegen.catalog.facts import SourceFacts
 
 
-def unserved(here: SourceFacts, name: str, behind: list[SourceFacts], beyond: list[SourceFacts]) -> Answer:
-    """`behind` and `beyond` are the sound versions on each side, nearest first."""
-    last = next((other for other in behind if name in other.served), None)
-    again = next((other for other in beyond if name in other.served), None) if last else None
+def unserved(here: SourceFacts, name: str, before: list[SourceFacts], after: list[SourceFacts]) -> Answer:
+    """`before` and `after` are the sound versions on each side, nearest first."""
+    last = next((other for other in before if name in other.served), None)
+    again = next((other for other in after if name in other.served), None) if last else None
     answer = (
         _by_module_yml(here, name) or _by_program(here, name, again) or _by_others(here, name, last, again)
     )
-    doubt = "" if again and answer.presence == "idle" else _doubt(answer, name, behind)
+    doubt = "" if again and answer.presence == "idle" else _doubt(answer, name, before)
     evidence = f"{answer.evidence} {doubt}".rstrip()
     return structs.replace(
         answer, evidence=evidence, last_seen=last.version if last else None, doubted=bool(doubt)
     )
 
 
-def _doubt(answer: Answer, name: str, behind: list[SourceFacts]) -> str:
+def _doubt(answer: Answer, name: str, before: list[SourceFacts]) -> str:
     """Return why a family that is idle or off may be lost all the same."""
     if answer.presence == "off":
-        had = (other for other in behind if name in other.served or _registers(other.declared, name))
+        had = (other for other in before if name in other.served or _registers(other.declared, name))
         return next((f"That is new since {other.version}." for other in had), "")
-    could_have = [other for other in behind if not _lacks(other.declared, name)]
+    could_have = [other for other in before if not _lacks(other.declared, name)]
     if (
         answer.code in ("registered", "no_sample")
         and could_have

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from fixturegen.catalog.answer import Answer
+from fixturegen.catalog.answer import Answer, Successor
 from fixturegen.catalog.spelling import is_generated, restructured, reworded
 from fixturegen.findings import some
 
@@ -14,15 +14,15 @@ if TYPE_CHECKING:
     Versions = list[SourceFacts]  # The sound ones on one side that serve the family, nearest first.
 
 
-def unseen_label(here: SourceFacts, family: str, label: str, behind: Versions, beyond: Versions) -> Answer:
+def unseen_label(here: SourceFacts, family: str, label: str, before: Versions, after: Versions) -> Answer:
     shape = here.shape(family) if family in here.served else None
     entry = (here.declared or {}).get(family)
-    last = next((other for other in behind if other.values_of(family, label)), None)
-    again = next((other for other in beyond if other.values_of(family, label)), None) if last else None
+    last = next((other for other in before if other.values_of(family, label)), None)
+    again = next((other for other in after if other.values_of(family, label)), None) if last else None
     seen = last.version if last else None
     if entry and entry.labels is not None and label not in entry.labels:
         return Answer("absent", "not_a_label", f"{here.program} declares the family without it.", seen)
-    if shape and label not in shape.label_names and _has_fixed_labels([here, *behind[:1]], family):
+    if shape and label not in shape.label_names and _has_fixed_labels([here, *before[:1]], family):
         return Answer(
             "absent", "fixed_labels", "Kubernetes gives all series of a family the same labels.", seen
         )
@@ -47,23 +47,23 @@ def _has_fixed_labels(versions: Versions, family: str) -> bool:
 
 
 def unseen_value(
-    here: SourceFacts, family: str, label: str, value: str, behind: Versions, beyond: Versions
+    here: SourceFacts, family: str, label: str, value: str, before: Versions, after: Versions
 ) -> Answer:
-    if here.source.names_things(family, label) or is_generated(value):
+    if here.source.label_holds_object_names(family, label) or is_generated(value):
         return Answer("idle", "name_of_a_thing", "Every cluster has its own values there.")
-    last = next((other for other in behind if value in other.values_of(family, label)), None)
-    again = next((other for other in beyond if value in other.values_of(family, label)), None)
+    last = next((other for other in before if value in other.values_of(family, label)), None)
+    again = next((other for other in after if value in other.values_of(family, label)), None)
     seen = last.version if last else None
     if last and again:
         return Answer("idle", "served_later", f"The fixture of {again.version} has it.", seen)
-    if instead := respelling(here, family, label, value, behind, beyond):
+    if instead := respelling(here, family, label, value, before, after):
         return Answer("absent", "respelt", f"{here.program} has {instead} in its place.", seen)
     other, now = here.family_with(label, value), here.values_of(family, label)
-    before = last.values_of(family, label) if last else now
+    had = last.values_of(family, label) if last else now
     # A label that has kept none of its values may no longer hold those of HTTP.
-    if last and here.source.is_http_label(family, label) and (other or before & now):
+    if last and here.source.is_http_label(family, label) and (other or had & now):
         return Answer("idle", "set_by_http", "HTTP sets that value, and no such request occurred.", seen)
-    gained = sorted(text for text in now - before if not is_generated(text))
+    gained = sorted(text for text in now - had if not is_generated(text))
     if other and not gained:
         return Answer("idle", "in_another_family", f"{other} still has it.", seen)
     doubt = f", or one of the new values has taken its place: {some(gained, 3)}" if gained else ""
@@ -71,11 +71,11 @@ def unseen_value(
 
 
 def respelling(
-    here: SourceFacts, family: str, label: str, value: str, behind: Versions, beyond: Versions
-) -> str | None:
+    here: SourceFacts, family: str, label: str, value: str, before: Versions, after: Versions
+) -> Successor | None:
     """A value that no fixture has is tried on the older ones, as a user's own resource splits too."""
-    having = [other for other in (*behind, *beyond) if value in other.values_of(family, label)]
-    for other in having[:1] or behind * ("." in value):
+    having = [other for other in (*before, *after) if value in other.values_of(family, label)]
+    for other in having[:1] or before * ("." in value):
         old, new = other.facts(family), here.facts(family)
         if not (old and new):
             continue

@@ -63,6 +63,11 @@ class Names:
     def is_ours(self, name: str) -> bool:
         return bool(self.owners(name))
 
+    @property
+    def starts(self) -> set[str]:
+        """Each name that is known, or that looks like a source's, starts with one of these."""
+        return set(map(_subsystem, self.series)).union(*self._prefixes.values())
+
     def is_another_programs(self, name: str, jobs: Sequence[str], is_unheard_of: bool) -> bool:
         """Whether a library's family seems to be asked of a program that we know nothing of.
 
@@ -143,13 +148,12 @@ class Names:
             lambda source: source in named,
             lambda source: source not in self.from_package,
             lambda source: name.startswith(self._prefixes[source]),
-            lambda source: _subsystem(name) in self._subsystems[source],
         ):
             found = list(filter(is_better, found)) or found
         return found
 
     def _likely(self, name: str, jobs: Sequence[str], named: list[SourceCatalog]) -> list[SourceCatalog]:
-        """Return those whose own a name plainly is, though no version has it."""
+        """Return those whose own a name seems to be, though no version has it. That is a guess."""
         if _NEVER_OURS.fullmatch(name):
             return []
         is_named = bool(jobs) and all(any(is_job_of(source, job) for source in named) for job in jobs)

@@ -26,6 +26,7 @@ class FamilyFacts(Struct, frozen=True):
     values: dict[str, set[str]]  # By label. An empty value is no value.
     sometimes_empty: frozenset[str]  # The labels that some series leave empty.
     above_zero: int  # How many series are.
+    zeros: int  # How many series are 0.
     all_zero: bool
 
     def values_of(self, label: str) -> set[str]:
@@ -99,7 +100,7 @@ class ScrapeFacts:
         return self._prebuilt.served if self._prebuilt else self.reading.with_samples()
 
     def shape(self, family: str) -> Shape | None:
-        """This is cheaper than `facts`."""
+        """Return one family's shape, without parsing its samples."""
         if family not in self.types:
             return None
         if (family in self._facts or self._prebuilt) and (found := self.facts(family)):
@@ -182,5 +183,6 @@ def _facts_of(shape: Shape, series: list[Series]) -> FamilyFacts:
         values,
         frozenset(label for label in shape.label_names if any(label not in labels for labels in with_gaps)),
         sum((amount or 0) > 0 for amount in amounts),
+        amounts.count(0),
         set(amounts) == {0},
     )

@@ -1,9 +1,10 @@
 """What the spelling of a label's value, or of a HELP text, shows."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
+from fixturegen.catalog.answer import Successor
 from fixturegen.catalog.scrape import FamilyFacts
 from fixturegen.formats.families import Shape
 
@@ -40,23 +41,27 @@ def words(text: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(text)]
 
 
-def restructured(value: str, label: str, old: FamilyFacts, new: FamilyFacts) -> str | None:
-    """Return the matchers that take a value's place, if the label's values now have another form.
+def restructured(value: str, label: str, old: FamilyFacts, new: FamilyFacts) -> Successor | None:
+    """Return what takes a value's place, if the label's values now have another form.
 
     They are split over two labels, or qualified as deployments.apps is, or words have replaced all numbers.
     """
     gained = _gained(label, old, new)
     if other := _split_over(label, old, new, value):
         first, _, rest = value.partition(".")
-        return f'{label}="{first}", {other}="{rest}"'
+        return Successor(values=((label, first), (other, rest)))
     if _are_numbers(old.values_of(label)) and not any(map(str.isdigit, new.values_of(label))):
-        return next((f'{label}="{text}"' for text in gained if text[0] == value[0]), None)
-    return next((f'{label}="{text}"' for text in gained if text.startswith(f"{value}.")), None)
+        return _first(label, (text for text in gained if text[0] == value[0]))
+    return _first(label, (text for text in gained if text.startswith(f"{value}.")))
 
 
-def reworded(value: str, label: str, old: FamilyFacts, new: FamilyFacts) -> str | None:
-    """Return the matcher of a new value that contains the words of this one."""
-    return next((f'{label}="{text}"' for text in _gained(label, old, new) if _contains(text, value)), None)
+def reworded(value: str, label: str, old: FamilyFacts, new: FamilyFacts) -> Successor | None:
+    """Return a new value that contains the words of this one."""
+    return _first(label, (text for text in _gained(label, old, new) if _contains(text, value)))
+
+
+def _first(label: str, values: Iterable[str]) -> Successor | None:
+    return next((Successor(values=((label, text),)) for text in values), None)
 
 
 def _gained(label: str, old: FamilyFacts, new: FamilyFacts) -> list[str]:

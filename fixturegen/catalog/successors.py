@@ -27,19 +27,19 @@ def declared_rename(here: SourceFacts, name: str) -> str | None:
     return None
 
 
-def family_successor(here: SourceFacts, name: str, behind: list[SourceFacts]) -> str | None:
+def family_successor(here: SourceFacts, name: str, before: list[SourceFacts]) -> str | None:
     """Return the one that a mapping or the deprecation names, or else a new one with the same HELP text."""
     ending = here.deprecation(name)
     named = ending and ending.replacement
     if named and (named in here.types or named in (here.declared or ())):
         return declared_rename(here, name) or named
-    having = [other for other in (here, *behind) if name in other.in_use and other.described(name)]
+    having = [other for other in (here, *before) if name in other.in_use and other.described(name)]
     if (renamed := declared_rename(here, name)) or not having:
         return renamed
     old = having[0].described(name)
     # While a family is deprecated, its successor is often served beside it.
-    before = having[-1] if ending else having[0]
-    candidates = here.in_use if ending and len(having) == 1 else here.in_use - before.in_use
+    earliest = having[-1] if ending else having[0]
+    candidates = here.in_use if ending and len(having) == 1 else here.in_use - earliest.in_use
     twins = [
         other
         for other in sorted(candidates - {name})

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fixturegen.catalog.answer import IN_BOTH, Answer
+from fixturegen.catalog.answer import IN_BOTH, NO_ZERO_ROWS, Answer, Successor
 from fixturegen.catalog.deprecation import Deprecation
 from fixturegen.catalog.facts import SourceFacts
 from fixturegen.catalog.scrape import FamilyFacts
@@ -26,7 +26,7 @@ class _Difference(NamedTuple):
 
 
 def changes_between(before: SourceFacts, after: SourceFacts) -> list[Change]:
-    """This reads both in full, and raises if one cannot be read."""
+    """Return the changes of every family. This reads both in full, and raises if one cannot be read."""
     before.parse_all()
     after.parse_all()
     gone = before.types.keys() - after.types.keys()
@@ -35,11 +35,18 @@ def changes_between(before: SourceFacts, after: SourceFacts) -> list[Change]:
     if before.declared and after.declared:
         names |= before.in_use | after.in_use
     return [
-        _change(after, name, difference)
+        change
         for name in sorted(names.difference(old_names.values()))
-        for difference in _differences(before, after, old_names.get(name, name), name)
-        if difference.old != difference.new
+        for change in changes_in(before, after, name, old_names.get(name))
     ]
+
+
+def changes_in(
+    before: SourceFacts, after: SourceFacts, name: str, old_name: str | None = None
+) -> list[Change]:
+    """Return the changes of one family, parsing only that family."""
+    differences = _differences(before, after, old_name or name, name)
+    return [_change(before, after, name, each) for each in differences if each.old != each.new]
 
 
 def _differences(before: SourceFacts, after: SourceFacts, old_name: str, name: str) -> Iterator[_Difference]:
@@ -118,7 +125,7 @@ def _of_samples(
     name = new.shape.name
     for label, values in sorted(old.values.items()):
         now = new.values_of(label)
-        if values == now or after.source.names_things(name, label):
+        if values == now or after.source.label_holds_object_names(name, label):
             continue
         lost = _words(values - now) or (values if values.isdisjoint(now) else set())
         if lost and _words(now - values):
@@ -126,6 +133,13 @@ def _of_samples(
             yield _Difference("values", sorted(values), sorted(now), answer, label)
     if new.all_zero and old.above_zero > 1:
         yield _Difference("zero", f"{old.above_zero} series above 0", "all are 0")
+    if (
+        new.shape.type == "gauge"
+        and not new.zeros
+        and new.above_zero
+        and old.zeros > max(new.above_zero, old.above_zero)
+    ):
+        yield _Difference("zero_rows", f"{old.zeros} series that are 0", "none is", NO_ZERO_ROWS)
 
 
 def _words(values: set[str]) -> set[str]:
@@ -142,7 +156,22 @@ def _worst(answers: Iterable[Answer]) -> Answer:
     return min(asked, key=lambda answer: _WORST_FIRST.index(answer.proof))
 
 
-def _change(after: SourceFacts, name: str, difference: _Difference) -> Change:
+def _successor(
+    before: SourceFacts, after: SourceFacts, name: str, difference: _Difference
+) -> Successor | None:
+    if difference.answer.proof != "confirmed":
+        return None
+    if difference.kind == "removed":
+        return Successor(family) if (family := after.successor(name, before)) else None
+    lost = (item for item in difference.old or () if item not in (difference.new or ()))
+    if difference.label:
+        values = (after.value_successor(name, difference.label, value, before) for value in lost)
+        return next(filter(None, values), None)
+    labels = (after.label_successor(name, label, before) for label in lost if difference.kind == "labels")
+    return next((Successor(label=label) for label in labels if label), None)
+
+
+def _change(before: SourceFacts, after: SourceFacts, name: str, difference: _Difference) -> Change:
     kind, old, new, answer, label = difference
     metricsets = after.source.metricsets if name in after.source.mapped else []
     users = [metricset for metricset in metricsets if name in metricset.by_wire_name]
@@ -160,6 +189,7 @@ def _change(after: SourceFacts, name: str, difference: _Difference) -> Change:
         metricsets=[metricset.name for metricset in users if metricset.named],
         deprecation=after.deprecation(name) if kind == "deprecated" else None,
         label=label,
+        successor=_successor(before, after, name, difference),
     )
 
 

@@ -1,10 +1,11 @@
 """A change in one family, and what holds the changes of a source, of a module and of a root."""
 
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, structs
 
-from fixturegen.catalog.answer import Answer
+from fixturegen.catalog.answer import Answer, Successor
 from fixturegen.catalog.catalog import Catalog, SourceCatalog
 from fixturegen.catalog.deprecation import Deprecation
 from fixturegen.catalog.facts import SourceFacts
@@ -21,6 +22,7 @@ ChangeKind = Literal[
     "buckets",
     "empty",
     "zero",
+    "zero_rows",
     "stability",
     "deprecated",
 ]
@@ -43,10 +45,18 @@ class Change(Struct, frozen=True, kw_only=True):
     breaking: bool = False  # It keeps a metricset from holding. The judge sets this.
     deprecation: Deprecation | None = None
     label: str | None = None  # The one whose values changed.
+    successor: Successor | None = None  # Of the first thing that is confirmed to be lost, and has one.
 
     @property
     def confirmed(self) -> bool:
         return self.answer.proof == "confirmed"
+
+    @property
+    def may_harm(self) -> bool:
+        """Whether it takes something away from a reader of the family, or alters what that gets."""
+        if self.change in ("added", "stability", "deprecated", "zero"):
+            return False
+        return self.confirmed if self.change == "values" else not self.answer.holds
 
     @property
     def lost_and_gained(self) -> tuple[list[str], list[str]]:
@@ -57,6 +67,7 @@ class Change(Struct, frozen=True, kw_only=True):
         answer = self.answer
         keys = {key: value for key, value in structs.asdict(self).items() if key != "answer"}
         evidence = {"proof": answer.proof, "code": answer.code, "evidence": answer.evidence}
+        keys["successor"] = str(self.successor) if self.successor else None
         return keys | evidence | {"confirmed": self.confirmed, "is_there": answer.holds}
 
 
@@ -77,6 +88,9 @@ class Step(Struct, frozen=True):
     before: SourceFacts
     after: SourceFacts
     changes: list[Change]
+
+    def changes_of(self, family: str) -> dict[ChangeKind, Change]:
+        return {change.change: change for change in self.changes if change.family == family}
 
 
 class Comparison(Struct, frozen=True):
@@ -104,4 +118,5 @@ class Upgrade(Struct, frozen=True):
     lacking: dict[str, str] = {}
     not_compared: list[str] = []
     modules: list[str] = []  # Those that were asked for, whether or not they could be compared.
+    accepted_file: Path | None = None  # In place of the root's own.
     is_forecast: bool = False  # Each `after` is its `before`, less the families in `after.hidden`.

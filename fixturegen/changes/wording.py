@@ -25,7 +25,7 @@ def describe(change: Change) -> str:
             return str(change.deprecation or "no longer deprecated")
         case "empty":
             return "declared, with no sample"
-        case "zero":
+        case "zero" | "zero_rows":
             return f"had {change.old}, and now {change.new}"
         case "unit":
             return "its HELP text names another unit"

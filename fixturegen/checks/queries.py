@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from fixturegen.catalog.catalog import Catalog
 from fixturegen.errors import Failure, explain
 from fixturegen.findings import Finding, Problem, Severity
-from fixturegen.queries.definition import FILE, FOLDER, QuerySet, query_sets_in
-from fixturegen.queries.file_kinds import SUFFIXES
-from fixturegen.queries.files import Files
-from fixturegen.queries.parsing import Unreadable, parse
+from fixturegen.queries.finding.file_kinds import SUFFIXES
+from fixturegen.queries.finding.files import Files
+from fixturegen.queries.needs.parsing import Unreadable, parse
+from fixturegen.queries.sets.definition import FILE, FOLDER, QuerySet, query_sets_in
 from fixturegen.root.root import Root
 
 

@@ -26,10 +26,21 @@ if TYPE_CHECKING:
 @click.option(
     "--all", "show_all", is_flag=True, help="Also list what holds, every change, and how to map what is new."
 )
+@options.accept_option
+@options.accepted_option
 @module_option
 @format_option("markdown", "json")
 @root_option
-def diff(old: str, new: str, show_all: bool, names: Sequence[str], form: str, folder: Path | None) -> None:
+def diff(
+    old: str,
+    new: str,
+    show_all: bool,
+    accept: bool,
+    accepted_file: Path | None,
+    names: Sequence[str],
+    form: str,
+    folder: Path | None,
+) -> None:
     """Say what a version breaks, and what changed.
 
     Each metricset, collector and set of queries holds, breaks or is unknown. Exits with 1 unless all hold.
@@ -37,14 +48,25 @@ def diff(old: str, new: str, show_all: bool, names: Sequence[str], form: str, fo
     each module has.
     """
     from fixturegen.root.versions import meant_version, patch_notes
+    from fixturegen.verdicts.accept import Accepted, require_file
 
     root = options.open_root(folder)
+    if not accept:
+        require_file(accepted_file)
     modules = root.select(names)
     before = None if old == "previous" else meant_version(old, modules)
-    judgement = _judge(root).between(modules, before, meant_version(new, modules))
+    judge, after = _judge(root, accepted_file=accepted_file), meant_version(new, modules)
+    judgement = judge.between(modules, before, after)
     if not judgement.comparisons or (names and judgement.lacking):
         why = "; ".join(judgement.not_compared) or "no module has them"
         raise Failure("\n".join([f"Cannot compare {old} and {new}: {why}.", *judgement.lacking]))
+    # One loss of a collector can hide another, which shows only once the first is accepted.
+    accepted = Accepted(root.path, accepted_file)
+    while accept and not judgement.wrong and (said := accepted.add(judgement.verdicts)):
+        click.echo(said, err=True)
+        judgement = judge.between(modules, before, after)
+    for warning in () if names else judgement.unmatched:
+        click.echo(warning, err=True)
     for note in patch_notes([old, new] if before else [new], modules):
         click.echo(note + "\n" * (form == "markdown"), err=form == "json")
     sys.exit(_echo_judgement(judgement, form, show_all=show_all))
@@ -89,12 +111,12 @@ def echo_since_previous(root: Root, arrivals: Sequence[Arrival]) -> int:
     return _echo_judgement(judgement, "text") if judgement.comparisons else 0
 
 
-def _judge(root: Root, arrivals: Sequence[Arrival] = ()) -> Judge:
+def _judge(root: Root, arrivals: Sequence[Arrival] = (), accepted_file: Path | None = None) -> Judge:
     from fixturegen.catalog.catalog import Catalog
     from fixturegen.consumers import Judge
 
-    in_hand = {arrival.fixture.id: found for arrival in arrivals if (found := arrival.declared)}
-    return Judge(Catalog(root, in_hand))
+    unsaved_lists = {arrival.fixture.id: found for arrival in arrivals if (found := arrival.declared)}
+    return Judge(Catalog(root, unsaved_lists), accepted_file)
 
 
 def _echo_judgement(judgement: Judgement, form: str, *, show_all: bool = False) -> int:

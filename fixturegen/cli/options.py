@@ -35,6 +35,14 @@ root_option = click.option(
 module_option = click.option(
     "--module", "names", metavar="NAME", multiple=True, help="Only this module. May be repeated."
 )
+accept_option = click.option(
+    "--accept",
+    is_flag=True,
+    help="Accept all that fails now: add a line for each thing to the accepted file.",
+)
+accepted_option = click.option(
+    "--accepted", "accepted_file", type=FILE, help="The accepted file. [default: _meta/accepted.yml]"
+)
 kubeconfig_option = click.option("--kubeconfig", type=FILE, help="The file that has --context.")
 
 

@@ -14,7 +14,7 @@ from fixturegen.collectors.definition import collectors_in
 from fixturegen.consumers import Judge
 from fixturegen.errors import Failure, explain
 from fixturegen.queries.query import Query
-from fixturegen.queries.readers import readers
+from fixturegen.queries.sets.readers import readers
 from fixturegen.render.overview import KUBERNETES, Overview
 from fixturegen.root.module import Module
 from fixturegen.root.root import Root

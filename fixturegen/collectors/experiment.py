@@ -11,7 +11,7 @@ from fixturegen.collectors.alteration import Alterable, Alteration
 from fixturegen.collectors.definition import Collector
 from fixturegen.collectors.extremes import Extremes, How, Part
 from fixturegen.collectors.records import Record
-from fixturegen.collectors.search import Cause, Search, Unsteady
+from fixturegen.collectors.search import Culprit, Search, Unsteady
 from fixturegen.collectors.trials import MAX_RUNS, REAL_OLD, Input, OutOfRuns, Trials
 from fixturegen.root.module import EXPECTED
 
@@ -28,7 +28,7 @@ class Experiment:
         self._probes = [Input((), Extremes(how, others), decoys=True) for how in get_args(How)]
         self._idle = {name for source in sources for name in source.idle}
         self._explained: set[Alteration] = set()
-        self.causes: list[Cause] = []
+        self.causes: list[Culprit] = []
         self.obstacle = ""  # Why it is incomplete.
 
     def run(self, alterations: Sequence[Alteration], *, is_forecast: bool) -> None:
@@ -53,7 +53,7 @@ class Experiment:
         """Most collectors do. Extreme values in all other families show whether this one does."""
         return all(set(self._trials.of(probe).records) == set(self._real) for probe in self._probes)
 
-    def _has_fallback(self, cause: Cause, alterations: Sequence[Alteration]) -> bool:
+    def _has_fallback(self, cause: Culprit, alterations: Sequence[Alteration]) -> bool:
         """Whether it turns to a family of a like name, and no known successor, only once this one goes."""
         removal, *others = cause.alterations
         if others or removal.kind != "removed" or removal.successor or self._trials.left < _RUNS_FOR_FALLBACK:

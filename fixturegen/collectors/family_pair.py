@@ -1,20 +1,16 @@
 """How a family that both versions have differs between them, as alterations of the old one."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from typing import Any
 
-from fixturegen.catalog.answer import IN_BOTH, Answer
+from fixturegen.catalog.answer import IN_BOTH, ONLY_NAN, Answer
 from fixturegen.changes.model import Step
 from fixturegen.collectors.alteration import Alteration, Respelling
 from fixturegen.collectors.blocks import DISTRIBUTIONS, POINTS, Block, Blocks, Line
 from fixturegen.collectors.extremes import Part
 
-_NOT_A_NUMBER = Answer(
-    "unknown", "did_not_occur", "What it measures may only not have occurred in the capture."
-)
 _CODE_LENGTH = 3  # A number this long is taken for a label's value wherever the output has it.
 
 
@@ -36,7 +32,7 @@ class FamilyPair:
                 " version", what, lambda _: new.lines, effect="version", respellings=words, parts=()
             )
             return
-        changes = {change.change: change for change in self._step.changes if change.family == new.name}
+        changes = self._step.changes_of(new.name)
         if "stability" in changes or "deprecated" in changes:
             was, now = (block.headers.get("HELP", "") for block in (old, new))
             what, words = "has another stability, or is deprecated", [Respelling("", was, now)]
@@ -47,15 +43,15 @@ class FamilyPair:
         if old.type != new.type:
             lines, what = new.lines if is_rebuilt else None, f"was a {old.type}, and is a {new.type}"
             yield self._rewrite(" type", what, lambda block: block.changed(lines, TYPE=new.type), kind="type")
-        if not (unit := self._after.unit(new.name, self._before)).holds:
+        if unit := changes.get("unit"):
             # No number can be trusted, so the test is whether it misses them.
-            yield self._edit(" unit", "may have another unit", lambda _: [], kind="unit", answer=unit)
+            yield self._edit(" unit", "may have another unit", lambda _: [], kind="unit", answer=unit.answer)
         if is_rebuilt:
             return
         for label, values in old.values.items():
             if label in POINTS and old.type in DISTRIBUTIONS:
                 yield from self._points(label, values, new.values.get(label, set()))
-            elif label in new.values and not self._step.source.names_things(new.name, label):
+            elif label in new.values and not self._step.source.label_holds_object_names(new.name, label):
                 yield from self._values(label, values, new.values[label])
         yield from self._gained_labels()
         yield from self.lost_labels()
@@ -63,9 +59,12 @@ class FamilyPair:
             if suffix in ("_sum", "_count"):
                 yield self._edit(suffix, f"lost its {suffix[1:]}", _without(suffix))
         if _is_all_nan(new) and not _is_all_nan(old):
-            yield self._edit(" NaN", "has only NaN", _setting("NaN"), answer=_NOT_A_NUMBER)
+            yield self._edit(" NaN", "has only NaN", _setting("NaN"), answer=ONLY_NAN)
         elif zero := changes.get("zero"):
             yield self._edit(" zero", "is 0 in every series", _setting("0"), kind="zero", answer=zero.answer)
+        elif rows := changes.get("zero_rows"):
+            what = "no longer has its rows of 0"
+            yield self._edit(" zero rows", what, _without_zeros, kind="zero_rows", answer=rows.answer)
 
     def _edit(
         self, end: str, what: str, edit: Callable[[list[Line]], Iterable[Line]], **more: Any
@@ -93,13 +92,14 @@ class FamilyPair:
                 if answer.holds
                 else self._after.value_successor(self._new.name, label, text, self._before)
             )
-            heir = found[1] if (found := re.match(r'[^=]+="(.*?)"(?:, |\Z)', successor or "")) else text
+            heir = dict(successor.values)[label] if successor else text
             self._renames[label, text] = heir
             taken.add(served := _stand_in(text, taken | after) if heir in taken else heir)
             word = Respelling("" if text.isdigit() and len(text) >= _CODE_LENGTH else label, text, served)
             parts = [Part(self._old.name, label, text)]
+            instead = str(successor) if successor else None
             yield self._relabel(
-                label, text, word, kind="values", answer=answer, successor=successor, parts=parts
+                label, text, word, kind="values", answer=answer, successor=instead, parts=parts
             )
 
     def _points(self, label: str, before: set[str], after: set[str]) -> Iterator[Alteration]:
@@ -222,6 +222,10 @@ class FamilyPair:
 
 def _without(suffix: str) -> Callable[[list[Line]], Iterable[Line]]:
     return lambda lines: (line for line in lines if line.suffix != suffix)
+
+
+def _without_zeros(lines: list[Line]) -> Iterable[Line]:
+    return (line for line in lines if float(line.value))
 
 
 def _setting(value: str) -> Callable[[list[Line]], Iterable[Line]]:

@@ -114,7 +114,9 @@ def _judge(
 def _accepted(upgrade: Upgrade, collector: Collector, verdict: Verdict, made: list[Alteration]) -> set[str]:
     """The experiment must know these, or an accepted loss could hide another."""
     possible = [Loss(fields=[], why="", proof=one.proof, code="", causes=[one.name]) for one in made]
-    judged = Accepted(collector.root.path).applied_to(structs.replace(verdict, losses=possible))
+    judged = Accepted(collector.root.path, upgrade.accepted_file).applied_to(
+        structs.replace(verdict, losses=possible)
+    )
     names = {loss.causes[0] for loss in judged.losses if loss.proof == "accepted" and not upgrade.is_forecast}
     # collector.yml may leave out the quotes around a label's value.
     return names | {re.sub(r'=([^"].*)\}\Z', r'="\1"}', name) for name in collector.spec.accept}

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
-from fixturegen.collectors.matching import Matcher
+from fixturegen.collectors.matching import RecordMatcher
 from fixturegen.collectors.output import item_name
 from fixturegen.collectors.records import Leaf, Record, mentions
-from fixturegen.collectors.search import Cause
+from fixturegen.collectors.search import Culprit
 from fixturegen.collectors.trials import Trial
 from fixturegen.findings import some
 from fixturegen.formats.text import printable
@@ -26,7 +26,7 @@ class Wording:
         self._old, self._new, self._version = old, new, version
         self._printed, self._printed_now = set(old.records), set(new.records if new else ())
 
-    def losses(self, causes: Sequence[Cause], accepted: set[str]) -> Iterator[Loss]:
+    def losses(self, causes: Sequence[Culprit], accepted: set[str]) -> Iterator[Loss]:
         yield from (self._loss(part) for cause in causes for part in _parted(cause))
         new = self._new
         if new and not new.records and not any(not cause.lost or not new.failure for cause in causes):
@@ -35,7 +35,7 @@ class Wording:
             proof: LossProof = "accepted" if name in accepted else "confirmed"
             yield Loss(fields=_ALL, why=why, proof=proof, code="fails", causes=[name])
 
-    def _loss(self, cause: Cause) -> Loss:
+    def _loss(self, cause: Culprit) -> Loss:
         first, *others = cause.alterations
         names = list(dict.fromkeys(alteration.name for alteration in cause.alterations))
         why, code, proof = (
@@ -70,7 +70,7 @@ class Wording:
             change=None if others else first.kind,
         )
 
-    def _output(self, cause: Cause) -> tuple[list[str], str]:
+    def _output(self, cause: Culprit) -> tuple[list[str], str]:
         """Return what to call the lost output, and an example of it."""
         matcher = cause.search.matcher
         made_up = [record for record in cause.lost if record not in self._printed]
@@ -105,7 +105,7 @@ def fails_on(versions: str, trial: Trial) -> str:
     return f"It fails on {versions}: {first}" + (f" It said `{_cut(rest[-1].lstrip(' |'))}`." if rest else "")
 
 
-def _gone(matcher: Matcher, record: Record, other: Record | None) -> Sequence[Leaf]:
+def _gone(matcher: RecordMatcher, record: Record, other: Record | None) -> Sequence[Leaf]:
     """Return the values of a record that the other lacks."""
     words = matcher.vocabulary.words
     kept = {tuple(words(*leaf)) for leaf in other.leaves} if other else set()
@@ -114,7 +114,7 @@ def _gone(matcher: Matcher, record: Record, other: Record | None) -> Sequence[Le
     return [leaf for leaf in gone if words(*leaf)[0][0] not in noisy] or gone or record.leaves
 
 
-def _parted(cause: Cause) -> Iterator[Cause]:
+def _parted(cause: Culprit) -> Iterator[Culprit]:
     """Where runs did not tell alterations apart, lost output that names a family is laid to that family."""
     left = dict(zip(cause.lost, cause.in_their_place, strict=True))
     families = {alteration.family for alteration in cause.alterations}

@@ -39,7 +39,7 @@ class _Pool:
         return self.sets[index]
 
 
-class Matcher:
+class RecordMatcher:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         # By the number of atoms that a noisy record has, and by one atom of its steady part: that part.

@@ -16,7 +16,7 @@ _MOMENT = re.compile(
 _HOST = r"(?:127[._]0[._]0[._]1|localhost)"
 
 
-class Steadier:
+class OutputNormalizer:
     def __init__(
         self,
         ports: Mapping[int, str],

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fixturegen.collectors.definition import Collector
 from fixturegen.formats.text import read_bytes
-from fixturegen.serving.server import HOST, Listener, Served
+from fixturegen.serving.server import HOST, Listener, Listeners
 from fixturegen.version import Version
 
 API_SERVER = "api-server"  # As in {url.api-server}.
@@ -19,7 +19,7 @@ _OF_A_LISTENER = ("url", "address", "port")
 _PLAIN = ("version", "ca_file", "token", "python", "work", "kubeconfig", "remote_write")
 
 
-def listeners_by_suffix(collector: Collector, served: Served) -> dict[str, Listener]:
+def listeners_by_suffix(collector: Collector, served: Listeners) -> dict[str, Listener]:
     """By what follows `url` in a placeholder. Of several names for one listener, a golden has the first."""
     names = collector.spec.module_names
     named = {f".{name}": served.listeners[name] for name in names}
@@ -27,7 +27,7 @@ def listeners_by_suffix(collector: Collector, served: Served) -> dict[str, Liste
     return (named | plain if len(names) > 1 else plain | named) | {f".{API_SERVER}": served.api}
 
 
-def values_for(collector: Collector, version: Version, served: Served, work: Path) -> dict[str, str]:
+def values_for(collector: Collector, version: Version, served: Listeners, work: Path) -> dict[str, str]:
     values = {
         "version": str(version),
         "ca_file": str(served.ca_file or ""),

@@ -17,15 +17,15 @@ from msgspec import Struct, structs
 from fixturegen.collectors import placeholders
 from fixturegen.collectors.command import CollectorFailed, Command, output_of
 from fixturegen.collectors.definition import Collector
-from fixturegen.collectors.normalize_output import Steadier
+from fixturegen.collectors.normalize_output import OutputNormalizer
 from fixturegen.collectors.output import parse_output, without_ignored
-from fixturegen.collectors.stop_timing import Rhythm
+from fixturegen.collectors.stop_timing import StopTiming
 from fixturegen.findings import plural
 from fixturegen.formats.text import FormatError, decode, printable, read_bytes
 from fixturegen.root.module import Fixture
 from fixturegen.scratch import cleaning_up_on_signals, scratch_folder
 from fixturegen.serving.replies import Reply
-from fixturegen.serving.server import HOST, Served, serving
+from fixturegen.serving.server import HOST, Listeners, serving
 from fixturegen.version import Version
 
 if TYPE_CHECKING:
@@ -91,12 +91,12 @@ def _run_once(collector: Collector, abandoned: threading.Event, replayed: Replay
 
 
 class _Run:
-    def __init__(self, collector: Collector, replayed: Replayed, served: Served, work: Path) -> None:
+    def __init__(self, collector: Collector, replayed: Replayed, served: Listeners, work: Path) -> None:
         self._collector, self._spec = collector, collector.spec
         self._replayed, self._served, self._work = replayed, served, work
         self._values = placeholders.values_for(collector, replayed.version, served, work)
         self._started = self._ended = time.time()
-        self._rhythm = Rhythm()
+        self._stop_timing = StopTiming()
         self._store: Store | None = None
         self._printed: bytes | CollectorFailed = b""
 
@@ -126,7 +126,7 @@ class _Run:
         except FormatError as error:
             raise CollectorFailed(f"the command's output cannot be read: {error}") from None
         ignore = (*self._spec.ignore, *(_OF_ONE_SCRAPE if self._spec.is_service else ()))
-        items = self._steadier().steady(without_ignored(items, ignore))
+        items = self._normalizer().steady(without_ignored(items, ignore))
         if self._spec.is_service:  # How often it scraped before it stopped is a matter of chance.
             items = list({json.dumps(item, sort_keys=True): item for item in items}.values())
         return items
@@ -176,10 +176,12 @@ class _Run:
     def _pending(self) -> str:
         scraped = {fixture.source.path.partition("?")[0] for fixture in self._replayed.fixtures}
         paths = [request.path.partition("?")[0] for request in self._served.requests]
-        self._rhythm.note([path for path in paths if path.endswith(tuple(scraped))], now := time.monotonic())
+        self._stop_timing.note(
+            [path for path in paths if path.endswith(tuple(scraped))], now := time.monotonic()
+        )
         unfetched = self._unfetched(self._spec.stop_after or 1)
         return unfetched or (
-            "" if self._rhythm.is_time_to_stop(now) else "had only just been sent its last reply"
+            "" if self._stop_timing.is_time_to_stop(now) else "had only just been sent its last reply"
         )
 
     def _unfetched(self, times: int) -> str:
@@ -203,11 +205,11 @@ class _Run:
                 return f"never got {' or '.join(paths)}{of_module}. {instead}"
         return ""
 
-    def _steadier(self) -> Steadier:
+    def _normalizer(self) -> OutputNormalizer:
         listeners = placeholders.listeners_by_suffix(self._collector, self._served)
         paths = ("ca_file", "kubeconfig", "work", "remote_write")
         back = _SECONDS_OF_LIVE_SAMPLES if self._spec.clock == "live" else _SECONDS_OF_ROUNDING
-        return Steadier(
+        return OutputNormalizer(
             {listener.port: suffix for suffix, listener in reversed(listeners.items())},
             {path: f"{{{name}}}" for name in paths if (path := self._values.get(name))},
             (self._started - back, self._ended + _SECONDS_OF_ROUNDING),

@@ -14,7 +14,7 @@ from msgspec import Struct, structs
 
 from fixturegen.collectors.alteration import Alteration, Effect
 from fixturegen.collectors.extremes import Extremes
-from fixturegen.collectors.matching import Matcher
+from fixturegen.collectors.matching import RecordMatcher
 from fixturegen.collectors.records import LENGTH, NONZERO, Record, Vocabulary, mentions
 from fixturegen.collectors.scrapes import decoy_for
 from fixturegen.collectors.trials import REAL_OLD, Input, Trial, Trials
@@ -32,7 +32,7 @@ class Unsteady(Exception):
     """Its output is too noisy to judge. The text says how."""
 
 
-class Cause(Struct, frozen=True):
+class Culprit(Struct, frozen=True):
     """An alteration that costs this output, or makes the command fail. Once runs are used up, several."""
 
     alterations: Sequence[Alteration]
@@ -60,22 +60,22 @@ class Search:
         """The `suspects` are tried first."""
         self._trials, self._suspects, self.extremes = trials, suspects, extremes
         self._order = sorted(alterations, key=self._rank)
-        self.matcher = Matcher(Vocabulary())
+        self.matcher = RecordMatcher(Vocabulary())
 
     @property
     def end(self) -> Input:
         return self._first(len(self._order))
 
-    def causes(self, *, is_steady: bool = False) -> Iterator[Cause]:
+    def causes(self, *, is_steady: bool = False) -> Iterator[Culprit]:
         """`is_steady` says that extreme values outside the suspects' families did not move its output."""
         while not self.extremes and self._trials.of(self.end).failure:
             works, fails = 0, len(self._order)
             while fails - works > 1 and self._trials.left:
                 (middle,) = self._cuts(works, fails, 1)
                 works, fails = (works, middle) if self._trial(middle).failure else (middle, fails)
-            yield Cause(self._order[works:fails], self)
+            yield Culprit(self._order[works:fails], self)
             del self._order[works:fails]
-        self.matcher = Matcher(self._vocabulary())
+        self.matcher = RecordMatcher(self._vocabulary())
         yield from self._narrowed(self._spans_that_lose(is_steady))
 
     def _first(self, count: int) -> Input:
@@ -165,7 +165,7 @@ class Search:
         for_good = set(lost_by(len(self._order)) if lost and end < len(self._order) else lost)
         return [record for record in lost if record in for_good]
 
-    def _narrowed(self, spans: list[_Span]) -> Iterator[Cause]:
+    def _narrowed(self, spans: list[_Span]) -> Iterator[Culprit]:
         while spans:
             cuts: dict[_Span, list[int]] = {}
             for start, end in sorted(spans, key=lambda span: (not self._is_mixed(*span), span)):
@@ -181,7 +181,7 @@ class Search:
                     continue
                 lost, before = self._lost(start, end), self._records(start)
                 in_their_place = self.matcher.counterparts(lost, before, self._records(end))
-                yield Cause(self._order[start:end], self, lost, in_their_place, before)
+                yield Culprit(self._order[start:end], self, lost, in_their_place, before)
 
     def _is_mixed(self, start: int, end: int) -> bool:
         return self._rank(self._order[start]) != self._rank(self._order[end - 1])

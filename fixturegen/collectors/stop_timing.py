@@ -10,7 +10,7 @@ from collections.abc import Sequence
 _LULL = 0.3  # The seconds that should lie on each side of the moment, if the service is slow enough.
 
 
-class Rhythm:
+class StopTiming:
     def __init__(self) -> None:
         self._times: dict[str, list[float]] = {}  # When each path was asked for.
         self._wanted_since = math.inf

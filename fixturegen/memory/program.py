@@ -32,9 +32,11 @@ class Program:
         ordered = sorted(definitions, key=lambda found: (not found.deprecated, found))
         self._definitions = {found.name: found for found in ordered}
 
-    def registered(self, scraped: Shapes, made_late: Collection[str] = ()) -> dict[str, DeclaredFamily]:
+    def registered(
+        self, scraped: Shapes, declared_in_module_yml: Collection[str] = ()
+    ) -> dict[str, DeclaredFamily]:
         """Return the families of the one registry with all that a path served, but those made late."""
-        served = {name: shape for name, shape in scraped.items() if name not in made_late}
+        served = {name: shape for name, shape in scraped.items() if name not in declared_in_module_yml}
         registry = self._registry_of(served)
         found = {name: self._descriptors.get((name, digest)) for name, digest in registry.items()}
         # cAdvisor adds labels at each scrape. Where one collector does that, any of the others may.

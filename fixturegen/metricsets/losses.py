@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import structs
 
-from fixturegen.catalog.answer import Answer
+from fixturegen.catalog.answer import IN_BOTH, IN_OTHER_FAMILIES, UNEXPLAINED, Answer, Successor, collision
 from fixturegen.catalog.facts import SourceFacts
 from fixturegen.changes.model import ChangeKind, Step
 from fixturegen.findings import some
@@ -14,8 +14,7 @@ from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.values import point_keys
 from fixturegen.verdicts.model import Loss
 
-_SHOWN = Answer("absent", "in_both", "")  # Both scrapes have the family, and show the change.
-_UNEXPLAINED = Answer("unknown", "unexplained", "")
+_SHOWN = structs.replace(IN_BOTH, evidence="")  # The loss's own words say what both scrapes show.
 _HAS_PART: dict[str, Callable[[Series], bool]] = {
     "bucket": lambda series: len(series.points or ()) > 1,
     "percentile": lambda series: bool(series.points),
@@ -42,7 +41,7 @@ def _untraced(metricset: Metricset, step: Step, losses: list[Loss]) -> Iterator[
             answer = step.after.fields_given(metricset, found, step.before)
             yield _loss(name, " state", found, f"{name} {what}.", answer)
     if lost := lost - metricset.constants.keys():  # Those go only with the last event, which is told above.
-        yield _loss(None, " ".join(_outermost(lost)), lost, "No event has it any more.", _UNEXPLAINED)
+        yield _loss(None, " ".join(_outermost(lost)), lost, "No event has it any more.", UNEXPLAINED)
 
 
 class _EntryLosses:
@@ -50,6 +49,7 @@ class _EntryLosses:
 
     def __init__(self, metricset: Metricset, name: str, step: Step) -> None:
         self._metricset, self._name, self._old, self._new = metricset, name, step.before, step.after
+        self._step = step
         self._foresees = step.source.module.layout.expects_changes
         self._before, self._after = step.before.fields(metricset), step.after.fields(metricset)
         entry = metricset.families[name]
@@ -94,8 +94,8 @@ class _EntryLosses:
         ):
             self._add("", gone, "is not served", answer, "empty" if new else "removed", is_foreseen=True)
         elif new and not gone:
-            answer = Answer("idle", "other_families", "Other families still give that.")
-            self._add("", self._given.intersection(self._spec.fields), "has no sample", answer, "empty")
+            fields = self._given.intersection(self._spec.fields)
+            self._add("", fields, "has no sample", IN_OTHER_FAMILIES, "empty")
         elif self._foresees or gone or not self._has_heir():
             what = "is gone" if answer.presence == "absent" else "is not seen"
             what = "will go" if self._family in self._new.hidden else what
@@ -119,14 +119,17 @@ class _EntryLosses:
             self._add(
                 " field", moved, f"is now mapped to {some(self._spec.fields)}", _SHOWN, is_foreseen=True
             )
-        if not (unit := self._new.unit(new.name, self._old)).holds:
+        changes, fields = self._step.changes_of(new.name), {*self._spec.fields}
+        if unit := changes.get("unit"):
             is_rescaled = self._spec.scale != self._old_spec.scale
-            self._add(" unit", {*self._spec.fields}, "may have another unit", unit, "unit", is_rescaled)
+            self._add(" unit", fields, "may have another unit", unit.answer, "unit", is_rescaled)
+        if (rows := changes.get("zero_rows")) and self._spec.reading == "number":
+            self._add(" zero rows", fields, "no longer has its rows of 0", rows.answer, "zero_rows")
         self._labels()
         self._choices()
         self._parts(old, new)
         fields = self._untraced.intersection(self._spec.fields) | (self._untraced - self._after.of_events)
-        self._add(" numbers", fields, "has no number that is finite", _UNEXPLAINED)
+        self._add(" numbers", fields, "has no number that is finite", UNEXPLAINED)
 
     def _labels(self) -> None:
         old_labels, labels = self._old.label_names(self._old_family), self._new.label_names(self._family)
@@ -199,15 +202,15 @@ class _EntryLosses:
 
     def _collisions(self) -> None:
         """One that the old version had is no loss, unless a new label makes it worse."""
-        had = {collision.field for collision in self._before.collisions}
+        had = {clash.field for clash in self._before.collisions}
         for field in self._spec.fields:
             found = [
-                collision
-                for collision in self._after.collisions
-                if collision.field == field and self._family == collision.families[-1]
+                clash
+                for clash in self._after.collisions
+                if clash.field == field and self._family == clash.families[-1]
             ]
-            differing = sorted({label for collision in found for label in collision.labels})
-            is_whole = all(collision.families == (self._family,) for collision in found)
+            differing = sorted({label for clash in found for label in clash.labels})
+            is_whole = all(clash.families == (self._family,) for clash in found)
             added = [label for label in differing if is_whole and _lacks(self._old, self._old_family, label)]
             if found and field in self._before.of_events and (added or field not in had):
                 cause = f"the {'new ' * bool(added)}label {some(added or differing)}"
@@ -216,9 +219,7 @@ class _EntryLosses:
                     if is_whole
                     else "shares that field with another family"
                 )
-                answer = Answer(
-                    "absent" if added else "unknown", "collision", "Only the last of them is kept."
-                )
+                answer = collision(has_new_label=bool(added))
                 self._add(" collision", {field}, what, answer, "labels", self._spec.last_wins)
 
     def _label_fields(self, labels: Iterable[str] | None = None) -> set[str]:
@@ -234,13 +235,14 @@ class _EntryLosses:
         answer: Answer,
         kind: ChangeKind | None = None,
         is_foreseen: bool = False,
-        successor: str | None = None,
+        successor: Successor | str | None = None,
     ) -> None:
         if fields:
             self._untraced = {field for field in self._untraced if not _lies_in(field, fields)}
             loss = _loss(self._family, part, fields, f"{self._family} {what}.", answer)
             proof = "accepted" if is_foreseen else loss.proof
-            self._losses.append(structs.replace(loss, change=kind, successor=successor, proof=proof))
+            instead = str(successor) if successor else None
+            self._losses.append(structs.replace(loss, change=kind, successor=instead, proof=proof))
 
 
 def _loss(family: str | None, part: str, fields: set[str], what: str, answer: Answer) -> Loss:

@@ -60,7 +60,7 @@ class NewEntries:
         own = {
             label
             for label in labels
-            if label not in elsewhere or not self._source.names_things(family, label)
+            if label not in elsewhere or not self._source.label_holds_object_names(family, label)
         }
         for added in (own - elsewhere, own, labels):
             adds, known = new_labels(widened, added), added | metricset.labels.keys()

@@ -1,6 +1,6 @@
 """What a file holds: queries, and filters on what a source serves."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -20,6 +20,8 @@ class Query(Struct, frozen=True, kw_only=True):
     # The variables that have fixed choices, with the saved choice first. None where no variable may stand.
     variables: Mapping[str, list[str]] | None = None
     within: tuple[str, ...] = ()  # The Helm template, the object and the dashboard that hold it.
+    is_alone: bool = True  # A mention is a whole string, key or line, and no part of a longer text.
+    is_in_code: bool = False
 
     @property
     def place(self) -> str:
@@ -50,18 +52,10 @@ class Skip(Struct, frozen=True):
     datasource: str
 
 
-class Vocabulary(Struct, frozen=True):
-    """Which words of a text are the names of our series."""
-
-    is_known: Callable[[str], bool]  # Some version serves or declares it.
-    is_ours: Callable[[str], bool]  # It is known, or is plainly a source's own.
-
-
 class Unparsed(Struct, frozen=True):
-    """A template, or other YAML or JSON that cannot be parsed. Only the names in it are judged."""
+    """A template that is no YAML once its actions are blanked. It is read as code."""
 
     file: str
 
 
 Found = Query | Filter | Skip | Unparsed
-NO_WORDS = Vocabulary(lambda _: False, lambda _: False)

@@ -6,7 +6,7 @@ from functools import cache
 
 from fixturegen.catalog.facts import SourceFacts
 from fixturegen.formats.text import read_text
-from fixturegen.queries.bounds import spellings_of
+from fixturegen.queries.judging.bounds import spellings_of
 
 _BOUND = re.compile(r'[{,] *(?:le|quantile) *= *"([^"]*)"')
 

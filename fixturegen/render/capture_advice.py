@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fixturegen.queries.results import Results
+from fixturegen.queries.judging.results import Results
 from fixturegen.version import Version
 
 # Kubernetes has three releases a year. One known date is enough to count from.

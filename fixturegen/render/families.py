@@ -147,7 +147,7 @@ class Sources:
     def _values(self, sound: list[SourceFacts], family: str, label: str) -> Iterator[tuple[str, int, int]]:
         """Yield a version, with the count and the list of the values that no later one has. Newest first."""
         seen: set[str] = set()
-        are_names = sound[0].source.names_things(family, label)
+        are_names = sound[0].source.label_holds_object_names(family, label)
         for version in reversed(sound):
             if not (facts := version.facts(family)) or label not in facts.shape.label_names:
                 continue

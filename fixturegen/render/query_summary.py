@@ -8,16 +8,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fixturegen.findings import plural
-from fixturegen.queries.files import Files
+from fixturegen.queries.causes import BEST_FIRST, Cause, State, state_of
+from fixturegen.queries.finding.files import Files
+from fixturegen.queries.judging.results import Judged, Results
 from fixturegen.queries.query import Query
-from fixturegen.queries.results import BEST_FIRST, Cause, Judged, Results, State, sentence
 from fixturegen.render.capture_advice import Advice
 from fixturegen.version import Version
 
 _WORDS: dict[State, tuple[str, str]] = {
     "breaks": ("breaks", "break"),
     "unknown": ("unknown", "unknown"),
-    "not_seen": ("not seen", "not seen"),
     "holds": ("holds", "hold"),
     "outside": ("outside", "outside"),
 }
@@ -95,8 +95,8 @@ def _groups(results: Results, unfolded: bool) -> list[Group]:
     subjects: dict[str, str] = {}  # One sentence may be true of many families, as when a fixture is missing.
     for judged in results.queries:
         for cause in _listed(judged, results, unfolded):
-            why, what = sentence(replace(cause, through="")), _what(cause, judged, results)
-            fails = judged.fails and cause.state == judged.outcome.state
+            why, what = replace(cause, through="").sentence, _what(cause, judged, results)
+            fails = cause in judged.failing
             key = (subjects.setdefault(why, cause.family or why), cause.code, what, fails)
             places = groups.setdefault(key, Group(cause.state, cause.code, fails, what, [])).places
             if not places or places[-1].query is not judged.query:
@@ -110,15 +110,17 @@ def _listed(judged: Judged, results: Results, unfolded: bool) -> list[Cause]:
     outcome = judged.outcome
     if unfolded:
         earlier = [each for each in judged.versions.values() if each.state == "breaks" != outcome.state]
-        return [*outcome.causes, *outcome.notes, *(earlier[-1].causes if earlier else ())]
-    is_shown = judged.fails or not (results.is_upgrade or outcome.state in ("holds", "outside"))
-    return [
-        *(outcome.causes if is_shown else ()),
-        *(note for note in outcome.notes if note.code == "deprecated"),
-    ]
+        others = (*outcome.causes, *outcome.notes, *(earlier[-1].causes if earlier else ()))
+        told = {(cause.need, cause.code) for cause in (*judged.failing, *judged.accepted)}
+        return [*judged.failing, *judged.accepted, *(it for it in others if (it.need, it.code) not in told)]
+    is_checked = not results.is_upgrade
+    notes = (note for note in outcome.notes if note.code == "deprecated" or (is_checked and note.is_doubt))
+    return [*judged.failing, *notes]
 
 
 def _what(cause: Cause, judged: Judged, results: Results) -> str:
+    if cause in judged.accepted:
+        return "accepted"
     if cause.state in ("holds", "outside"):
         return "note" if cause.state == "holds" else "outside"
     versions = [
@@ -126,7 +128,7 @@ def _what(cause: Cause, judged: Judged, results: Results) -> str:
         for version, outcome in judged.versions.items()
         if any((other.need, other.state) == (cause.need, cause.state) for other in outcome.causes)
     ]
-    if not versions or (results.is_upgrade and judged.fails and cause in judged.outcome.causes):
+    if not versions or (results.is_upgrade and cause in judged.failing):
         versions = [results.versions[-1]]
     return f"{_WORDS[cause.state][0]} on {_spans(versions, results.versions)}"
 
@@ -146,10 +148,13 @@ def _counts(results: Results, unfolded: bool) -> Iterator[str]:
     queries, hint = results.queries, "" if unfolded else " (--all lists them)"
     mentions = sum(judged.query.kind == "mention" for judged in queries)
     totals = [(len(queries) - mentions, "query", "queries"), (mentions, "mention", "mentions")]
-    states = Counter(judged.outcome.state for judged in queries if not judged.broken_before)
+    accepted = sum(bool(judged.accepted) and not judged.fails for judged in queries)
+    counted = (judged for judged in queries if judged.fails or not (judged.broken_before or judged.accepted))
+    states = Counter(state_of(judged.failing) if judged.fails else judged.outcome.state for judged in counted)
     tally = [
         plural(states[state], *words) for state, words in _WORDS.items() if states[state] or state == "breaks"
     ]
+    tally += [f"{accepted} accepted"] if accepted else []
     judged_in_all = " and ".join(plural(*total) for total in totals if total[0])
     line = f"{judged_in_all} on {results.versions[-1]}: {', '.join(tally)}."
     if before := sum(judged.broken_before for judged in queries):
@@ -165,9 +170,12 @@ def _passed_over(files: Files, unfolded: bool) -> Iterator[str]:
         sources = ", ".join(sorted({skip.datasource for skip in files.skipped}))
         yield f"Skipped {plural(len(files.skipped), 'query', 'queries')} of other data sources: {sources}."
     if files.unparsed:
-        which = f"{plural(len(files.unparsed), 'file')} that cannot be parsed, such as a template"
-        yield f"Only names were judged in {which}{listed(files.unparsed)}."
+        which = plural(len(files.unparsed), "template")
+        yield f"{which} could be read only as code{listed(files.unparsed)}."
     if files.without_metrics:
         yield f"{plural(len(files.without_metrics), 'file')} named no metric{listed(files.without_metrics)}."
+    if files.not_read:
+        which = plural(len(files.not_read), "file or folder", "files or folders")
+        yield f"Did not read {which}, as hidden or not text{listed(files.not_read)}."
     if files.errors:
         yield f"{plural(len(files.errors), 'file')} could not be read."

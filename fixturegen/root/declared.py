@@ -85,13 +85,13 @@ def proven(stored: StoredList, fixture: Fixture, served: Collection[str]) -> Dec
     """Return the list with what module.yml adds, or raise a FormatError if it cannot be this fixture's."""
     if (stored.program, stored.path) != (fixture.source.component, fixture.source.path):
         raise FormatError(f"it is the list of {printable(stored.program)} {printable(stored.path)}.")
-    families = made_late(fixture) | stored.families
+    families = declared_in_module_yml(fixture) | stored.families
     if lacking := [name for name in served if name not in families]:
         raise FormatError(f"it lacks {printable(lacking[0])}, which the scrape has.")
     return families
 
 
-def made_late(fixture: Fixture) -> dict[str, DeclaredFamily]:
+def declared_in_module_yml(fixture: Fixture) -> dict[str, DeclaredFamily]:
     """Return what module.yml `declares`, as a list would have it."""
     return {
         name: DeclaredFamily(registered=not declaration.needs_flag)

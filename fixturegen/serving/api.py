@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from fixturegen.root.recording import Object, Recording
 from fixturegen.serving.messages import (
-    Answer,
     Question,
     Refusal,
+    Response,
     forbidden_path,
     json_answer,
     status_answer,
@@ -55,7 +55,7 @@ class _Target(Struct, frozen=True):
 
 class Api:
     def __init__(
-        self, recording: Recording | str, kubelet: Callable[[str, str, Mapping[str, str]], Answer]
+        self, recording: Recording | str, kubelet: Callable[[str, str, Mapping[str, str]], Response]
     ) -> None:
         """In place of a recording, it takes the sentence that says why there is none."""
         self._lack = recording if isinstance(recording, str) else None
@@ -64,7 +64,7 @@ class Api:
         for group in self._replies.get("/apis", {}).get("groups", ()):
             self._replies[f"/apis/{group['name']}"] = {"kind": "APIGroup", "apiVersion": "v1"} | group
 
-    def answer(self, question: Question, user: str) -> Answer | None:
+    def answer(self, question: Question, user: str) -> Response | None:
         """None if the path is none of the API's."""
         if not re.match(r"/(apis?|version)(/|\Z)", question.path):
             return None
@@ -83,7 +83,7 @@ class Api:
         except Refusal as refusal:
             return refusal.answer
 
-    def forbidden(self, question: Question, user: str) -> Answer:
+    def forbidden(self, question: Question, user: str) -> Response:
         """As RBAC words it."""
         if (target := _Target.of(question.path)) is None:
             return forbidden_path(question, user)
@@ -97,7 +97,7 @@ class Api:
         cause = f'User "{user}" cannot {verb} resource "{resource}" in API group "{target.group}" {scope}'
         return status_answer(403, f"{target} is forbidden: {cause}", target.details)
 
-    def _read(self, question: Question, target: _Target) -> Answer:
+    def _read(self, question: Question, target: _Target) -> Response:
         is_proxy = (target.resource, target.part) == ("nodes", "proxy")
         is_status = (target.part, target.rest.strip("/")) == ("status", "")
         if not self._has(target) or (target.part and not is_proxy and not is_status):

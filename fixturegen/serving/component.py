@@ -15,9 +15,9 @@ from fixturegen.serving.health_and_auth import OPEN_PATHS, Manners
 from fixturegen.serving.messages import (
     JSON,
     TEXT,
-    Answer,
     Question,
     Request,
+    Response,
     forbidden_path,
     status_answer,
     text_answer,
@@ -66,7 +66,7 @@ class Component:
         self._manners, self._access = manners, access
         self._lock = threading.Lock()
 
-    def answer(self, method: str, target: str, headers: Mapping[str, str]) -> Answer:
+    def answer(self, method: str, target: str, headers: Mapping[str, str]) -> Response:
         with self._lock:
             answer = self._answer(Question.parse(method, target, headers))
             self.requests.append(Request(method, target, headers, answer.status))
@@ -80,7 +80,7 @@ class Component:
             )
         return answer
 
-    def _answer(self, question: Question) -> Answer:
+    def _answer(self, question: Question) -> Response:
         path, user = question.path, self._access.user(question.headers)
         reply = self.replies.get(path)
         if not reply and (slashless := self.replies.get(path.removesuffix("/"))) and slashless.methods:
@@ -95,7 +95,7 @@ class Component:
             404, "404 page not found\n"
         )
 
-    def _refusal(self, question: Question, user: str | None, *, has_reply: bool) -> Answer | None:
+    def _refusal(self, question: Question, user: str | None, *, has_reply: bool) -> Response | None:
         guard, is_health = self._manners.guard, question.path in self._manners.health
         if guard == "kubelet":  # It looks for the path before it looks at the token.
             return self._unauthorized() if has_reply or is_health else None
@@ -107,16 +107,16 @@ class Component:
             return self.api.forbidden(question, user) if self.api else forbidden_path(question, user)
         return self._unauthorized()
 
-    def _reply(self, question: Question, path: str, reply: "Reply") -> Answer:
+    def _reply(self, question: Question, path: str, reply: "Reply") -> Response:
         if reply.methods and question.method not in reply.methods:
             allowed = ", ".join(reply.methods)
-            return Answer(405, b"405: Method Not Allowed", {"Content-Type": TEXT, "Allow": allowed})
+            return Response(405, b"405: Method Not Allowed", {"Content-Type": TEXT, "Allow": allowed})
         fault = self._take_fault()
         kind = fault and fault.kind
         if kind in ("401", "500"):
             return self._unauthorized() if kind == "401" else text_answer(500, "Internal Server Error\n")
         is_whole = question.method != "HEAD" and kind != "cut-short"
-        return Answer(
+        return Response(
             200,
             reply.body(question, advance=is_whole),
             {"Content-Type": reply.content_type},
@@ -136,7 +136,7 @@ class Component:
         fault.times = fault.times and fault.times - 1
         return fault
 
-    def _unauthorized(self) -> Answer:
+    def _unauthorized(self) -> Response:
         if self._manners.guard == "kubelet":
             return text_answer(401, "Unauthorized")
         return status_answer(401, "Unauthorized")

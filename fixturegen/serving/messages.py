@@ -48,7 +48,7 @@ class Question(Struct, frozen=True):
         return self.query.get(name, "false").lower() not in ("0", "false")
 
 
-class Answer(Struct, frozen=True):
+class Response(Struct, frozen=True):
     status: int
     body: bytes
     headers: dict[str, str]
@@ -66,24 +66,24 @@ class Refusal(Exception):
         self.answer = status_answer(code, message, details)
 
 
-def text_answer(status: int, body: str) -> Answer:
-    return Answer(status, body.encode(), {"Content-Type": TEXT, "X-Content-Type-Options": "nosniff"})
+def text_answer(status: int, body: str) -> Response:
+    return Response(status, body.encode(), {"Content-Type": TEXT, "X-Content-Type-Options": "nosniff"})
 
 
 def json_line(value: Any) -> bytes:
     return json.dumps(value, separators=(",", ":")).encode() + b"\n"
 
 
-def json_answer(value: Any, status: int = 200) -> Answer:
-    return Answer(status, json_line(value), {"Content-Type": JSON})
+def json_answer(value: Any, status: int = 200) -> Response:
+    return Response(status, json_line(value), {"Content-Type": JSON})
 
 
-def status_answer(code: int, message: str, details: dict[str, str] | None = None) -> Answer:
+def status_answer(code: int, message: str, details: dict[str, str] | None = None) -> Response:
     status = {"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Failure", "message": message}
     more = {} if details is None else {"details": details}
     return json_answer({**status, "reason": _REASONS[code], **more, "code": code}, code)
 
 
-def forbidden_path(question: Question, user: str) -> Answer:
+def forbidden_path(question: Question, user: str) -> Response:
     cause = f'User "{user}" cannot {question.method.lower()} path "{question.path}"'
     return status_answer(403, f"forbidden: {cause}", {})

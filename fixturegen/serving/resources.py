@@ -4,7 +4,7 @@ import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 
 from fixturegen.root.recording import Object
-from fixturegen.serving.messages import JSON, Answer, Question, Refusal, json_answer, json_line
+from fixturegen.serving.messages import JSON, Question, Refusal, Response, json_answer, json_line
 from fixturegen.serving.selectors import selector
 
 _LONGEST_WATCH = 3600  # In seconds. The real server also ends a watch that names no timeout, within an hour.
@@ -21,10 +21,10 @@ class Resource:
     def find(self, namespace: str, name: str) -> Object | None:
         return next((thing for thing in self._list["items"] if _key(thing) == f"{namespace}/{name}"), None)
 
-    def get(self, question: Question, thing: Object) -> Answer:
+    def get(self, question: Question, thing: Object) -> Response:
         return json_answer(self._whole(question, thing))
 
-    def page(self, question: Question, namespace: str) -> Answer:
+    def page(self, question: Question, namespace: str) -> Response:
         query, items = question.query, self._selected(question, namespace)
         metadata: Object = dict(self._revision)
         if token := query.get("continue"):
@@ -42,7 +42,7 @@ class Resource:
         kind = "PartialObjectMetadataList"
         return json_answer(_METADATA_ONLY | {"kind": kind, "metadata": metadata, "items": items})
 
-    def watch(self, question: Question, namespace: str, name: str) -> Answer:
+    def watch(self, question: Question, namespace: str, name: str) -> Response:
         """Nothing ever changes, so all that a watch can tell is what there is at its start."""
         query, items = question.query, self._selected(question, namespace)
         if "sendInitialEvents" in query and query.get("resourceVersionMatch") != "NotOlderThan":
@@ -61,7 +61,7 @@ class Resource:
         lines = (json_line({"type": kind, "object": self._whole(question, thing)}) for kind, thing in events)
         seconds = _integer(question, "timeoutSeconds")
         seconds = seconds if 0 < seconds < _LONGEST_WATCH else _LONGEST_WATCH
-        return Answer(200, b"".join(lines), {"Content-Type": JSON}, stays_open=seconds)
+        return Response(200, b"".join(lines), {"Content-Type": JSON}, stays_open=seconds)
 
     def _selected(self, question: Question, namespace: str) -> list[Object]:
         query = question.query

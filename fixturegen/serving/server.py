@@ -24,10 +24,10 @@ from fixturegen.serving.messages import Request
 from fixturegen.serving.replies import Recorded, Reply, Scrape, Summaries
 from fixturegen.version import Version
 
-__all__ = ["HOST", "Listener", "Served", "serving"]
+__all__ = ["HOST", "Listener", "Listeners", "serving"]
 
 
-class Served(Struct, frozen=True, kw_only=True):
+class Listeners(Struct, frozen=True, kw_only=True):
     places: dict[Fixture, Listener]  # Where each fixture is served.
     api: Listener
     kubelet: Listener  # That of every node.
@@ -70,7 +70,7 @@ def serving(
     live_clock: bool = False,
     replies: Mapping[Path, bytes | Reply] | None = None,
     version: Version | None = None,
-) -> Iterator[Served]:
+) -> Iterator[Listeners]:
     """Every reply is read before anything listens, so no request can lead to a file. Port 0 is any.
 
     `replies` are served in place of the files at those paths. `version` is that of the API objects, by
@@ -100,7 +100,7 @@ def serving(
             )
             node.replies = {path: Recorded(reply) for path, reply in recording.kubelet.items()} | node.replies
         api_server.api = Api(recording, node.answer)
-        yield Served(
+        yield Listeners(
             places=places,
             api=api,
             kubelet=kubelet,

@@ -143,8 +143,8 @@ def admit_draft(
     with TemporaryDirectory() as place:  # The draft is tried here, so that a refusal leaves nothing behind.
         (trial := Path(place, name, "module.yml")).parent.mkdir()
         trial.write_bytes(files[folder / "module.yml"])
-        in_hand = Origin(origin.name, lambda: reading.text)  # An address or a pipe is read only once.
-        arrival = admit_scrape(OwnModule(root.path, folder, trial), in_hand, typed, need_version=False)
+        unsaved_lists = Origin(origin.name, lambda: reading.text)  # An address or a pipe is read only once.
+        arrival = admit_scrape(OwnModule(root.path, folder, trial), unsaved_lists, typed, need_version=False)
     return structs.replace(arrival, files={**files, **arrival.files})
 
 

@@ -21,6 +21,16 @@ def appended(file: str, lines: str) -> Edit:
     return Edit(file, lines, "at its end")
 
 
+def edited(text: str, edit: Edit) -> str:
+    """Return a file's text with the edit made."""
+    if edit.line is None:
+        return text + "\n" * (text[-1:] not in ("", "\n")) + edit.lines + "\n"
+    *above, rest = text.split("\n", edit.line - 1)
+    return "\n".join(
+        [*above, edit.lines + (rest.removeprefix(edit.replaces) if edit.replaces else f"\n{rest}")]
+    )
+
+
 def joined(edits: Iterable[Edit]) -> list[Edit]:
     """Return them with all that is added at one place as one edit, and with none twice."""
     places: dict[Edit, list[str]] = {}

@@ -15,7 +15,7 @@ _WORST_FIRST = ("breaks", "unknown", "holds")
 
 
 def judge(upgrade: Upgrade, kinds: Sequence[Consumers]) -> Judgement:
-    accepted = Accepted(upgrade.catalog.root.path)
+    accepted = Accepted(upgrade.catalog.root.path, upgrade.accepted_file)
     steps = [step for comparison in upgrade.comparisons for step in comparison.steps]
     sides = (side for step in steps for side in (step.before, step.after))
     wrong = list(dict.fromkeys(fault for side in sides for fault in side.faults))
@@ -30,11 +30,12 @@ def judge(upgrade: Upgrade, kinds: Sequence[Consumers]) -> Judgement:
         upgrade.not_compared,
         list(upgrade.lacking.values()),
         wrong,
+        accepted.unmatched(verdicts),
     )
 
 
 def _distrusting(verdict: Verdict, wrong: Sequence[Finding]) -> Verdict:
-    """What a wrong fixture shows is no fact, be it a loss or none."""
+    """Return it as unknown if a fixture of one of its modules fails its identity check."""
     for finding in wrong:
         if finding.module in verdict.modules:
             obstacle = f"{finding.file} fails the identity check: {finding.cause}"

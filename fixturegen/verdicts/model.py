@@ -34,6 +34,11 @@ class Place(Struct, frozen=True):
     name: str
     file: str  # From the root.
     line: int | None = None
+    digest: str = ""  # Of a query's expression. With it, an accepted query is told from another of its name.
+
+    @property
+    def title(self) -> str:
+        return self.name or f"{self.file}:{self.line}"
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name}, {self.file}{f':{self.line}' if self.line else ''}"
@@ -53,6 +58,7 @@ class Loss(Struct, frozen=True, kw_only=True):
     successor: str | None = None  # A family, `the label NAME`, or matchers.
     places: list[Place] = []
     accept: Edit | None = None  # The judge sets this.
+    reason: str = ""  # The user's words on why it is accepted.
 
     @property
     def is_open(self) -> bool:
@@ -61,7 +67,8 @@ class Loss(Struct, frozen=True, kw_only=True):
     @property
     def sentences(self) -> list[str]:
         instead = [f"Use {self.successor} in its place."] if self.successor and self.is_open else []
-        return [f"{_STARTS[self.proof]} {some(self.fields, 3)}.", self.why, *instead]
+        reason = [f"The reason given: {self.reason}"] if self.reason else []
+        return [f"{_STARTS[self.proof]} {some(self.fields, 3)}.", self.why, *instead, *reason]
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
@@ -73,6 +80,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     losses: list[Loss] = []
     dead: list[Loss] = []  # What it had lost before the old version. That does not count.
     obstacle: str = ""  # Why it could not be judged, or not in full.
+    files: frozenset[str] = frozenset()  # Those in which its queries were looked for.
     notes: list[str] = []  # Anything else that a reader of the verdict must know, as sentences.
 
     @property
@@ -143,6 +151,7 @@ class Judgement(Struct, frozen=True):
     not_compared: list[str]
     lacking: list[str]  # For each module that lacks a version, a sentence with the command that adds it.
     wrong: list[Finding]  # About the fixtures that cannot be trusted.
+    unmatched: list[str] = []  # A warning for each accepting line that could have matched, and did not.
 
     @property
     def exit_code(self) -> int:

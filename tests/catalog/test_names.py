@@ -3,7 +3,7 @@
 import pytest
 
 from fixturegen.catalog.names import is_users_own
-from fixturegen.queries.states import names_of
+from fixturegen.queries.judging.options import names_of
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import tempfile
 import pytest
 
 from fixturegen.collectors import command
-from fixturegen.collectors.stop_timing import Rhythm
+from fixturegen.collectors.stop_timing import StopTiming
 from tests.collectors.support import is_running, verdict_of
 from tests.support import files_in, findings, frozen_root, messages, put, until
 
@@ -77,10 +77,10 @@ def test_it_is_stopped_well_away_from_any_scrape(offset):
     scrapes = sorted(
         (start + 2 * count, path) for start, path in ((0, "/a"), (offset, "/b")) for count in range(5)
     )
-    rhythm = Rhythm()
+    timing = StopTiming()
     for now in (tick / 20 for tick in range(200)):
-        rhythm.note([path for moment, path in scrapes if moment <= now], now)
-        if now >= offset + 2 and rhythm.is_time_to_stop(now):
+        timing.note([path for moment, path in scrapes if moment <= now], now)
+        if now >= offset + 2 and timing.is_time_to_stop(now):
             break
     assert now < offset + 4
     assert min(abs(now - moment) for moment, _ in scrapes) > 0.25

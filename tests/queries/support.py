@@ -3,10 +3,10 @@
 import json
 from functools import cache
 
-from fixturegen.queries.extraction import queries_in
+from fixturegen.queries.finding.extraction import queries_in
+from fixturegen.queries.judging.options import judge_queries
+from fixturegen.queries.judging.results import Options
 from fixturegen.queries.query import Query
-from fixturegen.queries.results import Options
-from fixturegen.queries.states import judge_queries
 from fixturegen.render.query_formats import query_as_json
 from fixturegen.root.root import Root
 from tests.support import frozen_root

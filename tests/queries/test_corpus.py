@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 import yaml
 
-from fixturegen.queries.files import Files
-from fixturegen.queries.results import Options
-from fixturegen.queries.states import judge_queries
+from fixturegen.queries.finding.files import Files
+from fixturegen.queries.judging.options import judge_queries
+from fixturegen.queries.judging.results import Options
 from tests.queries.support import found_in, rule_file
 from tests.support import fixturegen, put
 

@@ -8,9 +8,9 @@ import textwrap
 import pytest
 
 from fixturegen.formats.text import FormatError
-from fixturegen.queries.extraction import queries_in
-from fixturegen.queries.files import Files
-from fixturegen.queries.mentions import spellings
+from fixturegen.queries.finding.extraction import queries_in
+from fixturegen.queries.finding.files import Files
+from fixturegen.queries.finding.mentions import spellings
 from fixturegen.queries.query import Filter, Query, Unparsed, Vocabulary
 from tests.support import put
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fixturegen.formats.text import FormatError
-from fixturegen.queries.documents import read_documents
-from fixturegen.queries.extraction import queries_in
-from fixturegen.queries.files import Files
+from fixturegen.queries.finding.documents import read_documents
+from fixturegen.queries.finding.extraction import queries_in
+from fixturegen.queries.finding.files import Files
 from fixturegen.queries.query import Skip
 from tests.queries.support import GONE, KEPT, dashboard, found_in, judged, panel
 from tests.support import put

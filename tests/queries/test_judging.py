@@ -6,9 +6,9 @@ import pytest
 
 from fixturegen.catalog.catalog import Catalog
 from fixturegen.changes import upgrades
-from fixturegen.queries.cluster import Cluster
-from fixturegen.queries.judge import judge
-from fixturegen.queries.readers import readers
+from fixturegen.queries.judging.version import Cluster
+from fixturegen.queries.sets.judge import judge
+from fixturegen.queries.sets.readers import readers
 from fixturegen.root.root import Root
 from fixturegen.version import Version
 from tests.queries.support import GONE, KEPT, SUCCESSOR, UNSEEN, released, rule_file

@@ -5,7 +5,7 @@ import subprocess
 import promql_parser
 import pytest
 
-from fixturegen.queries.parsing import Unreadable, names_in, parse
+from fixturegen.queries.needs.parsing import Unreadable, names_in, parse
 from fixturegen.queries.query import Query
 from tests.support import peer
 

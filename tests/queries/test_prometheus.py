@@ -14,10 +14,10 @@ from threading import Thread
 import requests
 
 from fixturegen.catalog.names import TARGET_LABELS
-from fixturegen.queries.bounds import spellings_of
+from fixturegen.queries.judging.bounds import spellings_of
+from fixturegen.queries.judging.options import judge_queries, names_of
+from fixturegen.queries.judging.results import Options
 from fixturegen.queries.query import Query
-from fixturegen.queries.results import Options
-from fixturegen.queries.states import judge_queries, names_of
 from tests.support import REPOSITORY, peer, put, until
 
 MODULES = ("apiserver", "scheduler", "proxy", "kubelet", "controllermanager")

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from fixturegen.queries.bounds import spellings_of
+from fixturegen.queries.judging.bounds import spellings_of
 from tests.queries.support import GONE, KEPT, SUCCESSOR, UNSEEN, found_in, judged, on, released, rule_file
 
 EVENTS = "scheduler_queue_incoming_pods_total"  # Its event PodAdd is UnschedulablePodAdd from 1.32.

@@ -1,0 +1,1 @@
+"""Finding the expressions and the names of metrics in files."""

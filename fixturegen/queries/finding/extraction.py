@@ -1,0 +1,250 @@
+"""Finding what reads a metric in one file.
+
+Rules, dashboards and relabelling are known by their keys, wherever they lie. So a List, a custom resource
+and a chart's values need no code of their own. Any other string, of data or of code, is tried as PromQL and
+then searched for names.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fixturegen.formats.text import FormatError
+from fixturegen.queries.finding import relabelling
+from fixturegen.queries.finding.code import is_code, pieces_of, with_blanks
+from fixturegen.queries.finding.documents import Text, mapping_of, read_documents, text_of
+from fixturegen.queries.finding.file_kinds import is_data, is_prose, is_template, may_hold_queries, unpacked
+from fixturegen.queries.finding.grafana import grafana_queries
+from fixturegen.queries.finding.mentions import NO_WORDS, RECORDED_NAME, Vocabulary, is_list
+from fixturegen.queries.finding.rule_groups import rules_in
+from fixturegen.queries.finding.templates import Template
+from fixturegen.queries.needs.parsing import Unreadable, names_in, parse
+from fixturegen.queries.needs.trees import has_hidden_name
+from fixturegen.queries.needs.variables import without_variables
+from fixturegen.queries.query import Filter, Found, Query, Unparsed
+
+MAX_FILES_IN_FILES = 3
+
+_LEAVES_OUT = re.compile(r"(?i)exclu|ignore|deny|drop|block_?list|black_?list|disable")
+
+
+class _Place(Struct, frozen=True):
+    """Where in a file a value lies."""
+
+    within: tuple[str, ...] = ()
+    name: str = ""  # The nearest name or title above it.
+    job: str = ""
+    path: str = ""
+    depth: int = 0  # Of files inside files.
+    has_blanks: bool = False  # It is in a template, or in code.
+    is_in_code: bool = False
+    is_left_out: bool = False  # A key above it, such as `exclude`, says that its names are not read.
+
+
+def queries_in(
+    file: str, text: str, vocabulary: Vocabulary = NO_WORDS, *, is_named: bool = True
+) -> list[Found]:
+    """Return all that a file holds. One that the user named must be valid, even with no sign of a query."""
+    return list(_Reader(file, vocabulary).file(file, text, _Place(), is_named=is_named))
+
+
+class _Reader:
+    def __init__(self, file: str, vocabulary: Vocabulary) -> None:
+        self._file, self._vocabulary, self._endpoints = file, vocabulary, count()
+
+    def file(self, name: str, text: str, place: _Place, *, is_named: bool = False) -> Iterator[Found]:
+        must_parse = is_named and is_data(name, is_named)
+        if is_prose(name, text):
+            return
+        if name.lower().endswith(".promql"):
+            yield self._query(text.strip(), 1, place.name or name.rpartition("/")[2], place)
+            return
+        if not (must_parse or self._vocabulary.may_be_in(text)):
+            return
+        if not (
+            must_parse
+            or is_data(name)
+            or (may_hold_queries(text) and (is_template(text) or not is_code(name)))
+        ):
+            yield from self._code(name, text, place)
+            return
+        place = replace(place, has_blanks=place.has_blanks or is_template(text))
+        try:
+            documents = [each for each in read_documents(text) if isinstance(each, (dict, list))]
+        except FormatError:
+            # In a rule, `{{` belongs to an annotation. Anywhere else it shows a template.
+            if is_template(text) or ("{{" in text and not may_hold_queries(text)):
+                yield from self._template(name, text, replace(place, has_blanks=True))
+                return
+            if must_parse or (is_data(name) and (may_hold_queries(text) or self._vocabulary.names_in(text))):
+                raise
+            documents = []
+        if documents and place.depth > MAX_FILES_IN_FILES:
+            raise FormatError(f"it has files inside files, past the limit of {MAX_FILES_IN_FILES} levels.")
+        yield from self._search(documents, "", place) if documents else self._code(name, text, place)
+
+    def _template(self, name: str, text: str, place: _Place) -> list[Found]:
+        with suppress(FormatError):
+            template = Template(text)
+            documents = [each for rendered in template.renderings() for each in read_documents(rendered)]
+            found = list(self._search(documents, "", place))
+            for line, action in template.actions:
+                found += self._mentions(Text(action, line), place, may_be_alone=False)
+            return list({repr(item): item for item in found}.values())
+        found = list(self._code(name, text, place))
+        return [*found, Unparsed(self._file)] if found else []
+
+    def _code(self, name: str, text: str, place: _Place) -> Iterator[Found]:
+        if not is_code(name):
+            yield from self._mentions(Text(text, 0, is_block=True), place)
+            return
+        place = replace(place, has_blanks=True, is_in_code=True)
+        for piece in pieces_of(name, text):
+            whole = "".join(piece.parts)
+            if piece.kind == "other":
+                yield from self._mentions(Text(whole, 0, is_block=True), place, may_be_alone=False)
+            elif "_" in whole and (query := self._as_query(Text(with_blanks(whole), piece.line), "", place)):
+                yield query
+            elif "_" in whole and piece.kind == "string":  # A lexer may take a query for a docstring, too.
+                for part in piece.parts:
+                    yield from self._string(Text(part, piece.line - 1, is_block=True), place)
+
+    def _string(self, text: Text, place: _Place) -> list[Found]:
+        if may_hold_queries(text):
+            with suppress(FormatError):
+                return list(self._embedded("string", text, text, place))
+        return list(self._mentions(text, place, may_be_alone=text.strip().isidentifier()))
+
+    def _search(self, value: Any, key: str, place: _Place) -> Iterator[Found]:
+        if isinstance(value, Text):
+            yield from self._text(value, key, place)
+        elif isinstance(value, list):
+            endpoint = next(self._endpoints)
+            for member in value:
+                if isinstance(member, dict) and (pattern := relabelling.name_pattern(member)):
+                    yield from self._filter(member, pattern, endpoint, place)
+                else:
+                    yield from self._search(member, key, place)
+        elif isinstance(value, dict) and not _reads_nothing(value):
+            yield from self._mapping(value, _inside(place, value))
+
+    def _mapping(self, value: dict[str, Any], place: _Place) -> Iterator[Found]:
+        if rules := list(rules_in(self._file, place.within, value, has_blanks=place.has_blanks)):
+            yield from rules
+            value = (
+                {}
+                if "expr" in value
+                else {key: value[key] for key in value if key not in ("rules", "labels")}
+            )
+        if found := grafana_queries(self._file, place.within, value):
+            yield from found
+        elif relabelling.action_of(value) != "drop":
+            for key, child in value.items():
+                if isinstance(key, Text) and "_" in key:
+                    yield from self._mentions(key, place)
+                is_left_out = _LEAVES_OUT.search(key := str(key)) and key not in self._vocabulary.known
+                yield from self._search(
+                    child, key, replace(place, is_left_out=True) if is_left_out else place
+                )
+
+    def _filter(self, rule: dict[str, Any], pattern: Text, endpoint: int, place: _Place) -> Iterator[Found]:
+        keeps = relabelling.action_of(rule) == "keep"
+        yield Filter(
+            file=self._file,
+            line=pattern.line,
+            action="keep" if keeps else "drop",
+            pattern=str(pattern),
+            job=place.job,
+            path=place.path,
+            endpoint=endpoint,
+        )
+        for name in relabelling.kept_names(pattern, self._vocabulary.known) if keeps else ():
+            yield self._mention(name, pattern.line, place, is_alone=True)
+
+    def _text(self, text: Text, key: str, place: _Place) -> Iterator[Found]:
+        if (content := unpacked(key, text)) is not None:
+            yield from self._embedded(key.removesuffix(".gz"), content, Text("", text.line), place)
+        elif "_" not in text and not may_hold_queries(text):
+            return
+        elif query := self._as_query(text, key, place):
+            yield query
+        elif "\n" in text.strip() or is_data(key) or may_hold_queries(text):
+            yield from self._embedded(key, text, text, place)
+        else:
+            yield from self._mentions(text, place)
+
+    def _as_query(self, text: Text, key: str, place: _Place) -> Query | None:
+        """A name alone is a query only if its key says so. One that is not known needs brackets too."""
+        if not (re.search(r"[\s({\[]", text.strip()) or re.search("(?i)query|expr|promql", key)):
+            return None
+        query = self._query(text, text.line, place.name or key or "query", place)
+        names = names_in(query)
+        is_sure = re.search(r"\w\(|[\w}]\[|\w\{|by \(", without_variables(text))
+        if any(name in self._vocabulary.known for name in names) or (
+            is_sure and any(self._vocabulary.is_ours(name) or re.match(RECORDED_NAME, name) for name in names)
+        ):
+            with suppress(Unreadable):
+                return None if any(map(has_hidden_name, parse(query))) else query
+        return None
+
+    def _query(self, text: str, line: int, name: str, place: _Place) -> Query:
+        return Query(
+            file=self._file,
+            line=line,
+            kind="query",
+            name=name,
+            expr=str(text),
+            variables={},
+            within=place.within,
+        )
+
+    def _embedded(self, key: str, text: str, start: Text, place: _Place) -> Iterator[Found]:
+        """Read a file in a file, as under a ConfigMap's `data`."""
+        try:
+            found = list(self.file(key, str(text), replace(place, depth=place.depth + 1)))
+        except FormatError as error:
+            raise FormatError(f"in {key}, which starts on line {start.line}, {error}") from None
+        for item in found:
+            if isinstance(item, (Query, Filter)):
+                item = replace(item, line=start.line + (item.line if start.is_block else 0))
+            yield item
+
+    def _mentions(self, text: Text, place: _Place, *, may_be_alone: bool = True) -> Iterator[Query]:
+        for index, line, name in self._vocabulary.by_line(text):
+            is_alone = may_be_alone and is_list(line)
+            if not (is_alone and place.is_left_out):
+                yield self._mention(name, text.line + (index + 1) * text.is_block, place, is_alone=is_alone)
+
+    def _mention(self, name: str, line: int, place: _Place, *, is_alone: bool) -> Query:
+        return Query(
+            file=self._file,
+            line=line,
+            kind="mention",
+            name=name,
+            expr=name,
+            within=place.within,
+            is_alone=is_alone,
+            is_in_code=place.is_in_code,
+        )
+
+
+def _reads_nothing(value: dict[str, Any]) -> bool:
+    """Whether it is a unit test of promtool's, or a line of fixturegen's accepted file."""
+    return "input_series" in value or ("version" in value and "causes" in value)
+
+
+def _inside(place: _Place, value: dict[str, Any]) -> _Place:
+    kind, own = text_of(value.get("kind")), text_of(mapping_of(value.get("metadata")).get("name"))
+    name = own or text_of(value.get("name") or value.get("title") or value.get("displayName"))
+    job, path = text_of(value.get("job_name")) or (own if kind else ""), relabelling.scraped_path(value)
+    if not (name or job or path):
+        return place
+    within = (*place.within, f"{kind} {own}") if kind and own else place.within
+    return replace(
+        place, within=within, name=name or place.name, job=job or place.job, path=path or place.path
+    )

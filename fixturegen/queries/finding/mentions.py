@@ -1,0 +1,109 @@
+"""Names of metrics outside PromQL: in code, in templates, in lists and in patterns."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import re2
+
+from fixturegen.catalog.names import Names
+from fixturegen.formats.text import MAX_DEPTH, TOO_DEEP, FormatError
+
+MAX_SPELLINGS = 20_000  # Of one pattern.
+RECORDED_NAME = r"\b[a-z]\w*:[a-z][a-zA-Z0-9]*_\w"
+
+# A colon between two words joins them into a recorded name. An escape such as \n is no part of the next word.
+_WORD = re.compile(r"\\[a-z]|(\w+(?::\w+)*)", re.ASCII)
+_PATTERN = re.compile(r"[\w()|?:]+", re.ASCII)
+_INNERMOST_GROUP = re.compile(r"(?<!\\)\((?:\?:)?([^()]*)\)(\??)(?![*+{])")
+# A key of a rule or a dashboard, a filter on names, packed data, or a pattern of names.
+_OTHER_SIGNS = (
+    r"""\b(?:expr|panels|templating)\\*["']?\s*:|__name__|H4sI|binaryData|_\((?:\?:)?\w+\||\|\w+\)_"""
+)
+
+
+class Vocabulary:
+    """Which words of a text are the names of our series."""
+
+    def __init__(
+        self,
+        known: Collection[str] = (),
+        starts: Iterable[str] = (),
+        is_ours: Callable[[str], bool] | None = None,
+    ) -> None:
+        """`is_ours` also takes a name that only looks like a source's. Each starts with one of `starts`."""
+        self.known, self._starts, self.is_ours = known, starts, is_ours or known.__contains__
+
+    def may_be_in(self, text: str) -> bool:
+        """Whether the text is worth reading. This is about as fast as grep."""
+        return self._signs.search(text.encode()) is not None
+
+    @cached_property
+    def _signs(self) -> Any:
+        return re2.compile(
+            "|".join([_OTHER_SIGNS, RECORDED_NAME, *map(re.escape, sorted(self._starts))]).encode()
+        )
+
+    def names_in(self, text: str) -> set[str]:
+        """Return the known names. A tag may stand before one, as in `avg:name`, or a pattern spell it."""
+        words = {_untagged(word) for word in set(_WORD.findall(text)) if "_" in word}
+        if "|" in text and ("_(" in text or ")_" in text):
+            for pattern in (run for run in set(_PATTERN.findall(text)) if "|" in run and "_" in run):
+                with suppress(FormatError):  # Its words are still read.
+                    words.update(word for each in spellings(pattern) for word in _WORD.findall(each))
+        return {word for word in words if word in self.known}
+
+    def by_line(self, text: str) -> Iterator[tuple[int, str, str]]:
+        """Yield each known name, after the number of its line from 0, and that line."""
+        for index, line in enumerate(text.split("\n")):
+            if "_" in line:
+                yield from ((index, line, name) for name in sorted(self.names_in(line)))
+
+
+NO_WORDS = Vocabulary()
+
+
+def vocabulary_of(names: Names) -> Vocabulary:
+    return Vocabulary(names.series, names.starts, names.is_ours)
+
+
+def is_list(text: str) -> bool:
+    """Whether the text is one name, a list of names or a pattern that spells some, and no more."""
+    return re.fullmatch(r"""[-\s"'\[]*[\w:()?|^$]+(?:["']?\s*,[\s"']*[\w:]+)*[\s"',\]]*""", text) is not None
+
+
+def _untagged(word: str) -> str:
+    tag, colon, rest = word.partition(":")
+    return rest if colon and "_" not in tag and ":" not in rest else word
+
+
+def spellings(pattern: str) -> list[str]:
+    """Return a pattern's alternatives, with its groups written out: `a_(b|c)` is `a_b` and `a_c`."""
+    groups: list[list[str]] = []
+
+    def put_aside(group: re.Match[str]) -> str:
+        groups.append([*written_out(group[1]), *([""] if group[2] else [])])
+        return f"\0{len(groups) - 1}\0"
+
+    def written_out(choices: str) -> list[str]:
+        found: list[str] = []
+        for choice in choices.split("|"):
+            texts = [""]
+            for index, part in enumerate(choice.split("\0")):
+                endings = groups[int(part)] if index % 2 else [part]
+                if len(found) + len(texts) * len(endings) > MAX_SPELLINGS:
+                    raise FormatError(f"a pattern has more than the limit of {MAX_SPELLINGS} alternatives.")
+                texts = [text + ending for text in texts for ending in endings]
+            found += texts
+        return found
+
+    pattern, count, depth = pattern.replace("\0", ""), 1, 0
+    while count:
+        pattern, count = _INNERMOST_GROUP.subn(put_aside, pattern)
+        if (depth := depth + 1) > MAX_DEPTH:
+            raise FormatError(TOO_DEEP)
+    return list(
+        dict.fromkeys(text.strip().removeprefix("^").removesuffix("$") for text in written_out(pattern))
+    )

@@ -1,0 +1,1 @@
+"""Holding what queries need against what a version has."""

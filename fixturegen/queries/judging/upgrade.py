@@ -1,0 +1,134 @@
+"""One query in an upgrade: what it loses, and which changes of its families cannot be followed through it."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from msgspec import structs
+
+from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.changes.families import changes_in
+from fixturegen.changes.model import Change
+from fixturegen.changes.wording import describe
+from fixturegen.queries.causes import BEST_FIRST, Cause, Causes
+from fixturegen.queries.judging.results import Judged
+from fixturegen.queries.judging.version import Outcomes, VersionJudge
+from fixturegen.queries.needs.matchers import Matcher, fullmatch
+from fixturegen.queries.needs.model import Group, Need, parts_of, selectors_of
+from fixturegen.queries.query import Query
+from fixturegen.version import Version
+
+_UNKNOWN = BEST_FIRST.index("unknown")
+
+
+class UpgradeJudge:
+    def __init__(self, before: VersionJudge, after: VersionJudge, old: Version, new: Version) -> None:
+        self._before, self._after, self._old, self._new = before, after, old, new
+        self._inquiry, self._changes = after.inquiry, cache(self._find_changes)
+
+    def judged(self, query: Query, need: Need) -> Judged:
+        lost = self._lost(query, need)
+        failing = (*lost, *self._not_followed(query, need, lost))
+        told = {(cause.need, cause.code) for cause in failing}
+        rest = [
+            _if_unchanged(it) for it in self._after.causes_of(query, need) if (it.need, it.code) not in told
+        ]
+        last = self._after.outcome(need, (*failing, *rest))
+        versions = Outcomes({self._old: self._before}, query, need, {self._new: last})
+        outcome = self._after.outcome(need, (*failing, *last.notes)) if failing else last
+        return Judged(query, versions, outcome, failing, tuple(cause for cause in rest if cause.is_fault))
+
+    def _lost(self, query: Query, need: Need) -> Causes:
+        """Return each need that the old version met, and that the new one does not."""
+        old, new = (judge.without_setup.causes_of(query, need) for judge in (self._before, self._after))
+        worst: dict[str, int] = {}
+        for cause in (cause for cause in old if not cause.is_blind):
+            worst[cause.need] = max(worst.get(cause.need, 0), _weight(cause))
+        lost = [
+            cause if cause.is_fault else structs.replace(cause, state="unknown")
+            for cause in new
+            if cause.may_fail and cause.code != "unreadable"
+            if cause.is_blind
+            or _weight(cause) > max(worst.get(it, 0) for it in (cause.need, _name_in(cause)))
+        ]
+        return tuple(lost) or tuple(cause for cause in old if cause.is_blind)
+
+    def _not_followed(self, query: Query, need: Need, lost: Causes) -> Iterator[Cause]:
+        for source, family in self._inquiry.reads(need):
+            is_told = any(cause.family == family for cause in lost)
+            for change in self._changes(source, family):
+                is_of_numbers = change.change in ("unit", "zero_rows") and query.kind != "mention"
+                doubt = change.answer.evidence if is_of_numbers else self._doubt(query, need, source, change)
+                if is_of_numbers or (doubt and not is_told):
+                    reason = f"{family} changes: {describe(change)}. {doubt}"
+                    name = f"{family} {change.change.replace('_', ' ')}"
+                    yield Cause("unknown", "changed", name, reason, family, change.successor)
+
+    def _doubt(self, query: Query, need: Need, source: SourceCatalog, change: Change) -> str:
+        """Return why nobody can tell what the change does to the query, if that is so."""
+        if query.kind == "mention":
+            is_followed = change.change in ("removed", "empty") or (query.is_alone and not query.is_in_code)
+            return "" if is_followed else "What this file does with the family cannot be followed."
+        groups = [part for part in parts_of(need) if isinstance(part, Group)]
+        for group in (group for group in groups if (source, change.family) in self._inquiry.reads(group)):
+            if group.kind == "unreadable" and isinstance(why := group.parts[0], Cause):
+                return why.reason
+            if group.join and self._moves_one_side(group, change):
+                return "Only one side of a join is known to change with it."
+        selectors = (it for it in selectors_of(need) if (source, change.family) in self._inquiry.reads(it))
+        matchers = sorted({matcher for selector in selectors for matcher in selector.matchers})
+        return next(filter(None, (self._doubt_of(matcher, source, change) for matcher in matchers)), "")
+
+    def _doubt_of(self, matcher: Matcher, source: SourceCatalog, change: Change) -> str:
+        lost, gained = change.lost_and_gained
+        if matcher.operator == "parses" and matcher.label == change.label:
+            is_hit = any(fullmatch(matcher.value, value) for value in lost)
+            return "label_replace reads the old values with a pattern." if is_hit else ""
+        if change.change != "labels" or not gained or matcher.is_open or not re.search(r"\w", matcher.value):
+            return ""
+        old, new = filter(None, (judge.sources[source].facts for judge in (self._before, self._after)))
+        is_own = matcher.label in old.label_names(change.family) & new.label_names(change.family)
+        values = new.values_of(change.family, matcher.label)
+        is_shown = any(matcher.matches(value) != matcher.is_negative for value in values)
+        if is_own and not is_shown and not (change.family in old.served and change.family in new.served):
+            return f"The family is idle, so nothing shows whether that takes a part of {matcher}."
+        return ""
+
+    def _moves_one_side(self, group: Group, change: Change) -> bool:
+        """Whether one side of a join has other labels or values, and the other is not seen to follow."""
+        if not group.join or change.change not in ("labels", "values"):
+            return False
+        lost, gained = change.lost_and_gained
+        old, new = (judge.joins.flow.matched_values(group.join) for judge in (self._before, self._after))
+        for side, other in ((0, 1), (1, 0)):
+            if change.label:
+                gone = {(change.label, value) for value in lost} & (old[side] - new[side])
+                if gone and (not old[other] or gone & old[other] & new[other]):
+                    return True
+            elif not old[other] and (dict(old[side]).keys() ^ dict(new[side]).keys()) & {*lost, *gained}:
+                return True
+        return False
+
+    def _find_changes(self, source: SourceCatalog, family: str) -> list[Change]:
+        old, new = (judge.sources[source].facts for judge in (self._before, self._after))
+        if not (old and new) or old is new or old.faults or new.faults:
+            return []
+        return [change for change in changes_in(old, new, family) if change.may_harm]
+
+
+def _weight(cause: Cause) -> int:
+    """A value that the old capture did not show either is no loss, unless it is confirmed to be gone."""
+    if cause.fails_if_new or cause.code == "value_not_shown":
+        return _UNKNOWN
+    return BEST_FIRST.index(cause.state) * cause.is_fault
+
+
+def _name_in(cause: Cause) -> str:
+    return cause.need.partition("{")[0]
+
+
+def _if_unchanged(cause: Cause) -> Cause:
+    """A query that cannot be read fails an upgrade only through a change of a family that it names."""
+    if (cause.code, cause.state) != ("unreadable", "unknown"):
+        return cause
+    return structs.replace(cause, state="holds", reason=f"{cause.reason} It is judged by the names in it.")

@@ -1,0 +1,1 @@
+"""Working out what an expression needs, whatever the version."""

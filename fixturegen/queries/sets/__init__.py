@@ -1,0 +1,1 @@
+"""A root's sets of queries, which `diff` and the report judge."""

@@ -1,0 +1,134 @@
+"""Whole folders: the shared cases, files that have nothing to do with a query, and other languages."""
+
+import json
+import random
+import textwrap
+
+import pytest
+import yaml
+
+from tests.queries.support import GONE, KEPT, SUCCESSOR, rule_file
+from tests.support import fixturegen, put
+
+UPGRADE = ("--from=1.33", "--to=1.34")
+WATCHES = "apiserver_watch_events_total"  # It loses the label `kind` in 1.34.
+# With whether the upgrade fails each, and its state on 1.34.
+EXPRESSIONS = {
+    f'sum by (queue) ({KEPT}{{job="kube-scheduler"}}) > 5': (False, "holds"),
+    f'max({GONE}{{type="pods"}})': (True, "breaks"),
+    f"sum({GONE}) or sum({SUCCESSOR})": (False, "holds"),
+    f"sum by (kind) (rate({WATCHES}[5m]))": (True, "breaks"),
+    f'sum by (kind) (rate({WATCHES}{{env="prod"}}[5m]))': (True, "breaks"),
+    f'rate({WATCHES}{{kind!="Pod"}}[5m])': (True, "unknown"),
+    'rate(etcd_requests_total{type=~"pods|deployments\\\\.apps"}[5m])': (True, "breaks"),
+    'rate(apiserver_flowcontrol_work_estimated_seats_bucket{le="10"}[5m])': (True, "breaks"),
+    'rate(apiserver_request_duration_seconds_bucket{le="1"}[5m])': (False, "breaks"),
+    f'{KEPT}{{env="prod"}}\n* on (instance) group_left () {GONE}': (True, "breaks"),
+    f'{KEPT}{{env="prod"}} > 1': (False, "unknown"),
+    "rate(scheduler_invented_total[5m])": (False, "unknown"),
+}
+
+
+@pytest.fixture(autouse=True)
+def outside_any_root(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_every_shared_folder_has_its_result(shared, tmp_path, monkeypatch):
+    cases, wrong = yaml.safe_load((shared / "cases/folders.yml").read_text()), {}
+    for name, case in cases.items():
+        rules = {file: rule_file(expr) for file, expr in case.get("rules", {}).items()}
+        for file, text in {"healthy.yml": rule_file(KEPT), **rules, **case.get("files", {})}.items():
+            put(tmp_path / name / file, text)
+        monkeypatch.chdir(tmp_path / name)
+        result = fixturegen("queries", *case["args"], ".")
+        queries = (
+            fixturegen("queries", *case["args"], ".", "--format=json").json["queries"]
+            if "never" in case
+            else []
+        )
+        states = {each["state"] for query in queries for each in query["versions"].values()}
+        if (
+            result.code != case["exit"]
+            or case.get("says", "") not in result.out
+            or case.get("never") in states
+        ):
+            wrong[name] = result
+    assert wrong == {}
+    assert len(cases) >= 29
+
+
+def unrelated_file(chance):
+    names = [
+        GONE,
+        SUCCESSOR,
+        KEPT,
+        WATCHES,
+        "etcd_requests_total",
+        "apiserver_request_total",
+        "kubelet_running_pods",
+    ]
+    name, other = chance.sample(names, 2)
+    job = chance.choice(["kube-scheduler", "apiserver", "etcd", "shop"])
+    pattern = chance.choice([name, f"{name}|{other}", "scheduler_.*", ".*"])
+    relabel = {"source_labels": ["__name__"], "regex": pattern, "action": chance.choice(["keep", "drop"])}
+    return chance.choice(
+        [
+            ("yml", json.dumps({"scrape_configs": [{"job_name": job, "metric_relabel_configs": [relabel]}]})),
+            ("yml", rule_file(f'{name}{{env="prod"}}', 'up{env="prod", kind="a"}')),
+            ("yml", rule_file(records=[(f"other:rule_{chance.randrange(9)}", f"sum({name})")])),
+            ("yml", f"[{name}, {other}]"),
+            ("go", f'package a\n\n// {name}\nvar b = []string{{"{name}", `sum by (env) ({other})`}}\n'),
+            ("md", f"We moved from {name} to {other}."),
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_unrelated_files_never_change_whether_an_upgrade_fails_a_query(tmp_path, seed):
+    chance = random.Random(seed)
+    put(tmp_path / "own/rules.yml", rule_file(*EXPRESSIONS))
+    put(tmp_path / "own/list.yml", f"[{GONE}, {KEPT}]")
+    for number in range(chance.randint(3, 25)):
+        suffix, text = unrelated_file(chance)
+        put(tmp_path / chance.choice(["own", "a", "z/deep"]) / f"{number}.{suffix}", text)
+    put(
+        tmp_path / "a/drop.yml",
+        "- {job_name: apiserver, rules: [{source_labels: [__name__], regex: .*, action: drop}]}",
+    )
+    for filters in ([], ["--filters-from=."]):
+        queries = fixturegen("queries", *UPGRADE, ".", "--format=json", *filters).json["queries"]
+        own = [query["fails"] for query in queries if query["file"] in ("own/list.yml", "own/rules.yml")]
+        assert own == [True, False, *(fails for fails, _ in EXPRESSIONS.values())]
+
+
+def in_each_language(expr):
+    quoted, block = json.dumps(expr), textwrap.indent(expr, "      ")
+    rule = f"groups:\n- name: a\n  rules:\n  - alert: A\n    expr: |\n{block}\n"
+    joined = quoted.replace("(", '(" +\n\t"', 1)
+    braced = json.dumps(expr.replace("{", "{{").replace("}", "}}"))
+    return {
+        "rules.yml": rule,
+        "helm.yaml": f"{{{{- if .Values.on }}}}\n{rule}    for: {{{{ .Values.wait }}}}\n{{{{- end }}}}\n",
+        "raw.go": f"package a\n\nconst q = `{expr}`\n",
+        "joined.go": f"package a\n\nvar q = fmt.Sprintf({joined})\n",
+        "plain.py": f"Q = {expr!r}\n",
+        "triple.py": f'Q = (\n    r"""{expr} """\n)\n',
+        "formatted.py": f'Q = f{braced[:-1]} != {{limit:.1f}}"\n',
+        "string.tf": f'resource "a" "b" {{\n  query = {quoted[:-1]} != ${{var.limit}}"\n}}\n',
+        "heredoc.tf": f'resource "a" "b" {{\n  query = <<-EOT\n{block}\n  EOT\n}}\n',
+        "block.jsonnet": f"{{\n  alert: 'A',\n  expr: |||\n{block}\n      != %(limit)s\n  ||| % $._config,\n}}\n",
+        "string.libsonnet": f"{{ expr: {quoted} }}\n",
+        "a.ts": f"export const q = {quoted};\n",
+        "a.promql": f"{expr}\n",
+    }
+
+
+@pytest.mark.parametrize("expr", EXPRESSIONS, ids=range(len(EXPRESSIONS)))
+def test_an_expression_has_one_state_in_every_language(tmp_path, expr):
+    files = in_each_language(expr)
+    for name, text in files.items():
+        put(tmp_path / name, text)
+    queries = fixturegen("queries", *UPGRADE, ".", "--format=json").json["queries"]
+    found = [(query["file"], query["fails"], query["versions"]["1.34"]["state"]) for query in queries]
+    assert found == [(name, *EXPRESSIONS[expr]) for name in sorted(files)]
