@@ -133,7 +133,8 @@ SPLIT = having("a", "jobs.batch", "pods"), gauge("a", '{x="jobs",group="batch"} 
 )
 def test_a_value(versions, captures, value, code, successor):
     facts = versions(*captures)[1]
-    assert (facts.value("a", "x", value).code, facts.value_successor("a", "x", value)) == (code, successor)
+    instead = facts.value_successor("a", "x", value)
+    assert (facts.value("a", "x", value).code, instead and str(instead)) == (code, successor)
 
 
 @pytest.mark.parametrize(

@@ -34,14 +34,14 @@ def test_every_shared_case_has_its_states(shared, tmp_path, monkeypatch, file):
     assert wrong == {}
 
 
-def test_the_six_dead_rules_of_kube_prometheus_break(shared):
+def test_the_six_dead_rules_of_kube_prometheus_fail(shared):
     path = shared / "corpus/kube-prometheus/rules-0.14.yaml"
     found = judged_in(path, prometheus=2)
     broken = [judged.query.expr for judged in found.queries if judged.fails]
     assert (len(found.queries), len(broken), found.exit_code) == (122, 6, 1)
     assert all(re.search("scheduler_(binding|e2e)_", expr) for expr in broken)
     codes = Counter(cause.code for judged in judged_in(path).queries for cause in judged.outcome.causes)
-    assert codes["not_defined"] == 6
+    assert (codes["not_defined"], codes["unknown_name"]) == (3, 3)  # The second three died before 1.25.
     assert codes["bound_spelling"]
 
 
@@ -54,12 +54,12 @@ def test_the_current_rules_of_kube_prometheus_raise_no_false_alarm(shared, old):
 
 
 def test_every_query_of_the_dotdc_dashboards_is_read(shared):
+    failing = []
     for path in (paths := list((shared / "corpus/dotdc").glob("*.json"))):
         queries = judged_in(path).queries
         assert len(queries) == len(re.findall(r'"expr": "[^"]|"definition": "[^"]', path.read_text()))
-        assert [
-            judged.query.expr for judged in queries if judged.outcome.state in ("unknown", "breaks")
-        ] == []
+        failing += [cause.need for judged in queries for cause in judged.failing]
+    assert failing == ["coredns_cache_misses_total{type}"]  # Only the hits have that label.
     assert len(paths) == 3
 
 
@@ -90,7 +90,7 @@ def test_an_upgrade_to_beats_scrapes_judges_their_sources_and_no_other(shared, t
         "node_collector_zone_health": "holds",
         "kubeproxy_sync_proxy_rules_duration_seconds_count": "unknown",
         "scheduler_pending_pods": "holds",
-        "scheduler_permit_wait_duration_seconds_count": "not_seen",
+        "scheduler_permit_wait_duration_seconds_count": "unknown",
         "kubelet_running_pods": "unknown",
         "container_memory_rss": "unknown",
     }

@@ -10,12 +10,12 @@ import pytest
 from fixturegen.formats.text import FormatError
 from fixturegen.queries.finding.extraction import queries_in
 from fixturegen.queries.finding.files import Files
-from fixturegen.queries.finding.mentions import spellings
-from fixturegen.queries.query import Filter, Query, Unparsed, Vocabulary
+from fixturegen.queries.finding.mentions import Vocabulary, spellings
+from fixturegen.queries.query import Filter, Query, Unparsed
 from tests.support import put
 
 A, B, OURS = "box_items", "box_items_total", "box_never_served"
-WORDS = Vocabulary({A, B}.__contains__, lambda word: word.startswith("box_"))
+WORDS = Vocabulary({A, B}, ["box_"], lambda word: word.startswith("box_"))
 BOARD = json.dumps({"title": "Board", "panels": [{"title": "Items", "targets": [{"expr": A}]}]})
 
 
@@ -76,7 +76,9 @@ def test_rules_and_panels_of_other_products_are_queries():
     [
         "path: '{{ box_config_dir }}/conf'\nwhen: box_enabled and other_thing\nvars: [box_one, box_two]\n",
         "validations: [{expr: 'object.spec.replicas <= 5'}]\n",
-        f"description: We no longer read {A}, as it went.\n",
+        f"exclude: {{match_type: strict, names: [{A}]}}\n",
+        f"tests: [{{input_series: [{{series: '{A}{{a=\"b\"}}'}}], promql_expr_test: [{{expr: {A}}}]}}]\n",
+        f"- {{kind: queries, version: 1.34, causes: [{A}], query: {A}}}\n",
         f"# - {A}\nmetrics: []\n",
         f"exclude_metrics: [{A}, {B}]\nmetricDenylist: {A},{B}\n",
         f"rule: {{action: drop, source_labels: [__name__, le], regex: '{A};1'}}\n",
@@ -96,8 +98,8 @@ def test_what_reads_no_metric_gives_nothing(text):
         "keep: box_(items|never_served)",
     ],
 )
-def test_one_known_name_makes_a_list_one_of_metrics(text):
-    assert {expr for _, expr, _ in read(text)} == {A, OURS}
+def test_a_list_mentions_its_known_names_and_each_stands_alone(text):
+    assert [(item.expr, item.is_alone) for item in queries_in("file.yml", text, WORDS)] == [(A, True)]
 
 
 def test_a_key_is_a_mention_on_its_own_line():
@@ -106,15 +108,63 @@ def test_a_key_is_a_mention_on_its_own_line():
     assert read(f"metrics:\n- {A}: items\n") == [("mention", A, 2)]
 
 
-def test_code_mentions_known_names_but_not_in_comments_or_sentences():
+def test_code_mentions_known_names_but_not_in_comments():
     code = f"""\
         // {A} is next.
         box_local := "{A}"
-        run() // Not {B}
+        run() /* Not
+        {B} */
         log("we could not read {B} today")
         query = "up\\n{B}" + "avg:{A}{{*}}"
+        {A} := fmt.Sprintf("rate({B}%s[5m])", end)
         """
-    assert read(code, "main.go") == [("mention", A, 2), ("mention", A, 5), ("mention", B, 5)]
+    found = [(item.expr, item.line, item.is_alone) for item in queries_in("main.go", code, WORDS)]
+    assert found == [(A, 2, True), (B, 5, False), (B, 6, False), (A, 6, False), (B, 7, False), (A, 7, False)]
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "expr"),
+    [
+        ("a.py", f"""q = 'sum({A}{{{{a="{{}}"}}}})'.format(a)""", f'sum({A}{{a="${{blank}}"}})'),
+        ("a.py", f"""q = (f'sum({A}{{{{a="{{b["c"]}}"}}}})'\n  ' > 1')""", f'sum({A}{{a="${{blank}}"}}) > 1'),
+        ("a.ts", f"q = `rate({A}[${{window()}}])`", f"rate({A}[${{blank}}])"),
+        ("a.go", f'q := "sum({A}{{a=%q}}) > %[2]v"', f"sum({A}{{a=%q}}) > %[2]v"),
+        ("a.sh", f"promtool query instant here 'sum({A})'", f"sum({A})"),
+    ],
+)
+def test_a_literal_is_a_query_once_its_blanks_are_filled(name, code, expr):
+    assert read(code, name) == [("query", expr, 1)]
+
+
+def test_rules_in_a_string_of_code_are_read_as_rules():
+    code = f"data = <<EOT\ngroups:\n- rules:\n  - alert: A\n    expr: {A} > ${{var.limit}}\nEOT\n"
+    assert read(code, "main.tf") == [("alert", f"{A} > ${{var.limit}}", 5)]
+
+
+def test_each_branch_of_a_template_is_read_on_its_own_line():
+    template = f"""\
+        {{{{- /* Not {B}. */ -}}}}
+        {{{{- $old := "{B}" }}}}
+        metadata:
+          labels: {{{{- include "labels" . | nindent 4 }}}}
+        rules:
+        - alert: A
+        {{{{- if .Values.a }}}}
+          expr: sum by ({{{{ range .Values.labels }}}}{{{{ . }}}},{{{{ end }}}}a) ({A})
+        {{{{- else if .Values.b }}}}
+          expr: max({A}) > {{{{ .Values.limit }}}}
+        {{{{- else }}}}
+          expr: min({A})
+        {{{{- end }}}}
+          annotations: {{summary: 'In {{{{`{{{{`}}}} $labels.b {{{{`}}}}`}}}}'}}
+        """
+    found = queries_in("a.yaml", textwrap.dedent(template), WORDS)
+    assert [(item.expr, item.line, item.printed) for item in found] == [
+        (f"sum by ($blank,a) ({A})", 8, ("b",)),
+        (f"max({A}) > $blank", 10, ("b",)),
+        (f"min({A})", 12, ("b",)),
+        (B, 2, ()),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -131,9 +181,10 @@ def test_prose_and_a_saved_scrape_read_no_metric(name, text):
     assert read(text, name) == []
 
 
-def test_a_template_is_judged_by_its_names_and_a_broken_rule_file_is_refused():
+def test_a_template_that_gives_no_yaml_is_read_as_code_and_a_broken_rule_file_is_refused():
     rules = f"rules:\n- alert: A\n  expr: {A} > 1\n  summary: {{{{ $labels.pod }}}} is full\n"
-    mention, unparsed = queries_in("a.yaml", "{{- if .Values.on }}\n" + rules, WORDS)
+    assert read("{{- if .Values.on }}\n" + rules) == [("alert", f"{A} > 1", 4)]
+    mention, unparsed = queries_in("a.yaml", "{{- if .Values.on }}[\n" + rules, WORDS)
     assert (mention.kind, mention.line, unparsed) == ("mention", 4, Unparsed("a.yaml"))
     with pytest.raises(FormatError, match="line 4 is not valid YAML"):
         read(rules)
@@ -143,7 +194,7 @@ def test_broken_data_that_names_a_metric_is_refused_as_its_labels_would_go_unjud
     with pytest.raises(FormatError, match="Indent with spaces"):
         read(f"slo:\n\tquery: sum by (a) ({A})\n")
     assert read("other:\n\tkey: box_unknown\n") == []
-    assert read(f"query: {{{{ function }}}}({A})\n") == [("mention", A, 1)]
+    assert read(f"query: {{{{ function }}}}({A})\n") == [("query", f"$blank({A})", 1)]
 
 
 def packed(text):
@@ -211,8 +262,8 @@ def test_a_filter_knows_its_job_its_path_and_its_scrape():
 
 
 def test_a_keep_rule_mentions_what_it_spells():
-    text = "- {action: keep, source_labels: [__name__], regex: '(up|box_(items(_total)?|jobs_.*)|node_.*)'}"
-    assert [expr for _, expr, _ in read(text)] == [B, A, '{__name__=~"box_jobs_.*"}']
+    text = "- {action: keep, source_labels: [__name__], regex: '(up|box_(items(_total)?|jobs|jobs_.*|it.*)|node_.*)'}"
+    assert [expr for _, expr, _ in read(text)] == [B, A, '{__name__=~"box_it.*"}']
 
 
 def test_a_pattern_with_too_many_spellings_is_refused():
@@ -231,4 +282,5 @@ def test_every_file_of_a_folder_is_read_or_counted(tmp_path):
     put(tree / "tsconfig.json", '{"a": 1, // No JSON.\n}')
     files = Files([tree], tree, vocabulary=WORDS, excluded=["vendor"])
     assert [query.place for query in files.queries] == ["board.json.gz:1", "latin.c:2", "linked/main.py:1"]
-    assert (files.without_metrics, files.errors) == (["logo.png", "tsconfig.json"], [])
+    assert (files.without_metrics, files.errors) == (["tsconfig.json"], [])
+    assert files.not_read == ["logo.png"]

@@ -7,6 +7,11 @@ import textwrap
 import pytest
 import yaml
 
+from fixturegen.queries.finding.files import Files
+from fixturegen.queries.finding.mentions import vocabulary_of
+from fixturegen.queries.judging.options import judge_queries, names_of
+from fixturegen.queries.judging.results import Options
+from fixturegen.root.root import Root
 from tests.queries.support import GONE, KEPT, SUCCESSOR, rule_file
 from tests.support import fixturegen, put
 
@@ -132,3 +137,35 @@ def test_an_expression_has_one_state_in_every_language(tmp_path, expr):
     queries = fixturegen("queries", *UPGRADE, ".", "--format=json").json["queries"]
     found = [(query["file"], query["fails"], query["versions"]["1.34"]["state"]) for query in queries]
     assert found == [(name, *EXPRESSIONS[expr]) for name in sorted(files)]
+
+
+def shared_cases(shared):
+    """Yield the name and the files of each shared case of queries."""
+    for file in ("queries", "names", "expressions", "next-releases", "files", "folders"):
+        for name, case in yaml.safe_load((shared / f"cases/{file}.yml").read_text()).items():
+            rules = case.get("rules") or ({"rules.yml": case["expr"]} if "expr" in case else {})
+            files = {
+                path: rule_file(expr, records=case.get("record", {}).items()) for path, expr in rules.items()
+            }
+            files |= case.get("files", {}) | ({case["file"]: case["text"]} if "file" in case else {})
+            yield f"{file}-{name}", {"healthy.yml": rule_file(KEPT), **files}
+
+
+def test_queries_and_diff_agree_on_every_shared_case(shared, tmp_path):
+    root = tmp_path / "root"
+    assert fixturegen("init", "1.29", "1.33", "1.34", "1.36", root=root).code == 0
+    for name, files in (cases := dict(shared_cases(shared))).items():
+        put(root / f"queries/{name}/queries.yml", f"files: [files/{name}]")
+        for path, text in files.items():
+            put(root / "files" / name / path, text)
+    seen, opened = set(), Root(root)
+    for old, new in (("1.29", "1.33"), ("1.33", "1.34"), ("1.34", "1.36")):
+        verdicts = fixturegen("diff", old, new, "--format=json", root=root).json["verdicts"]
+        of_diff = {each["consumer"]: each["verdict"] for each in verdicts if each["kind"] == "queries"}
+        of_queries = {}
+        for name in cases:
+            found = Files([root / "files" / name], vocabulary=vocabulary_of(names_of(opened))).queries
+            of_queries[name] = judge_queries(found, opened, Options(old=old, new=new)).verdict.result
+        assert of_diff == of_queries
+        seen.update(of_diff.values())
+    assert seen == {"holds", "unknown", "breaks"}

@@ -6,7 +6,7 @@ import pytest
 
 from fixturegen.catalog.catalog import Catalog
 from fixturegen.changes import upgrades
-from fixturegen.queries.judging.version import Cluster
+from fixturegen.queries.judging.version import VersionJudge
 from fixturegen.queries.sets.judge import judge
 from fixturegen.queries.sets.readers import readers
 from fixturegen.root.root import Root
@@ -41,7 +41,7 @@ def test_a_loss_keeps_each_query_that_it_kills_and_can_be_accepted(root):
     assert (found["consumer"], found["verdict"], found["fields"]) == ("alerts", "breaks", ["a:b", "Cache"])
     (loss,) = found["losses"]
     assert (loss["family"], loss["code"], loss["successor"]) == (GONE, "hidden", SUCCESSOR)
-    assert [tuple(place.values()) for place in loss["places"]] == [
+    assert [tuple(place.values())[:4] for place in loss["places"]] == [
         ("record", "a:b", "rules/alerts.yml", 8),
         ("alert", "Cache", "rules/alerts.yml", 16),
         ("alert", "Cache", "rules/alerts.yml", 20),
@@ -179,8 +179,10 @@ def test_many_pairs_of_versions_judge_each_version_once(tmp_path, monkeypatch):
     for name in ("modules/scheduler", "queries", "rules"):
         shutil.copytree(released() / name, tmp_path / name)
     shutil.copy(released() / "modules/shared.yml", tmp_path / "modules")
-    judged, in_source = [], Cluster._in_source
-    monkeypatch.setattr(Cluster, "_in_source", lambda *given: judged.append(given[1:]) or in_source(*given))
+    judged, in_source = [], VersionJudge._in_source
+    monkeypatch.setattr(
+        VersionJudge, "_in_source", lambda *given: judged.append(given[1:]) or in_source(*given)
+    )
     catalog = Catalog(Root(tmp_path))
     versions = catalog.root.modules["scheduler"].versions()
     for place, new in enumerate(versions):
@@ -206,7 +208,7 @@ def test_each_family_knows_its_readers(root):
         (DEFINITION, f"files: [rules, {DEFINITION}]\n", "holds no rule"),
         ("rules/more.yml", "groups: [", "rules/more.yml: line 2 is not valid YAML"),
         ("rules/alerts.yml", "groups: []\n", "None of the files"),
-        ("rules/alerts.yml", rule_file(f"sum({KEPT}"), "is not PromQL"),
+        (DEFINITION, "files: [rules]\nfilters: [rules]\n", "no rule that keeps or drops"),
     ],
     ids=range(7),
 )
@@ -217,6 +219,11 @@ def test_a_set_that_cannot_be_read_is_unknown_and_verify_says_why(root, name, te
     assert found["verdict"] == "unknown"
     assert said in found["reason"]
     assert said in messages(root, "queries")[0]
+
+
+def test_verify_warns_of_a_query_that_cannot_be_read(root):
+    with_alerts(root, f"sum({KEPT}")
+    assert "is not PromQL" in messages(root, "queries")[0]
 
 
 def test_verify_reports_a_file_that_no_set_reads(root):

@@ -1,11 +1,13 @@
 """What `fixturegen queries` prints, in each format."""
 
+import re
 import shlex
 import shutil
 from datetime import date
 
 import pytest
 
+from fixturegen.queries.causes import REMEDIES
 from fixturegen.render.capture_advice import capture_advice, likely_newest
 from tests.queries.support import (
     GONE,
@@ -18,7 +20,7 @@ from tests.queries.support import (
     results,
     rule_file,
 )
-from tests.support import fixturegen, put
+from tests.support import REPOSITORY, fixturegen, put
 
 FORMATS = ("text", "markdown", "json", "github", "sarif")
 
@@ -37,24 +39,27 @@ def run(tmp_path, monkeypatch):
 
 def test_the_text_has_the_versions_each_cause_with_its_places_and_the_counts(run, tmp_path):
     put(tmp_path / "board.json", dashboard(panel(GONE, "Cache"), panel("{a='b'}", datasource="Loki")))
-    put(tmp_path / "chart.yaml", f"{{{{- if .Values.on }}}}\nexpr: {GONE}\n")
+    put(tmp_path / "chart.yaml", f"{{{{- if .Values.on }}}}\n[{GONE}\n")
+    put(tmp_path / ".github/rules.yml", rule_file(GONE))
+    put(tmp_path / "big.json", "version https://git-lfs.github.com/spec/v1\noid sha256:0a\nsize 9\n")
     put(tmp_path / "README.md", GONE)
     alerts = [("Fine", KEPT), ("Other", "up"), ("Large", f"{GONE} > 5"), ("Large", f"{GONE} > 9")]
     top, causes, counts = run(rule_file(*alerts)).out.split("\n\n")
     assert top.splitlines()[0] == "Judged the upgrade from Kubernetes 1.33 to 1.34."
-    cause, *places = causes.splitlines()
+    cause, *places, doubt, mention = causes.splitlines()
+    assert (doubt.startswith(f"unknown on 1.34: {GONE} "), mention) == (True, "    chart.yaml:2: mention")
     assert cause.startswith(f"breaks on 1.34: {GONE} ")
     assert cause.endswith(f" Use {SUCCESSOR}.")
     assert places == [
         '    board.json:9: Cache, in dashboard "Board"',
-        "    chart.yaml:2: mention",
         "    rules.yml:16: Large (also line 20)",
     ]
     assert counts.splitlines() == [
-        "5 queries and 1 mention on 1.34: 4 break, 1 holds, 1 outside.",
+        "5 queries and 1 mention on 1.34: 3 break, 1 unknown, 1 holds, 1 outside.",
         "Skipped 1 query of other data sources: loki.",
-        "Only names were judged in 1 file that cannot be parsed, such as a template: chart.yaml.",
+        "1 template could be read only as code: chart.yaml.",
         "1 file named no metric: README.md.",
+        "Did not read 2 files or folders, as hidden or not text: big.json, .github/.",
     ]
 
 
@@ -114,11 +119,41 @@ def test_sarif_has_each_key_that_its_schema_requires(run, tmp_path):
     )
     assert all(note["message"]["text"] for note in invocation["toolExecutionNotifications"])
     assert [rule["id"] for rule in driver["rules"]] == [result["ruleId"]]
+    assert all(driver["rules"][0][key]["text"] for key in ("shortDescription", "fullDescription", "help"))
     assert result["level"] == "error"
     assert result["message"]["text"].startswith(rf"\[a\](b): breaks on 1.34: {GONE}")
     assert result["locations"] == [
         {"physicalLocation": {"artifactLocation": {"uri": "my%20rules.yml"}, "region": {"startLine": 8}}}
     ]
+
+
+def test_a_fingerprint_stays_when_its_query_moves_and_differs_between_twins(run):
+    def fingerprints(*alerts):
+        found = run(rule_file(*alerts), "--format=sarif").json["runs"][0]["results"]
+        return [result["partialFingerprints"] for result in found]
+
+    first, second = fingerprints(GONE, GONE)
+    assert fingerprints(KEPT, GONE) == [first] != [second]
+
+
+def test_what_github_would_drop_is_told_in_the_last_annotation_or_result(run, monkeypatch):
+    rules = rule_file(*((f"Alert{number}", GONE) for number in range(30)))
+    errors = [line for line in run(rules, "--format=github").out.splitlines() if line.startswith("::error")]
+    assert len(errors) == 10
+    assert errors[-1].startswith("::error title=21 more::rules.yml:44: Alert9: breaks")
+    assert all(f"Alert{number}:" in "".join(errors) for number in range(30))
+    monkeypatch.setattr("fixturegen.render.query_formats.MAX_RESULTS", 25)
+    found = run(rules, "--format=sarif").json["runs"][0]["results"]
+    assert len(found) == 25
+    assert "5 more results are left out" in found[-1]["message"]["text"]
+
+
+def test_every_code_of_a_query_is_documented():
+    documented = set(re.findall(r"(?m)^\| `(\w+)` \|", (REPOSITORY / "docs/query-states.md").read_text()))
+    assert documented - {"holds", "breaks", "unknown", "outside"} == REMEDIES.keys()
+    source = "".join(path.read_text() for path in REPOSITORY.glob("fixturegen/queries/**/*.py"))
+    used = set(re.findall(r'[cC]ause\(\s*(?:"\w+"|state),\s*"(\w+)"', source))
+    assert {"fixed_bounds", "no_evidence"} == used - REMEDIES.keys()  # Those are the catalog's.
 
 
 def test_an_annotation_names_its_file_from_the_checkout(run, tmp_path, monkeypatch):

@@ -6,7 +6,18 @@ import shutil
 import pytest
 
 from fixturegen.queries.judging.bounds import spellings_of
-from tests.queries.support import GONE, KEPT, SUCCESSOR, UNSEEN, found_in, judged, on, released, rule_file
+from tests.queries.support import (
+    GONE,
+    KEPT,
+    SUCCESSOR,
+    UNSEEN,
+    found_in,
+    judged,
+    on,
+    released,
+    rule_file,
+    upgrade,
+)
 
 EVENTS = "scheduler_queue_incoming_pods_total"  # Its event PodAdd is UnschedulablePodAdd from 1.32.
 BUCKETS = "scheduler_scheduling_attempt_duration_seconds_bucket"
@@ -104,6 +115,11 @@ def test_it_breaks_where_its_need_goes(expr):
         'scheduler_schedule_attempts_total{result="error"}',
         'workqueue_depth{name="mine"}',
         f"histogram_quantile(0.9, sum by (le) (rate({BUCKETS}[5m])))",
+        f"histogram_quantile(0.9, {BUCKETS}) >= 16.384",
+        f"histogram_quantile(0.9, {BUCKETS}) < 60",
+        f"1000 * histogram_quantile(0.9, {BUCKETS}) > 60",
+        f"sum(histogram_quantile(0.9, {BUCKETS})) > 60",
+        f"histogram_quantile(0.9, {BUCKETS} > 60)",
         f'{BUCKETS}{{le="+Inf"}}',
         f'{BUCKETS}{{le="0.001"}}',
         f'{REQUESTS}_bucket{{le="1.0"}} / ignoring (le) {REQUESTS}_count',
@@ -119,19 +135,25 @@ def test_a_healthy_query_holds(expr):
 @pytest.mark.parametrize(
     ("expr", "state", "code"),
     [
-        (f"{UNSEEN} / node_load1", "not_seen", "no_evidence"),
+        (f"{UNSEEN} / node_load1", "unknown", "no_evidence"),
         (f"{KEPT} unless node_load1", "outside", "not_ours"),
-        (f'{KEPT}{{queue="activ"}}', "not_seen", "unheard_of_value"),
-        (f'{KEPT}{{env="prod"}}', "not_seen", "unheard_of_label"),
-        (f"rate({REQUESTS}[5m])", "breaks", "only_suffixes"),
-        (f"histogram_count({REQUESTS})", "not_seen", "only_suffixes"),
+        ("scheduler_invented_total", "unknown", "unknown_name"),
+        (f"histogram_quantile(0.9, {BUCKETS}) > 16.384", "breaks", "past_top_bound"),
+        (
+            f"20 <= max(histogram_quantile(0.9, sum by (le) (rate({BUCKETS}[5m]))))",
+            "breaks",
+            "past_top_bound",
+        ),
+        (f'{KEPT}{{env="prod"}}', "unknown", "unknown_label"),
+        (f"rate({REQUESTS}[5m])", "breaks", "no_suffix"),
+        (f"histogram_count({REQUESTS})", "unknown", "no_suffix"),
         (f'{REQUESTS}_bucket{{le="1"}}', "breaks", "bound_spelling"),
         (f'{REQUESTS}_bucket{{le=~"0.4|1"}}', "breaks", "bound_spelling"),
         (f'{REQUESTS}_bucket{{le="1.00"}}', "breaks", "fixed_bounds"),
         (f'{REQUESTS}_bucket{{le=~"0.77|0.78"}}', "breaks", "fixed_bounds"),
         ('go_gc_duration_seconds{quantile="0.99"}', "breaks", "fixed_bounds"),
-        (f'{REQUESTS}_count{{le="1"}}', "breaks", "no_bounds"),
-        (f"histogram_quantile(0.9, rate({REQUESTS}_sum[5m]))", "breaks", "no_bounds"),
+        (f'{REQUESTS}_count{{le="1"}}', "breaks", "other_type"),
+        (f"histogram_quantile(0.9, rate({REQUESTS}_sum[5m]))", "breaks", "other_type"),
         ("histogram_quantile(0.9, go_gc_duration_seconds_bucket)", "breaks", "other_type"),
         (f'{EVENTS}{{event=~"PodAdd|ScheduleAttemptFailure"}}', "breaks", "respelt"),
         (f'{EVENTS}{{event=~"Pod.+|Schedule.+"}}', "breaks", "respelt"),
@@ -140,10 +162,10 @@ def test_a_healthy_query_holds(expr):
             "breaks",
             "respelt",
         ),
-        ("job:requests:rate5m", "outside", "not_recorded"),
-        ('process_open_fds{shop="a"}', "outside", "another_program"),
-        ('rest_client_request_latency_seconds_count{job="my-operator"}', "outside", "another_program"),
-        ('{job="apiserver"}', "outside", "no_name"),
+        ("job:requests:rate5m", "outside", "not_ours"),
+        ('process_open_fds{shop="a"}', "outside", "not_ours"),
+        ('rest_client_request_latency_seconds_count{job="my-operator"}', "outside", "not_ours"),
+        ('{job="apiserver"}', "outside", "not_ours"),
         (f'{KEPT}{{queue=~"("}}', "unknown", "unreadable"),
         (f'{KEPT}{{queue="a" or queue="b"}}', "unknown", "unreadable"),
         (f"rate({KEPT}[$__interval])", "unknown", "unreadable"),
@@ -277,10 +299,10 @@ def test_a_bound_is_spelled_as_go_spells_it(bound, two, three):
             r'(?m)^(scheduler_pending_pods)\{queue="\w+"\} .*\n(\1.*\n)*',
             r'\1{queue=""} 1\n',
             f"sum by (queue) ({KEPT})",
-            "not_seen",
+            "unknown",
         ),
-        (r"(?m)^scheduler_pending_pods.*\n", "", KEPT, "not_seen"),
-        (r'(?m)^scheduler_pending_pods\{queue="gated".*\n', "", f'{KEPT}{{queue="gated"}}', "not_seen"),
+        (r"(?m)^scheduler_pending_pods.*\n", "", KEPT, "unknown"),
+        (r'(?m)^scheduler_pending_pods\{queue="gated".*\n', "", f'{KEPT}{{queue="gated"}}', "unknown"),
         (
             r'(?m)^\w+_victims_bucket\{le="2".*\n',
             "",
@@ -309,7 +331,7 @@ def test_a_bound_is_spelled_as_go_spells_it(bound, two, three):
             r'(?m)^(scheduler_cache_size)\{type="pods"',
             r'\1{shard="a",type="pods"',
             f"{SUCCESSOR} / ignoring (type) group_left () go_goroutines",
-            "not_seen",
+            "unknown",
         ),
     ],
     ids=["empty label", "no sample", "value", "bound", "listed bound", "type", "codes become words", "join"],
@@ -322,7 +344,8 @@ def test_a_change_that_no_release_has_made_yet(tmp_path, old, new, expr, state):
     text, count = re.subn(old, new, path.read_text())
     assert count
     path.write_text(text)
-    assert [on(version, expr, folder=tmp_path)["state"] for version in ("1.33", "1.34")] == ["holds", state]
+    judged = upgrade("1.33", "1.34", expr, folder=tmp_path)
+    assert ([each.state for each in judged.versions.values()], judged.fails) == (["holds", state], True)
 
 
 def test_a_source_that_never_had_a_value_does_not_make_up_for_one_that_lost_it(tmp_path):
@@ -353,6 +376,8 @@ def test_a_job_chooses_among_the_sources_of_a_shared_family():
         ([("a:b", f"sum by (event) ({EVENTS})")], 'a:b{event="PodAdd"}', "breaks"),
         ([("a:b", f"sum by (event) ({EVENTS})")], 'a:b{event="ScheduleAttemptFailure"}', "holds"),
         ([("a:b", f"rate({REQUESTS}_bucket[5m])")], 'a:b{le="0.77"}', "breaks"),
+        ([("a:b", f"histogram_quantile(0.9, {BUCKETS})")], "a:b > 60", "breaks"),
+        ([("a:b", f"1000 * histogram_quantile(0.9, {BUCKETS})")], "a:b > 60", "holds"),
         ([("a:b", CACHE)], "sum by (resource_prefix) (a:b)", "breaks"),
         ([("a:b", KEPT, {"team": "x"})], 'sum by (team) (a:b{team="x"})', "holds"),
         ([("a:b", KEPT, {"of": "new"}), ("a:b", GONE, {"of": "old"})], 'a:b{of="old"}', "breaks"),
@@ -391,7 +416,7 @@ def test_a_chain_past_the_limit_costs_the_other_queries_nothing():
 
 def test_the_limit_counts_rules_that_were_already_followed():
     records = [("r:0", KEPT), *((f"r:{step + 1}", f"r:{step}") for step in range(150))]
-    assert on("1.34", "r:150", records)["codes"] == ["past_limit"]
+    assert on("1.34", "r:150", records)["codes"] == ["hidden_names"]
 
 
 def test_a_pattern_that_backtracks_is_judged():

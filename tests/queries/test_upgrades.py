@@ -27,10 +27,46 @@ def test_only_what_is_new_fails():
     assert [cause.need for cause in both.outcome.causes] == [GONE]
 
 
-def test_what_neither_version_shows_fails_only_if_that_is_asked_for_and_no_upgrade():
+def test_what_neither_version_shows_is_unknown_and_fails_no_upgrade():
     queries = found_in(rule_file(UNSEEN))
-    options = [{}, {"strict": True}, {"strict": True, "old": "1.33"}]
-    assert [results(queries, **each).exit_code for each in options] == [0, 1, 0]
+    assert [results(queries, **each).exit_code for each in ({}, {"old": "1.33"})] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("expr", "code"),
+    [
+        (f"{GONE} or scheduler_preemption_goroutines_execution_total", "hidden"),
+        ('go_memstats_lookups_total{job="my-operator"}', None),
+        (f'label_replace({LISTS}, "group", "$1", "resource", "[a-z]+[.](.*)")', "changed"),
+        (f"{LISTS} / on (resource) group_left () my_quota", "changed"),
+        (f"{CACHE} / my_quota", "changed"),
+        (f"sum({CACHE}) / sum(my_quota)", None),
+        (f"sum by (exported_resource_prefix) ({CACHE})", "fixed_labels"),
+    ],
+)
+def test_what_cannot_be_followed_through_a_query_is_never_passed(expr, code):
+    judged = upgrade("1.33", "1.34", expr)
+    assert [cause.code for cause in judged.failing] == [code] * bool(code)
+
+
+@pytest.mark.parametrize(
+    ("more", "name", "state"),
+    [
+        ({}, CACHE, "holds"),
+        ({"is_in_code": True}, CACHE, "unknown"),
+        ({"is_alone": False}, CACHE, "unknown"),
+        ({"is_in_code": True}, GONE, "breaks"),
+        ({"is_alone": False}, GONE, "unknown"),
+        ({"is_alone": False}, KEPT, "holds"),
+    ],
+)
+def test_a_mention_breaks_only_if_it_stands_alone(more, name, state):
+    assert results([query(name, "mention", **more)], old="1.33").queries[0].outcome.state == state
+
+
+def test_only_a_successor_that_stands_alone_clears_a_name():
+    others = [query(SUCCESSOR, "mention", is_alone=False), query(f"{SUCCESSOR} > 1")]
+    assert results([query(GONE, "mention"), *others]).queries[0].outcome.state == "breaks"
 
 
 @pytest.mark.parametrize(
@@ -51,7 +87,7 @@ def test_a_query_that_cannot_be_read_holds_if_nothing_that_it_names_changes(name
         (f"{LISTS}{{resource=~`widgets\\.example\\.com|pods`}}", "breaks", "respelt"),
         (f"{LISTS}{{resource=~`.+\\.example\\.com`}}", "breaks", "respelt"),
         (f'{LISTS}{{resource=~"widgets.*"}}', "holds", None),
-        (f"sum by (resource) ({LISTS}) / sum by (resource) ({OBJECTS})", "unknown", "matches_some"),
+        (f"sum by (resource) ({LISTS}) / sum by (resource) ({OBJECTS})", "unknown", "matches_nothing"),
         (f'{LISTS}{{resource=~"deploy.+"}} / on (resource) {OBJECTS}', "breaks", "matches_nothing"),
         (f'{LISTS}{{resource="pods"}} / on (resource) {OBJECTS}{{resource="pods"}}', "holds", None),
         (f'{LISTS}{{resource="pods"}} / on (resource) {OBJECTS}', "holds", None),
@@ -65,7 +101,7 @@ def test_a_resource_that_is_split_over_a_new_label(expr, state, code):
 
 def test_a_name_from_a_variable_is_never_signed_off():
     (judged,) = results([query("rate($metric[5m])", "panel", variables={})], old="1.33").queries
-    assert (judged.fails, codes(judged)) == (True, ["variable_name"])
+    assert (judged.fails, codes(judged)) == (True, ["hidden_names"])
 
 
 def test_an_old_version_with_no_fixture_leaves_nothing_to_compare_with():
@@ -114,6 +150,9 @@ def test_an_add_on_has_upgrades_of_its_own():
         ({"add_ons": ["etcd=v3.4.16", "etcd=v3.4.16"]}, "given twice"),
         ({"add_ons": ["etcd=v3.4.16.."]}, "is not a Kubernetes version"),
         ({"versions": ["1.33"], "old": "1.32"}, "either --version, or --from"),
+        ({"old": "1.34", "new": "1.33"}, "--from 1.34 is newer than 1.33"),
+        ({"old": "1.34.1", "new": "1.34.3"}, "nothing to compare"),
+        ({"old": "1.34"}, "nothing to compare"),
         ({"versions": ["v9.9.9"]}, "There is no fixture of v9.9.9"),
         ({"old": "1.33", "new": "v3.4.16"}, "not versions of one program"),
     ],
@@ -181,4 +220,4 @@ def test_a_label_that_was_renamed_long_ago_is_not_taken_for_the_scrapers():
         "container_network_receive_bytes_total",
     )
     found = results([query(f'{name}{{pod_name="web"}}') for name in names])
-    assert (found.scraper_labels, list(map(codes, found.queries))) == ([], [["unheard_of_label"]] * 3)
+    assert (found.scraper_labels, list(map(codes, found.queries))) == ([], [["unknown_label"]] * 3)

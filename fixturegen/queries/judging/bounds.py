@@ -63,7 +63,8 @@ def _wanted_bounds(lookup: Lookup, matcher: Matcher) -> Iterator[Cause]:
             single = Matcher(matcher.label, "=", as_asked(bound) or "")
             answer, fact = facts.bound(family, bound, lookup.since), f"{family} has no {single}."
             if answer.presence == "absent":
-                yield lookup.lacking(answer, single, fact, was_served=True, hint=_nearest(bounds, bound))
+                part, hint = single if is_met else matcher, _nearest(bounds, bound)
+                yield lookup.lacking(answer, part, fact, was_served=True, hint=hint)
                 is_met = True
             elif not answer.holds:
                 yield lookup.missed(answer, single, fact)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 from msgspec import structs
 
@@ -14,7 +15,7 @@ from fixturegen.queries.causes import BEST_FIRST, Cause, Causes
 from fixturegen.queries.judging.results import Judged
 from fixturegen.queries.judging.version import Outcomes, VersionJudge
 from fixturegen.queries.needs.matchers import Matcher, fullmatch
-from fixturegen.queries.needs.model import Group, Need, parts_of, selectors_of
+from fixturegen.queries.needs.model import Group, Need, Selector, parts_of
 from fixturegen.queries.query import Query
 from fixturegen.version import Version
 
@@ -54,30 +55,29 @@ class UpgradeJudge:
         return tuple(lost) or tuple(cause for cause in old if cause.is_blind)
 
     def _not_followed(self, query: Query, need: Need, lost: Causes) -> Iterator[Cause]:
+        """Yield each change of a family that it reads, where nobody can tell what that does to the query."""
         for source, family in self._inquiry.reads(need):
-            is_told = any(cause.family == family for cause in lost)
             for change in self._changes(source, family):
-                is_of_numbers = change.change in ("unit", "zero_rows") and query.kind != "mention"
-                doubt = change.answer.evidence if is_of_numbers else self._doubt(query, need, source, change)
-                if is_of_numbers or (doubt and not is_told):
-                    reason = f"{family} changes: {describe(change)}. {doubt}"
-                    name = f"{family} {change.change.replace('_', ' ')}"
-                    yield Cause("unknown", "changed", name, reason, family, change.successor)
+                fact = f"{family} changes: {describe(change)}."
+                cause = Cause("unknown", "changed", family, fact, family, change.successor)
+                if change.change in ("unit", "zero_rows") and query.kind != "mention":
+                    yield structs.replace(cause, code=change.answer.code, hint=change.answer.evidence)
+                elif not any(told.family == family for told in lost):
+                    yield from islice(self._doubts(query, need, source, change, cause), 1)
 
-    def _doubt(self, query: Query, need: Need, source: SourceCatalog, change: Change) -> str:
-        """Return why nobody can tell what the change does to the query, if that is so."""
+    def _doubts(self, query: Query, need: Need, source: SourceCatalog, change: Change, cause: Cause) -> Iterator[Cause]:
         if query.kind == "mention":
-            is_followed = change.change in ("removed", "empty") or (query.is_alone and not query.is_in_code)
-            return "" if is_followed else "What this file does with the family cannot be followed."
-        groups = [part for part in parts_of(need) if isinstance(part, Group)]
-        for group in (group for group in groups if (source, change.family) in self._inquiry.reads(group)):
-            if group.kind == "unreadable" and isinstance(why := group.parts[0], Cause):
-                return why.reason
-            if group.join and self._moves_one_side(group, change):
-                return "Only one side of a join is known to change with it."
-        selectors = (it for it in selectors_of(need) if (source, change.family) in self._inquiry.reads(it))
-        matchers = sorted({matcher for selector in selectors for matcher in selector.matchers})
-        return next(filter(None, (self._doubt_of(matcher, source, change) for matcher in matchers)), "")
+            if change.change not in ("removed", "empty") and (query.is_in_code or not query.is_alone):
+                yield structs.replace(cause, hint="What this file does with the family cannot be followed.")
+            return
+        for part in (part for part in parts_of(need) if (source, change.family) in self._inquiry.reads(part)):
+            if isinstance(part, Selector):
+                hints = (self._doubt_of(matcher, source, change) for matcher in sorted(part.matchers))
+                yield from (structs.replace(cause, hint=hint) for hint in hints if hint)
+            elif isinstance(part, Group) and part.kind == "unreadable" and isinstance(why := part.parts[0], Cause):
+                yield structs.replace(cause, code=why.code, need=why.need, hint=why.reason)
+            elif isinstance(part, Group) and self._moves_one_side(part, change):
+                yield structs.replace(cause, hint="Only one side of a join is known to change with it.")
 
     def _doubt_of(self, matcher: Matcher, source: SourceCatalog, change: Change) -> str:
         lost, gained = change.lost_and_gained
