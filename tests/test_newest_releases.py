@@ -62,7 +62,7 @@ def test_the_feature_gates_are_those_of_an_official_build(shared, file, module, 
         }
         for families in (
             Scrape((shared / "corpus" / file).read_text()),
-            shipped_facts(module, version).families,
+            shipped_facts(module, version).scrape.families,
         )
     )
     assert ours.keys() == theirs.keys()

@@ -6,106 +6,40 @@ versions stand in its place. With it, a comparison may also run backwards, or fr
 
 from __future__ import annotations
 
-import math
-from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from fixturegen.catalog import families, labels, successors
 from fixturegen.catalog.answer import SERVED, Answer, Successor
-from fixturegen.catalog.deprecation import Deprecation, deprecation_of, is_deprecated, names_a_version
-from fixturegen.catalog.scrape import ScrapeFacts
+from fixturegen.catalog.scrape import ScrapeFacts, ScrapeWithout
+from fixturegen.catalog.source import SourceScrapes
 from fixturegen.catalog.spelling import other_unit
-from fixturegen.formats.families import Families, Shape
+from fixturegen.catalog.version import CapturedVersion
 from fixturegen.mapping.metricset import Metricset
 from fixturegen.mapping.reading import Reading
-from fixturegen.mapping.schema import Declaration
-from fixturegen.root.declared import (
-    Declared,
-    declarations,
-    declared_for,
-    declared_in_package,
-    was_captured_with_list,
-)
+from fixturegen.root.add_ons import nearest_fixture
 from fixturegen.root.module import Fixture
+from fixturegen.root.versions import standing_for
 from fixturegen.version import Version, parse_version
 
-if TYPE_CHECKING:
-    from fixturegen.catalog.catalog import SourceCatalog
 
-
-class SourceFacts(ScrapeFacts):
-    hidden: Mapping[str, Deprecation] = {}  # Only a forecast has any.
-
-    def __init__(self, source: SourceCatalog, fixture: Fixture, reading: Reading | None = None) -> None:
-        assert fixture.version, "only the fixture of a version is evidence"
-        super().__init__(fixture, reading)
-        self.source, self.version = source, fixture.version
-
-    @property
-    def program(self) -> str:
-        return f"{self.fixture.source.component} {self.version}"
-
-    @cached_property
-    def declared(self) -> Declared | None:
-        """Every family that the program defines, if this capture has a list that proved itself."""
-        if not self.fixture.stands_for_version:
-            return None
-        if unsaved_lists := self.source.unsaved_lists.get(self.fixture.id):
-            return unsaved_lists
-        return self._prebuilt.declared if self._prebuilt else declared_for(self.fixture, self.types)
-
-    @cached_property
-    def declared_in_package(self) -> Declared | None:
-        """That of the shipped capture. It does not stand in for a list of this root's that is damaged."""
-        if self.declared is None and was_captured_with_list(self.fixture):
-            return None
-        return declared_in_package(self.fixture.source, self.version)
-
-    @cached_property
-    def declarations(self) -> Mapping[str, Declaration]:
-        return declarations(self.fixture)
-
-    @cached_property
-    def in_use(self) -> set[str]:
-        """The families that it serves or registers."""
-        return {*self.types, *(name for name, entry in (self.declared or {}).items() if entry.registered)}
-
-    def described(self, family: str) -> Shape | None:
-        """Return the scrape's shape of a family, or else the list's. That one's type may be empty."""
-        entry = (self.declared or {}).get(family)
-        if family in self.types or not entry or not (entry.help or entry.type):
-            return self.shape(family)
-        return Shape(
-            name=family,
-            type=entry.type or "",
-            help=entry.help,
-            bounds=() if entry.bounds is None else (*entry.bounds, math.inf),
-            empty=True,
-        )
-
-    def type_of(self, family: str) -> str | None:
-        """Return the type that this version's scrape or list proves."""
-        entry = (self.declared or {}).get(family)
-        return self.types.get(family) or (entry.type if entry else None)
-
-    def bounds_of(self, family: str) -> tuple[float, ...]:
-        """Return a histogram's bounds or a summary's quantiles. There are none if nothing shows them."""
-        return shape.bounds if (shape := self.described(family)) else ()
+class SourceFacts(CapturedVersion):
+    source: SourceCatalog
 
     def family(self, name: str, since: SourceFacts | None = None) -> Answer:
         if self.faults:
             return Answer("unknown", "unsound", f"The fixture of {self.version} cannot be trusted.")
         if name in self.hidden:
             return Answer("absent", "will_be_hidden", f"It is {self.hidden[name]}.", self.version)
-        return SERVED if name in self.served else families.unserved(self, name, *self.neighbours(since))
+        return (
+            SERVED if name in self.scrape.served else families.unserved(self, name, *self.neighbours(since))
+        )
 
     def label(self, family: str, label: str, since: SourceFacts | None = None) -> Answer:
         if (whole := self.family(family, since)).presence in ("absent", "unknown"):
             return whole
-        if self.values_of(family, label):
+        if self.scrape.values_of(family, label):
             return SERVED
         answer = labels.unseen_label(self, family, label, *self.neighbours(since, family))
         return answer if whole.holds or answer.presence == "absent" else whole
@@ -113,7 +47,7 @@ class SourceFacts(ScrapeFacts):
     def value(self, family: str, label: str, value: str, since: SourceFacts | None = None) -> Answer:
         if (whole := self.label(family, label, since)).presence == "absent" or self.faults:
             return whole
-        if value in self.values_of(family, label):
+        if value in self.scrape.values_of(family, label):
             return SERVED
         answer = labels.unseen_value(self, family, label, value, *self.neighbours(since, family))
         return (
@@ -130,7 +64,7 @@ class SourceFacts(ScrapeFacts):
             next((other.version for other in side if bound in other.bounds_of(family)), None)
             for side in self.neighbours(since)
         )
-        if family in self.served or self.bounds_of(family):
+        if family in self.scrape.served or self.bounds_of(family):
             return Answer("absent", "fixed_bounds", "The program fixes its bounds and its quantiles.", last)
         if last and again:
             return Answer("idle", "served_later", f"The fixture of {again} has it.", last)
@@ -147,7 +81,7 @@ class SourceFacts(ScrapeFacts):
     def fields_given(self, metricset: Metricset, fields: set[str], since: SourceFacts) -> Answer:
         """Answer for fields that depend on the numbers of a served family, as that of a state does."""
         for other in self.neighbours(since)[1]:
-            if fields <= other.fields(metricset).of_events:
+            if fields <= other.scrape.fields(metricset).of_events:
                 return Answer("idle", "served_later", f"The fixture of {other.version} gives that again.")
         return Answer("unknown", "did_not_occur", "That may only not have occurred in the capture.")
 
@@ -157,59 +91,20 @@ class SourceFacts(ScrapeFacts):
     def label_successor(self, family: str, label: str, since: SourceFacts | None = None) -> str | None:
         before, after = self.neighbours(since, family)
         old = next(
-            (other.facts(family) for other in (*before, *after) if other.values_of(family, label)), None
+            (
+                other.scrape.facts(family)
+                for other in (*before, *after)
+                if other.scrape.values_of(family, label)
+            ),
+            None,
         )
-        return successors.label_successor(label, old, self.label_names(family), self.facts(family))
+        return successors.label_successor(label, old, self.label_names(family), self.scrape.facts(family))
 
     def value_successor(
         self, family: str, label: str, value: str, since: SourceFacts | None = None
     ) -> Successor | None:
         """Return what takes the value's place, as in `result="failed_permanently"`."""
         return labels.respelling(self, family, label, value, *self.neighbours(since, family))
-
-    def label_names(self, family: str) -> set[str]:
-        """Return those of its series, or else those that the program declares."""
-        if family in self.served and (shape := self.shape(family)):
-            return set(shape.label_names)
-        entry = (self.declared or {}).get(family)
-        return set(entry.labels or ()) if entry else set()
-
-    def deprecation(self, family: str) -> Deprecation | None:
-        """Return what this version says of the family's end, or else what the last to serve it said."""
-        if family in self.hidden:
-            return self.hidden[family]
-        shape = self.shape(family) or self._last_shape(family)
-        if not shape or not is_deprecated(shape):
-            return None
-        first = None
-        if not names_a_version(shape):
-            older = [(other.version, other.shape(family)) for other in reversed(self.neighbours(None)[0])]
-            first = next(
-                (version for version, found in older if found and is_deprecated(found)), self.version
-            )
-        return deprecation_of(shape, first, in_kubernetes=self.fixture.source.version is None)
-
-    def _last_shape(self, family: str) -> Shape | None:
-        """Return the list's HELP text or an older version's, under the tags that the list gives."""
-        entry = (self.declared or self.declared_in_package or {}).get(family)
-        if entry and entry.help:
-            shape: Shape | None = Shape(name=family, type="untyped", help=entry.help)
-        else:
-            older = (other.shape(family) for other in self.neighbours(None)[0] if family in other.types)
-            shape = next(older, None)
-        if not entry or not entry.deprecated:
-            return shape
-        tags = f"[{(entry.stability or 'alpha').upper()}] (Deprecated since {entry.deprecated}) "
-        return Shape(name=family, type="untyped", help=tags + (shape.description if shape else ""))
-
-    @cached_property
-    def deprecations(self) -> dict[str, Deprecation]:
-        """Those of the families that this version still has."""
-        idle = [
-            name for name, entry in (self.declared or {}).items() if entry.deprecated and entry.registered
-        ]
-        named = [name for name in self.types if (shape := self.shape(name)) and is_deprecated(shape)]
-        return {name: ending for name in (*named, *idle) if (ending := self.deprecation(name))}
 
     def forecast(self, version: Version | None = None) -> SourceFacts:
         """Return this version without what that later one hides, or without all that is deprecated."""
@@ -218,7 +113,14 @@ class SourceFacts(ScrapeFacts):
             for name, ending in self.deprecations.items()
             if version is None or (ending.hidden_from and version >= parse_version(ending.hidden_from))
         }
-        return _Forecast(self, hidden) if hidden else self
+        if not hidden:
+            return self
+        forecast = SourceFacts(self.source, ScrapeWithout(self.scrape, hidden))
+        forecast.hidden = hidden
+        forecast.declared = self.declared and {
+            name: self.declared[name] for name in self.declared.keys() - hidden
+        }
+        return forecast
 
     def neighbours(
         self, since: SourceFacts | None, serving: str = ""
@@ -232,28 +134,40 @@ class SourceFacts(ScrapeFacts):
         if since and since not in before:
             before.insert(0, since)
         if serving:
-            before, after = ([other for other in side if serving in other.served] for side in (before, after))
+            before, after = (
+                [other for other in side if serving in other.scrape.served] for side in (before, after)
+            )
         return before, after
 
 
-class _Forecast(SourceFacts):
-    def __init__(self, real: SourceFacts, hidden: Mapping[str, Deprecation]) -> None:
-        super().__init__(real.source, real.fixture)
-        self._real = real
-        if real.source.mapped.isdisjoint(hidden):
-            self._fields = real._fields
-        self.hidden, self.faults, self._facts = hidden, real.faults, real._facts
-        self.types = {name: kind for name, kind in real.types.items() if name not in hidden}
-        self.served = real.served.difference(hidden)
-        self.declared = real.declared and {
-            name: real.declared[name] for name in real.declared.keys() - hidden
-        }
+class SourceCatalog(SourceScrapes):
+    """The versions of one source."""
 
-    @property
-    def reading(self) -> Reading:
-        return self._real.reading
+    @cached_property
+    def _versions(self) -> dict[Version, SourceFacts]:
+        return {version: SourceFacts(self, scrape) for version, scrape in self.scrapes.items()}
 
-    @property
-    def families(self) -> Families:
-        wanted = (name for metricset in self.source.metricsets for name in metricset.by_wire_name)
-        return {name: self.reading.families[name] for name in wanted if name in self.types}
+    @cached_property
+    def sound(self) -> list[SourceFacts]:
+        """The versions that count as evidence, oldest first."""
+        return list(map(self.at, self.sound_scrapes))
+
+    def at(self, version: Version) -> SourceFacts:
+        return self._versions[version]
+
+    def checked(self, fixture: Fixture, reading: Reading | None = None) -> SourceFacts:
+        """Return the facts of a file whose identity the caller has checked. It need not be in the root."""
+        scrape = ScrapeFacts(fixture, reading)
+        scrape.faults = []
+        return SourceFacts(self, scrape)
+
+    def standing_for(self, version: Version) -> SourceFacts | None:
+        """Return that version. For an add-on, return the one that a cluster of that Kubernetes has.
+
+        That is the nearest to what kubeadm installs, or else the newest that ran on it.
+        """
+        if self.kubeadm_versions and not version.is_own:
+            fixture = nearest_fixture(version, self.kubeadm_versions, self.fixtures, self.ran_on)
+        else:
+            fixture = standing_for(version, self.fixtures, self.ran_on)
+        return self.at(fixture.version) if fixture and fixture.version else None

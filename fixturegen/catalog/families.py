@@ -3,24 +3,22 @@
 A scrape has a family only once something has touched it, so absence alone proves little.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from msgspec import structs
 
 from fixturegen.catalog.answer import Answer
+from fixturegen.catalog.version import CapturedVersion
 from fixturegen.root.declared import Declared, declarations_checked_until
 from fixturegen.version import parse_version
 
-if TYPE_CHECKING:
-    from fixturegen.catalog.facts import SourceFacts
 
-
-def unserved(here: SourceFacts, name: str, before: list[SourceFacts], after: list[SourceFacts]) -> Answer:
+def unserved(
+    here: CapturedVersion, name: str, before: Sequence[CapturedVersion], after: Sequence[CapturedVersion]
+) -> Answer:
     """`before` and `after` are the sound versions on each side, nearest first."""
-    last = next((other for other in before if name in other.served), None)
-    again = next((other for other in after if name in other.served), None) if last else None
+    last = next((other for other in before if name in other.scrape.served), None)
+    again = next((other for other in after if name in other.scrape.served), None) if last else None
     answer = (
         _by_module_yml(here, name) or _by_program(here, name, again) or _by_others(here, name, last, again)
     )
@@ -31,16 +29,16 @@ def unserved(here: SourceFacts, name: str, before: list[SourceFacts], after: lis
     )
 
 
-def _doubt(answer: Answer, name: str, before: list[SourceFacts]) -> str:
+def _doubt(answer: Answer, name: str, before: Sequence[CapturedVersion]) -> str:
     """Return why a family that is idle or off may be lost all the same."""
     if answer.presence == "off":
-        had = (other for other in before if name in other.served or _registers(other.declared, name))
+        had = (other for other in before if name in other.scrape.served or _registers(other.declared, name))
         return next((f"That is new since {other.version}." for other in had), "")
     could_have = [other for other in before if not _lacks(other.declared, name)]
     if (
         answer.code in ("registered", "no_sample")
         and could_have
-        and all(name in other.served for other in could_have)
+        and all(name in other.scrape.served for other in could_have)
     ):
         return "But every older fixture served it."
     return ""
@@ -50,12 +48,12 @@ def _registers(listed: Declared | None, name: str) -> bool:
     return listed is not None and name in listed and listed[name].registered
 
 
-def _by_module_yml(here: SourceFacts, name: str) -> Answer | None:
+def _by_module_yml(here: CapturedVersion, name: str) -> Answer | None:
     """Return what `declares` says, where that is more than a list could."""
     if not (declaration := here.declarations.get(name)):
         return None
     checked, entry = declarations_checked_until(here.fixture), (here.declared or {}).get(name)
-    was_captured = name in here.types or (entry and entry.help)
+    was_captured = name in here.scrape.types or (entry and entry.help)
     if checked and here.version > checked and not was_captured:
         evidence = f"A capture may lack it for other reasons, and the source was read only up to {checked}."
         return Answer("unknown", "no_evidence", evidence)
@@ -66,12 +64,12 @@ def _by_module_yml(here: SourceFacts, name: str) -> Answer | None:
     return None
 
 
-def _by_program(here: SourceFacts, name: str, again: SourceFacts | None) -> Answer | None:
+def _by_program(here: CapturedVersion, name: str, again: CapturedVersion | None) -> Answer | None:
     """Return what the program itself said in this capture."""
     program = here.program
-    if name in here.types:
+    if name in here.scrape.types:
         return Answer("idle", "no_sample", "The scrape names it, and has no sample of it.")
-    if (origin := here.fixture.source.reply_format.computed_from(name)) and origin in here.served:
+    if (origin := here.fixture.source.reply_format.computed_from(name)) and origin in here.scrape.served:
         return Answer(
             "idle", "computed", f"fixturegen computes it from {origin}, once there are two replies."
         )
@@ -94,7 +92,9 @@ def _by_program(here: SourceFacts, name: str, again: SourceFacts | None) -> Answ
     )
 
 
-def _by_others(here: SourceFacts, name: str, last: SourceFacts | None, again: SourceFacts | None) -> Answer:
+def _by_others(
+    here: CapturedVersion, name: str, last: CapturedVersion | None, again: CapturedVersion | None
+) -> Answer:
     if again:
         return Answer("idle", "served_later", f"The fixture of {again.version} serves it.")
     if hidden := _hidden(here, name):
@@ -114,14 +114,14 @@ def _lacks(listed: Declared | None, name: str) -> bool:
     return listed is not None and name not in listed
 
 
-def _hidden(here: SourceFacts, name: str) -> Answer | None:
+def _hidden(here: CapturedVersion, name: str) -> Answer | None:
     ending = here.deprecation(name)
     if ending and ending.hidden_from and here.version >= parse_version(ending.hidden_from):
         return Answer("absent", "hidden", f"It was {ending}.")
     return None
 
 
-def _by_search(here: SourceFacts, name: str, last: SourceFacts | None) -> Answer | None:
+def _by_search(here: CapturedVersion, name: str, last: CapturedVersion | None) -> Answer | None:
     """A binary also has the text of hidden families, so a find alone clears only a JSON key."""
     found = here.source.in_binary(here.version, name)
     if found is False and not (

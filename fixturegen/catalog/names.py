@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 
-from fixturegen.catalog.catalog import Catalog, SourceCatalog
-from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.catalog import Catalog
+from fixturegen.catalog.facts import SourceCatalog, SourceFacts
 from fixturegen.errors import Failure
 from fixturegen.mapping.builtin import BUILTIN
 from fixturegen.root.declared import Declared
@@ -84,15 +84,15 @@ class Names:
     def family(self, name: str, facts: SourceFacts) -> str:
         """Return the family that a series of this name belongs to."""
         stem = without_suffix(name)
-        if name in facts.types or facts.types.get(stem) in SUFFIXES:
-            return name if name in facts.types else stem
+        if name in facts.scrape.types or facts.scrape.types.get(stem) in SUFFIXES:
+            return name if name in facts.scrape.types else stem
         return self.series.get(name) or (stem if self._types.get(stem) == set() else name)
 
     def nearest(self, name: str, facts: SourceFacts) -> str | None:
         """Return the name that this version has, and that a typist may have meant."""
         stem = without_suffix(name)
         idle = (family for family, entry in (facts.declared or {}).items() if entry.registered)
-        had = {*facts.types, *idle}
+        had = {*facts.scrape.types, *idle}
         near = [other for other in (f"{name}_total", name.removesuffix("_total")) if other in had]
         # Up to two wrong letters are a slip. Another word is another metric.
         for other in near or get_close_matches(stem, had, 1, 1 - 2 / max(len(stem), 10)):
@@ -167,7 +167,9 @@ class Names:
     def _first_version(self, source: SourceCatalog, name: str) -> Version | None:
         family = self.series.get(name, name)
         having = (
-            facts for facts in source.sound if family in facts.types or family in (facts.declared or ())
+            facts
+            for facts in source.sound
+            if family in facts.scrape.types or family in (facts.declared or ())
         )
         return next((facts.version for facts in having), None)
 
@@ -188,7 +190,7 @@ class Names:
         for source, types in found.items():
             for facts in self._versions(source):
                 with suppress(Failure, OSError):
-                    types.update(facts.types.items())
+                    types.update(facts.scrape.types.items())
         return found
 
     @cached_property

@@ -1,6 +1,6 @@
 """What one raw file shows by itself. A family is parsed only when it is asked for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 
@@ -59,7 +59,7 @@ class ScrapeFacts:
         return self._reading
 
     @cached_property
-    def _prebuilt(self) -> Prebuilt | None:
+    def prebuilt(self) -> Prebuilt | None:
         return prebuilt_for(self.fixture) if self._is_on_disk else None
 
     @cached_property
@@ -67,7 +67,7 @@ class ScrapeFacts:
         """Why this file is no evidence: it cannot be read, is not what its name says, or was edited."""
         if self._parsed:
             return self._parsed.faults
-        if self._prebuilt:
+        if self.prebuilt:
             return []
         fixture, remedy = self.fixture, capture_again(self.fixture)
         try:
@@ -85,8 +85,8 @@ class ScrapeFacts:
         """The type of each family that the file names, even with no sample."""
         if self._parsed:
             return {name: found.shape.type for name, found in self._parsed.families.items()}
-        if self._prebuilt:
-            return self._prebuilt.types
+        if self.prebuilt:
+            return self.prebuilt.types
         families = self.reading.families
         if isinstance(families, Scrape):
             return families.types
@@ -97,13 +97,13 @@ class ScrapeFacts:
         """The families that have a sample."""
         if self._parsed:
             return frozenset(name for name, found in self._parsed.families.items() if not found.shape.empty)
-        return self._prebuilt.served if self._prebuilt else self.reading.with_samples()
+        return self.prebuilt.served if self.prebuilt else self.reading.with_samples()
 
     def shape(self, family: str) -> Shape | None:
         """Return one family's shape, without parsing its samples."""
         if family not in self.types:
             return None
-        if (family in self._facts or self._prebuilt) and (found := self.facts(family)):
+        if (family in self._facts or self.prebuilt) and (found := self.facts(family)):
             return found.shape
         with naming(self.fixture.path):
             return self.reading.shape(family)
@@ -116,8 +116,8 @@ class ScrapeFacts:
         return self._facts[family]
 
     def _read_facts(self, family: str) -> FamilyFacts:
-        if self._prebuilt:
-            return msgspec.msgpack.decode(self._prebuilt.families[family], type=FamilyFacts)
+        if self.prebuilt:
+            return msgspec.msgpack.decode(self.prebuilt.families[family], type=FamilyFacts)
         series: list[Series] = []
         with naming(self.fixture.path), suppress(RepeatedSeries):  # Its shape can still be read.
             series = self.reading.families[family].series
@@ -130,7 +130,7 @@ class ScrapeFacts:
 
     def family_with(self, label: str, value: str) -> str | None:
         """Return any family in which the label has that value."""
-        if self._parsed or self._prebuilt:
+        if self._parsed or self.prebuilt:
             if label not in self._by_value:
                 last_first = reversed(list(self.types))
                 self._by_value[label] = {
@@ -170,6 +170,28 @@ class ScrapeFacts:
     def take(self, parsed: ParsedScrape) -> None:
         """Use what another core, or a check, has made of this file."""
         self._parsed, self._facts, self._fields = parsed, parsed.families, parsed.fields
+
+
+class ScrapeWithout(ScrapeFacts):
+    """A scrape as it would be without some of its families."""
+
+    def __init__(self, real: ScrapeFacts, hidden: Collection[str]) -> None:
+        super().__init__(real.fixture)
+        self._real, self.faults, self._facts = real, real.faults, real._facts
+        self.types = {name: kind for name, kind in real.types.items() if name not in hidden}
+        self.served = real.served.difference(hidden)
+        metricsets = real.fixture.module.definition.metricsets_of(real.fixture.source.name)
+        self._mapped = [name for metricset in metricsets for name in metricset.by_wire_name]
+        if not any(name in hidden for name in self._mapped):
+            self._fields = real._fields
+
+    @property
+    def reading(self) -> Reading:
+        return self._real.reading
+
+    @property
+    def families(self) -> Families:
+        return {name: self.reading.families[name] for name in self._mapped if name in self.types}
 
 
 def _facts_of(shape: Shape, series: list[Series]) -> FamilyFacts:

@@ -1,19 +1,15 @@
 """What takes the place of a family or of a label."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from fixturegen.catalog.scrape import FamilyFacts
 from fixturegen.catalog.spelling import words
-
-if TYPE_CHECKING:
-    from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.version import CapturedVersion
 
 
-def declared_rename(here: SourceFacts, name: str) -> str | None:
+def declared_rename(here: CapturedVersion, name: str) -> str | None:
     """Return the name that a mapping gives this family in that version, be it older or newer."""
     for metricset in here.source.metricsets:
         for key, spec in metricset.families.items():
@@ -22,16 +18,16 @@ def declared_rename(here: SourceFacts, name: str) -> str | None:
             names = [*filter(None, [spec.renamed_from]), *(stage.name or key for stage in spec.stages)]
             for pair in (*pairwise(names), (names[0], names[-1])):
                 for old, new in (pair, pair[::-1]):
-                    if old == name != new and new in here.types:
+                    if old == name != new and new in here.scrape.types:
                         return new
     return None
 
 
-def family_successor(here: SourceFacts, name: str, before: list[SourceFacts]) -> str | None:
+def family_successor(here: CapturedVersion, name: str, before: Sequence[CapturedVersion]) -> str | None:
     """Return the one that a mapping or the deprecation names, or else a new one with the same HELP text."""
     ending = here.deprecation(name)
     named = ending and ending.replacement
-    if named and (named in here.types or named in (here.declared or ())):
+    if named and (named in here.scrape.types or named in (here.declared or ())):
         return declared_rename(here, name) or named
     having = [other for other in (here, *before) if name in other.in_use and other.described(name)]
     if (renamed := declared_rename(here, name)) or not having:

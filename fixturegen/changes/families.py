@@ -27,11 +27,11 @@ class _Difference(NamedTuple):
 
 def changes_between(before: SourceFacts, after: SourceFacts) -> list[Change]:
     """Return the changes of every family. This reads both in full, and raises if one cannot be read."""
-    before.parse_all()
-    after.parse_all()
-    gone = before.types.keys() - after.types.keys()
+    before.scrape.parse_all()
+    after.scrape.parse_all()
+    gone = before.scrape.types.keys() - after.scrape.types.keys()
     old_names = {new: old for old in gone if (new := declared_rename(after, old))}
-    names = {*before.types, *after.types}
+    names = {*before.scrape.types, *after.scrape.types}
     if before.declared and after.declared:
         names |= before.in_use | after.in_use
     return [
@@ -50,7 +50,7 @@ def changes_in(
 
 
 def _differences(before: SourceFacts, after: SourceFacts, old_name: str, name: str) -> Iterator[_Difference]:
-    old, new = before.facts(old_name), after.facts(name)
+    old, new = before.scrape.facts(old_name), after.scrape.facts(name)
     if old and old == new and not old.shape.empty:
         return
     if old and new:
@@ -88,7 +88,7 @@ def _of_idle(before: SourceFacts, after: SourceFacts, old_name: str, name: str) 
 
 def _knows_labels(version: SourceFacts, name: str) -> bool:
     entry = (version.declared or {}).get(name)
-    return name in version.served or bool(entry and entry.registered and entry.labels is not None)
+    return name in version.scrape.served or bool(entry and entry.registered and entry.labels is not None)
 
 
 def _of_shape(

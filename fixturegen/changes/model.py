@@ -6,9 +6,9 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from fixturegen.catalog.answer import Answer, Successor
-from fixturegen.catalog.catalog import Catalog, SourceCatalog
+from fixturegen.catalog.catalog import Catalog
 from fixturegen.catalog.deprecation import Deprecation
-from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.facts import SourceCatalog, SourceFacts
 from fixturegen.version import Version
 
 ChangeKind = Literal[

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from fixturegen.catalog.catalog import SourceCatalog
-from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.facts import SourceCatalog, SourceFacts
 from fixturegen.catalog.identity import capture_again
 from fixturegen.checks.content import Mapped
 from fixturegen.findings import Problem, Severity, some

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fixturegen.catalog.catalog import SourceCatalog, parsed_if_readable
+from fixturegen.catalog.catalog import parsed_if_readable
+from fixturegen.catalog.facts import SourceCatalog
 from fixturegen.catalog.identity import capture_again
 from fixturegen.catalog.records import check_record
 from fixturegen.catalog.scrape import ParsedScrape, ScrapeFacts

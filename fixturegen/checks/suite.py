@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct, field, structs
 
-from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.facts import SourceCatalog
 from fixturegen.catalog.scrape import ScrapeFacts
 from fixturegen.checks.declared import check_declared
 from fixturegen.checks.definition import check_definition

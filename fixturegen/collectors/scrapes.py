@@ -16,23 +16,25 @@ from fixturegen.collectors.family_pair import FamilyPair
 class AlterableScrape:
     def __init__(self, step: Step) -> None:
         self._step, before, after = step, step.before, step.after
-        self._end = "# EOF\n" if before.reading.text.rstrip().endswith("\n# EOF") else ""
-        self._old = blocks_of(before.reading.text)
+        self._end = "# EOF\n" if before.scrape.reading.text.rstrip().endswith("\n# EOF") else ""
+        self._old = blocks_of(before.scrape.reading.text)
         # A forecast has the same text, and fewer types.
         self._new = {
-            name: block for name, block in blocks_of(after.reading.text).items() if name in after.types
+            name: block
+            for name, block in blocks_of(after.scrape.reading.text).items()
+            if name in after.scrape.types
         }
         known = dict.fromkeys([*self._old, *(before.declared or ())])
         self._offered = {
             name: _offer(self._old.get(name) or Block(name), before.label_names(name))
             for name in known
-            if name not in before.served and before.family(name).presence != "absent"
+            if name not in before.scrape.served and before.family(name).presence != "absent"
         }
-        self.served: Collection[str] = sorted(before.served)
+        self.served: Collection[str] = sorted(before.scrape.served)
         self.idle: Collection[str] = self._offered
         self._claimed: set[str] = set()  # The new families that take an old one's place.
         self.alterations = [found for name in self._old | self._offered for found in self._of_family(name)]
-        added = after.served - before.served - self._claimed
+        added = after.scrape.served - before.scrape.served - self._claimed
         self.alterations += (_added(block) for name, block in self._new.items() if name in added)
 
     def reply(self, made: Sequence[Alteration], extremes: Extremes | None, fetch: int, decoys: bool) -> bytes:
@@ -58,15 +60,15 @@ class AlterableScrape:
         if name in self.idle and answer.presence != "absent":
             yield from FamilyPair(self._step, old, Block(name)).lost_labels(only_confirmed=True)
             return
-        if name in after.served:
+        if name in after.scrape.served:
             yield from FamilyPair(self._step, old, self._new[name]).alterations()
             return
         successor = None if answer.holds or name in self._new else after.successor(name, before)
-        twin = successor if successor in before.served else None  # Both were served for a while.
+        twin = successor if successor in before.scrape.served else None  # Both were served for a while.
         new_name = None if twin or successor in self._claimed else successor
         if new_name:
             self._claimed.add(new_name)
-            if name not in self.idle and new_name in after.served:
+            if name not in self.idle and new_name in after.scrape.served:
                 yield from FamilyPair(self._step, old, self._new[new_name]).alterations()
         elif twin:
             yield from _alignment(old, self._old[twin])

@@ -22,8 +22,11 @@ _SYSTEM_NAMES = ("node", "systemContainers", "name")  # The only names that are 
 
 class AlterableSummary:
     def __init__(self, step: Step) -> None:
-        self._step, self._text = step, step.before.reading.text
-        self._old, self._new = _values(_replies(self._text)), _values(_replies(step.after.reading.text))
+        self._step, self._text = step, step.before.scrape.reading.text
+        self._old, self._new = (
+            _values(_replies(self._text)),
+            _values(_replies(step.after.scrape.reading.text)),
+        )
         self._sections = {path[:length] for path in self._new for length in range(len(path))}
         self._paths = {_family(path): path for path in self._old}
         self.served: Collection[str] = self._paths
@@ -39,7 +42,7 @@ class AlterableSummary:
         replies = _replies(self._text)
         if extremes:
             for part, (index, reply) in product(extremes.parts, enumerate(replies)):
-                if part.family in self._paths and part.family in self._step.before.types:
+                if part.family in self._paths and part.family in self._step.before.scrape.types:
                     _mapping(self._paths[part.family], partial(extremes.number, part, fetch=index))([reply])
         for alteration in made:
             alteration.apply(replies)
@@ -48,8 +51,10 @@ class AlterableSummary:
     def _answer(self, path: _Path) -> Answer:
         """A time or a name is no family. If its whole section goes, the numbers there answer for it."""
         before, name = self._step.before, _family(path)
-        if name not in before.types and path[:-1] not in self._sections:
-            name = next((other for other in before.types if other.startswith(f"{_family(path[:-1])}.")), name)
+        if name not in before.scrape.types and path[:-1] not in self._sections:
+            name = next(
+                (other for other in before.scrape.types if other.startswith(f"{_family(path[:-1])}.")), name
+            )
         return self._step.after.family(name, before)
 
     def _remove(self, path: _Path) -> Alteration:
@@ -98,7 +103,7 @@ class AlterableSummary:
             what=f'has no entry with name="{text}"',
             apply=_mapping(path, lambda value: stand_in if value == text else value),
             respellings=[Respelling("name", text, stand_in)],
-            answer=self._step.after.value(before.family_with(label, text) or "", label, text, before),
+            answer=self._step.after.value(before.scrape.family_with(label, text) or "", label, text, before),
         )
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from fixturegen.catalog.catalog import Catalog, SourceCatalog
+from fixturegen.catalog.catalog import Catalog
 from fixturegen.catalog.deprecation import is_deprecated
+from fixturegen.catalog.facts import SourceCatalog
 from fixturegen.changes.families import mapped_fields
 from fixturegen.changes.model import RUNTIME_PREFIX, Change, Ending, Step
 from fixturegen.findings import some
@@ -59,7 +60,7 @@ def _advise(
         yield _advice(step, "will break", ending.family, what, edits)
         wanted += filter(None, [step.after.successor(ending.family)])
     for name in dict.fromkeys(wanted):
-        if name not in mapped and name not in mended and (shape := step.after.shape(name)):
+        if name not in mapped and name not in mended and (shape := step.after.scrape.shape(name)):
             what = f"{shape.stability or 'new'} {shape.type}: {shape.description}"
             yield _advice(step, "new", name, what, entries.edits_for(name))
 
@@ -71,8 +72,8 @@ def _mend(step: Step, change: Change, entries: NewEntries) -> Iterator[Advice]:
         if not (spec := metricset.by_wire_name.get(family)):
             continue
         heir = step.after.successor(family, step.before) if change.change == "removed" else None
-        if heir and heir in step.after.types and heir not in step.source.mapped:
-            are_together = any({heir, family} <= other.types.keys() for other in step.source.sound)
+        if heir and heir in step.after.scrape.types and heir not in step.source.mapped:
+            are_together = any({heir, family} <= other.scrape.types.keys() for other in step.source.sound)
             edits = entries.edits_for(heir, metricset, None if are_together else spec.field)
             yield _advice(step, "mend", heir, f"it takes the place of {family}", edits, family)
         elif change.change == "labels" and (gained := {*change.lost_and_gained[1]} - metricset.labels.keys()):
@@ -85,7 +86,7 @@ def _mend(step: Step, change: Change, entries: NewEntries) -> Iterator[Advice]:
 def _until(step: Step, ending: Ending) -> Iterator[Edit]:
     if not step.source.module.layout.expects_changes:
         return
-    having = [other.version for other in step.source.sound if ending.family in other.types]
+    having = [other.version for other in step.source.sound if ending.family in other.scrape.types]
     last = max([step.after.version, *having])
     if hidden_from := ending.deprecation.hidden_from:
         last = max(last, Version(1, parse_version(hidden_from).minor - 1))
@@ -104,7 +105,7 @@ def _is_worth_mapping(step: Step, change: Change) -> bool:
     """A family that surely is new, or one that has just become beta or stable."""
     if change.family.startswith(RUNTIME_PREFIX) or change.change not in ("added", "stability"):
         return False
-    shape = step.after.shape(change.family)
+    shape = step.after.scrape.shape(change.family)
     if not shape or shape.type == "untyped" or shape.stability == "internal" or is_deprecated(shape):
         return False
     return change.confirmed and (change.change == "added" or shape.stability in ("beta", "stable"))

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct, structs
 
-from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.facts import SourceCatalog
 from fixturegen.formats.text import read_text
 from fixturegen.mapping.checkout import GoPlace, mapping_place
 from fixturegen.mapping.draft import entry_line

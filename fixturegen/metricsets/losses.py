@@ -30,7 +30,7 @@ def losses_of(metricset: Metricset, step: Step) -> list[Loss]:
 
 def _untraced(metricset: Metricset, step: Step, losses: list[Loss]) -> Iterator[Loss]:
     """Yield the fields that the events lack, though a family can still give them."""
-    before, after = step.before.fields(metricset), step.after.fields(metricset)
+    before, after = step.before.scrape.fields(metricset), step.after.scrape.fields(metricset)
     told = {field for loss in losses for field in loss.fields}
     lost = {field for field in before.of_events - after.of_events if not _lies_in(field, told)}
     for name, fields in after.by_entry.items():
@@ -51,7 +51,7 @@ class _EntryLosses:
         self._metricset, self._name, self._old, self._new = metricset, name, step.before, step.after
         self._step = step
         self._foresees = step.source.module.layout.expects_changes
-        self._before, self._after = step.before.fields(metricset), step.after.fields(metricset)
+        self._before, self._after = step.before.scrape.fields(metricset), step.after.scrape.fields(metricset)
         entry = metricset.families[name]
         self._old_spec, self._spec = entry.at(step.before.version), entry.at(step.after.version)
         self._old_family = self._before.wire_names.get(name, self._old_spec.name or name)
@@ -61,7 +61,7 @@ class _EntryLosses:
         self._losses: list[Loss] = []
 
     def find(self) -> list[Loss]:
-        old, new = self._old.shape(self._old_family), self._new.shape(self._family)
+        old, new = self._old.scrape.shape(self._old_family), self._new.scrape.shape(self._family)
         was, now = self._old.type_of(self._old_family), self._new.type_of(self._family)
         if was and now and was != now:
             is_declared = self._foresees and bool(self._spec.changes) and self._spec.wire_type == now
@@ -81,8 +81,12 @@ class _EntryLosses:
         return self._losses
 
     def _unserved(self, new: Shape | None) -> None:
-        was_served = self._old_family in self._old.served
-        if self._old_family not in self._new.types and self._old_family in self._old.types and not new:
+        was_served = self._old_family in self._old.scrape.served
+        if (
+            self._old_family not in self._new.scrape.types
+            and self._old_family in self._old.scrape.types
+            and not new
+        ):
             self._family = self._old_family
         answer = self._new.family(self._family, self._old)
         if not was_served and not (answer.presence == "absent" and self._old.family(self._old_family).holds):
@@ -133,10 +137,10 @@ class _EntryLosses:
 
     def _labels(self) -> None:
         old_labels, labels = self._old.label_names(self._old_family), self._new.label_names(self._family)
-        are_served = self._old_family in self._old.served and self._family in self._new.served
+        are_served = self._old_family in self._old.scrape.served and self._family in self._new.scrape.served
         for label in sorted(old_labels):
-            was_filled = bool(self._old.values_of(self._old_family, label))
-            if label in labels and (not was_filled or self._new.values_of(self._family, label)):
+            was_filled = bool(self._old.scrape.values_of(self._old_family, label))
+            if label in labels and (not was_filled or self._new.scrape.values_of(self._family, label)):
                 continue
             answer = self._new.label(self._family, label, self._old)
             if not are_served and answer.code not in ("not_a_label", "fixed_labels"):
@@ -167,7 +171,7 @@ class _EntryLosses:
 
     def _needing(self, label: str) -> set[str]:
         """Return the fields that the old family would not give without that label."""
-        family = self._old.families[self._old_family]
+        family = self._old.scrape.families[self._old_family]
         series = [
             structs.replace(series, labels={key: text for key, text in series.labels.items() if key != label})
             for series in family.series
@@ -179,7 +183,7 @@ class _EntryLosses:
         if not (by := self._spec.by):
             return
         for value, field in zip(by.fields, self._spec.fields, strict=True):
-            if field in self._untraced and value not in self._new.values_of(self._family, by.label):
+            if field in self._untraced and value not in self._new.scrape.values_of(self._family, by.label):
                 answer = self._new.value(self._family, by.label, value, self._old)
                 heir = self._new.value_successor(self._family, by.label, value, self._old)
                 is_foreseen = self._spec.optional and answer.proof == "unproven"
@@ -189,7 +193,7 @@ class _EntryLosses:
     def _parts(self, old: Shape, new: Shape) -> None:
         """A part that is still served has no finite number, which `_changed` tells."""
         for part, has in _HAS_PART.items():
-            if self._untraced and not any(map(has, self._new.families[new.name].series)):
+            if self._untraced and not any(map(has, self._new.scrape.families[new.name].series)):
                 fields = self._untraced.intersection(f"{field}.{part}" for field in self._spec.fields)
                 what = {"bucket": "bucket but +Inf", "percentile": "quantile"}.get(part, part)
                 self._add(f" {part}", fields, f"has no {what}", _SHOWN, "buckets" if what != part else None)
@@ -257,7 +261,7 @@ def _loss(family: str | None, part: str, fields: set[str], what: str, answer: An
 
 
 def _lacks(version: SourceFacts, family: str, label: str) -> bool:
-    return family in version.served and not version.values_of(family, label)
+    return family in version.scrape.served and not version.scrape.values_of(family, label)
 
 
 def _lies_in(field: str, fields: set[str]) -> bool:

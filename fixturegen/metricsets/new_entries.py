@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from msgspec import convert, structs
 
-from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.facts import SourceCatalog
 from fixturegen.formats.families import Shape
 from fixturegen.mapping.definition import clashes
 from fixturegen.mapping.draft import family_entry, own_prefix
@@ -46,7 +46,9 @@ class NewEntries:
         return max(self._source.metricsets, key=likeness, default=None)
 
     def _entry(self, metricset: Metricset, family: str, field: str | None) -> FamilySpec | None:
-        shapes = {other.version: shape for other in self._source.sound if (shape := other.shape(family))}
+        shapes = {
+            other.version: shape for other in self._source.sound if (shape := other.scrape.shape(family))
+        }
         if len({shape.type for shape in shapes.values()} - {"untyped"}) != 1:
             return None
         spec, newest, widened = (
@@ -74,7 +76,7 @@ class NewEntries:
                 is_free = name == field or all(
                     name not in other.fields for other in widened.families.values()
                 )
-                if is_free and not any(clashes(wider)) and not to_events(alone, newest.families)[1]:
+                if is_free and not any(clashes(wider)) and not to_events(alone, newest.scrape.families)[1]:
                     self._widened[metricset.name] = wider
                     return entry
         return None
@@ -82,7 +84,7 @@ class NewEntries:
     def _drafted(self, shapes: dict[Version, Shape]) -> FamilySpec:
         first, last = min(shapes), max(shapes)
         newest = self._source.at(last)
-        prefix = own_prefix(newest.types)
+        prefix = own_prefix(newest.scrape.types)
         spec = convert(
             {key: value for key, value in family_entry(shapes[last], prefix).items() if key != "name"},
             FamilySpec,

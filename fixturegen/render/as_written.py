@@ -23,7 +23,7 @@ class Bounds:
 
     def of(self, version: SourceFacts, family: str) -> list[str]:
         """Return a histogram's upper bounds or a summary's quantiles, the lowest first."""
-        if not (shape := version.shape(family)) or not shape.bounds:
+        if not (shape := version.scrape.shape(family)) or not shape.bounds:
             return [spellings_of(bound)[0] for bound in version.bounds_of(family)]
         text, wanted = self._text(version.fixture.path), set(shape.bounds)
         start = text.find(f"\n{family}{'_bucket' * (shape.type == 'histogram')}{{")

@@ -6,8 +6,7 @@ from itertools import pairwise
 
 from msgspec import structs
 
-from fixturegen.catalog.catalog import SourceCatalog
-from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.facts import SourceCatalog, SourceFacts
 from fixturegen.catalog.names import Names
 from fixturegen.changes.families import changes_between
 from fixturegen.changes.model import Change
@@ -33,7 +32,7 @@ class Sources:
 
     def data_of(self, source: SourceCatalog) -> dict[str, object]:
         """A fixture that is wrong has no column, so that nothing which it shows is taken for a fact."""
-        sound, bounds = [facts for facts in source.sound if facts.is_parsed], Bounds()
+        sound, bounds = [facts for facts in source.sound if facts.scrape.is_parsed], Bounds()
         key, mappings = (source.module.name, source.source.name), mappings_of(source, sound)
         history: dict[str, list[tuple[str, str, str]]] = {}
         for before, after in pairwise(sound):
@@ -85,15 +84,15 @@ class Sources:
             yield change.family, describe(_as_written(change, before, after, bounds)), evidence
             if change.change == "renamed":
                 yield str(change.old), f"renamed to {change.family}", evidence
-        for name in before.types:
-            old, new = before.shape(name), after.shape(name)
+        for name in before.scrape.types:
+            old, new = before.scrape.shape(name), after.scrape.shape(name)
             if old and new and old.help != new.help and old.description != new.description:
                 yield name, "its help changed", f"It was: {old.description}"
 
     def _family(self, sound: list[SourceFacts], name: str, bounds: Bounds) -> dict[str, object]:
         """Its type and its text are those of the newest version that has samples of it, or else lists it."""
         answers = [facts.family(name) for facts in sound]
-        serving = [facts for facts in sound if name in facts.served]
+        serving = [facts for facts in sound if name in facts.scrape.served]
         having = serving or [facts for facts in sound if facts.described(name)]
         shapes = [shape for facts in having if (shape := facts.described(name))]
         entries = [entry for facts in sound if (entry := (facts.declared or {}).get(name))]
@@ -132,7 +131,7 @@ class Sources:
         known = [
             (facts, labels)
             for facts in sound
-            if (labels := facts.label_names(family)) or family in facts.served
+            if (labels := facts.label_names(family)) or family in facts.scrape.served
         ]
         last = {label: facts for facts, labels in known for label in labels}
         return [
@@ -149,7 +148,7 @@ class Sources:
         seen: set[str] = set()
         are_names = sound[0].source.label_holds_object_names(family, label)
         for version in reversed(sound):
-            if not (facts := version.facts(family)) or label not in facts.shape.label_names:
+            if not (facts := version.scrape.facts(family)) or label not in facts.shape.label_names:
                 continue
             if values := facts.values_of(label).union([""] * (label in facts.sometimes_empty)) - seen:
                 shown = sorted(values)[: MOST_NAMES if are_names else MOST_VALUES]

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from fixturegen.catalog.catalog import SourceCatalog
-from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.facts import SourceCatalog, SourceFacts
 from fixturegen.errors import Failure
 from fixturegen.golden.expected import JsonObject, entries
 from fixturegen.mapping.metricset import Metricset
@@ -35,7 +34,7 @@ def _given(metricset: Metricset, versions: list[SourceFacts]) -> dict[str, set[s
     given: dict[str, set[str]] = {}
     for version in versions:
         with suppress(Failure):  # Its verdicts say why it cannot map this file.
-            fields = version.fields(metricset)
+            fields = version.scrape.fields(metricset)
             for entry, family in fields.wire_names.items():
                 given.setdefault(family, set()).update(fields.by_entry[entry] & fields.of_events)
     return given

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from fixturegen.catalog.catalog import Catalog, SourceCatalog
+from fixturegen.catalog.catalog import Catalog
+from fixturegen.catalog.facts import SourceCatalog
 from fixturegen.findings import Finding, Skipped
 from fixturegen.root.module import Module
 from fixturegen.verdicts.model import Judgement, Place, Verdict

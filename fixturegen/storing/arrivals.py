@@ -7,9 +7,9 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from fixturegen.catalog.catalog import SourceCatalog
-from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.facts import SourceCatalog, SourceFacts
 from fixturegen.catalog.records import original_of
+from fixturegen.catalog.scrape import ScrapeFacts
 from fixturegen.changes.families import changes_between
 from fixturegen.changes.model import Change
 from fixturegen.checks.content import Examined, examine, is_wrong
@@ -83,10 +83,10 @@ def admit(raw: Mapping[Fixture, tuple[bytes, Record]], remedy: str, *, need_proo
 def _replacing(fixture: Fixture, reading: Reading) -> tuple[bytes | None, list[Change] | None, bool]:
     with suppress(Failure, OSError), naming(fixture.path):
         source = SourceCatalog(fixture.module, fixture.source.name)
-        if fixture.version and not (before := SourceFacts(source, fixture)).faults:
+        if fixture.version and not (before := SourceFacts(source, ScrapeFacts(fixture))).faults:
             after = source.checked(fixture, reading)
             drift = [change for change in changes_between(before, after) if not _is_chance(change)]
-            gives_the_same = before.parse_all().fields == after.parse_all().fields
+            gives_the_same = before.scrape.parse_all().fields == after.scrape.parse_all().fields
             return read_bytes(fixture.path), drift, not drift and gives_the_same
     return None, None, False
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.facts import SourceCatalog
 from fixturegen.errors import Failure
 from fixturegen.programs.tools import cached_server
 from fixturegen.root.module import Fixture
@@ -56,4 +56,4 @@ def _other_versions(fixture: Fixture) -> Iterator[tuple[Version, set[str]]]:
     for version in source.fixtures.keys() - {fixture.version}:
         with suppress(Failure, OSError):  # verify says what is wrong with the file.
             if not source.at(version).faults:
-                yield version, set(source.at(version).served)
+                yield version, set(source.at(version).scrape.served)

@@ -234,14 +234,14 @@ def test_no_pair_of_shipped_versions_breaks_on_a_value_that_only_failed_to_occur
     for source in (source for module in root.select() for source in Catalog(root).sources(module)):
         for old, new in combinations(source.sound, 2):
             later = [other for other in source.sound if other.version > new.version]
-            for family in old.served & new.served:
-                for label, values in old.facts(family).values.items():
-                    for value in values - new.values_of(family, label):
+            for family in old.scrape.served & new.scrape.served:
+                for label, values in old.scrape.facts(family).values.items():
+                    for value in values - new.scrape.values_of(family, label):
                         if (
-                            new.values_of(family, label)
+                            new.scrape.values_of(family, label)
                             and new.value(family, label, value, old).proof == "confirmed"
                         ):
-                            assert not any(value in other.values_of(family, label) for other in later)
+                            assert not any(value in other.scrape.values_of(family, label) for other in later)
                             lost.add((label, value))
     assert {("event", "PodAdd"), ("resource", "deployments.apps")} <= lost
     assert not {

@@ -262,7 +262,8 @@ def test_a_filter_knows_its_job_its_path_and_its_scrape():
 
 
 def test_a_keep_rule_mentions_what_it_spells():
-    text = "- {action: keep, source_labels: [__name__], regex: '(up|box_(items(_total)?|jobs|jobs_.*|it.*)|node_.*)'}"
+    pattern = "(up|box_(items(_total)?|jobs|jobs_.*|it.*)|node_.*)"
+    text = f"- {{action: keep, source_labels: [__name__], regex: '{pattern}'}}"
     assert [expr for _, expr, _ in read(text)] == [B, A, '{__name__=~"box_it.*"}']
 
 

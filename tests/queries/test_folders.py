@@ -122,7 +122,7 @@ def in_each_language(expr):
         "formatted.py": f'Q = f{braced[:-1]} != {{limit:.1f}}"\n',
         "string.tf": f'resource "a" "b" {{\n  query = {quoted[:-1]} != ${{var.limit}}"\n}}\n',
         "heredoc.tf": f'resource "a" "b" {{\n  query = <<-EOT\n{block}\n  EOT\n}}\n',
-        "block.jsonnet": f"{{\n  alert: 'A',\n  expr: |||\n{block}\n      != %(limit)s\n  ||| % $._config,\n}}\n",
+        "block.jsonnet": f"{{\n  alert: 'A',\n  expr: |||\n{block}\n      != %(limit)s\n  ||| % c,\n}}\n",
         "string.libsonnet": f"{{ expr: {quoted} }}\n",
         "a.ts": f"export const q = {quoted};\n",
         "a.promql": f"{expr}\n",

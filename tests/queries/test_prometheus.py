@@ -98,7 +98,7 @@ class Builder:
     def __init__(self, chance, old, new):
         self.chance, self.old, self.new = chance, old, new
         self.families = sorted(
-            name for name in old.served if TARGET_LABELS.isdisjoint(old.declared[name].labels or ())
+            name for name in old.scrape.served if TARGET_LABELS.isdisjoint(old.declared[name].labels or ())
         )
         self.changed = [name for name in self.families if self.is_changed(name)]
 
@@ -110,9 +110,13 @@ class Builder:
     def selector(self):
         """Return an expression, its labels, and its selectors: each a family, its text and its values."""
         chance = self.chance
-        pools = [self.families, self.changed, [name for name in self.changed if name in self.new.served]]
+        pools = [
+            self.families,
+            self.changed,
+            [name for name in self.changed if name in self.new.scrape.served],
+        ]
         family = chance.choice(chance.choices(pools, [4, 1, 5])[0] or self.families)
-        facts = self.old.facts(family)
+        facts = self.old.scrape.facts(family)
         labels, name = sorted(facts.shape.label_names), family + "_count" * bool(facts.shape.bounds)
         values = [(label, chance.choice(sorted(found))) for label, found in sorted(facts.values.items())]
         values = chance.sample(values, 1) if values and chance.random() < 0.3 else []

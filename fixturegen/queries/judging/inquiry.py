@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.facts import SourceCatalog
 from fixturegen.catalog.names import Names, is_job_of, is_scrapers_label, is_users_own, without_suffix
 from fixturegen.queries.judging.results import Options
 from fixturegen.queries.needs.matchers import fullmatch

@@ -52,7 +52,7 @@ class Joins:
         (left, right), family = self.flow.matched_values(join), difference.family
         for label, value in sorted((left ^ right).intersection(*other.flow.matched_values(join))):
             answer = difference.here.value(family, label, value, difference.there)
-            if answer.code == "respelt" and value in difference.there.values_of(family, label):
+            if answer.code == "respelt" and value in difference.there.scrape.values_of(family, label):
                 reason = f"{family} has no {Matcher(label, '=', value)}, unlike the other side of its join."
                 return Cause(
                     "unknown" if label in dict(left & right) else "breaks",
@@ -79,9 +79,9 @@ class Joins:
                 continue
             lookup = Lookup(self._inquiry.names, selector, facts, None)
             family, found = lookup.family, list[Mapping[str, str]]()
-            if family in facts.served:
+            if family in facts.scrape.served:
                 with suppress(Failure):  # It repeats a series, which verify reports.
-                    found = [series.labels for series in facts.reading.families[family].series]
+                    found = [series.labels for series in facts.scrape.reading.families[family].series]
             elif facts.family(family).holds:
                 found = [dict.fromkeys(facts.label_names(family), ANY)]
             target = dict.fromkeys(("job", "instance"), str(source.source))

@@ -67,7 +67,8 @@ def _names_own_value(lookup: Lookup, matcher: Matcher) -> bool:
         facts for facts in (lookup.facts, *lookup.others) if matcher.label in facts.label_names(lookup.family)
     )
     return any(
-        facts.values_of(lookup.family, matcher.label).intersection(matcher.literals) for facts in having
+        facts.scrape.values_of(lookup.family, matcher.label).intersection(matcher.literals)
+        for facts in having
     )
 
 
@@ -88,14 +89,16 @@ def _lost_label(lookup: Lookup, matcher: Matcher) -> Iterator[Cause]:
     elif matcher.needs_label:
         instead = Successor(label=successor) if successor else None
         yield lookup.lacking(answer, label, fact, successor=instead, was_served=was_served)
-    elif answer.presence == "absent" and not all(map(matcher.matches, having.values_of(family, label))):
+    elif answer.presence == "absent" and not all(
+        map(matcher.matches, having.scrape.values_of(family, label))
+    ):
         reason = f"{fact} So {matcher} leaves nothing out."
         yield lookup.cause("holds", "excludes_nothing", label, reason, fails_if_new=True)
 
 
 def _unknown_label(lookup: Lookup, matcher: Matcher, is_scrapers: Callable[[str], bool]) -> Iterator[Cause]:
     facts, family, label = lookup.facts, lookup.family, matcher.label
-    if family not in facts.served and facts.label(family, label, lookup.since).presence != "absent":
+    if family not in facts.scrape.served and facts.label(family, label, lookup.since).presence != "absent":
         return  # Nothing says which labels it has.
     near = facts.label_successor(family, label, lookup.since)
     if near or not is_scrapers(label):
@@ -110,15 +113,17 @@ def _unserved_values(lookup: Lookup, matcher: Matcher) -> dict[str, Answer]:
     named = set(matcher.literals) or {
         value
         for other in lookup.others
-        for value in other.values_of(family, label)
+        for value in other.scrape.values_of(family, label)
         if matcher.matches(value) != matcher.is_negative
     }
-    if not named and not any(map(matcher.matches, facts.values_of(family, label))):
+    if not named and not any(map(matcher.matches, facts.scrape.values_of(family, label))):
         named = {matcher.example or ""}  # A user's own resources are respelt like any other.
-    lacked = sorted(named - facts.values_of(family, label) - {""})
+    lacked = sorted(named - facts.scrape.values_of(family, label) - {""})
     if matcher.is_negative:  # To leave out what was never there does no harm.
         lacked = [
-            value for value in lacked if any(value in old.values_of(family, label) for old in lookup.before)
+            value
+            for value in lacked
+            if any(value in old.scrape.values_of(family, label) for old in lookup.before)
         ]
     return {value: facts.value(family, label, value, lookup.since) for value in lacked}
 
@@ -126,7 +131,7 @@ def _unserved_values(lookup: Lookup, matcher: Matcher) -> dict[str, Answer]:
 def _wanted_values(lookup: Lookup, matcher: Matcher) -> Iterator[Cause]:
     """A list or a pattern that loses one of its values has lost something, unless it fits the successor."""
     facts, family, label = lookup.facts, lookup.family, matcher.label
-    values, answers = facts.values_of(family, label), _unserved_values(lookup, matcher)
+    values, answers = facts.scrape.values_of(family, label), _unserved_values(lookup, matcher)
     is_met = matcher.matches("") or any(map(matcher.matches, values))
     may_be_met = is_met or any(answer.presence != "absent" for answer in answers.values())
     if not is_met and not matcher.literals:
@@ -137,7 +142,7 @@ def _wanted_values(lookup: Lookup, matcher: Matcher) -> Iterator[Cause]:
         if answer.presence == "absent":
             successor = facts.value_successor(family, label, value, lookup.since)
             is_later = not was_served and any(
-                value in other.values_of(family, label) for other in lookup.others
+                value in other.scrape.values_of(family, label) for other in lookup.others
             )
             if not (successor and admits(matcher, successor)) and not (is_later and may_be_met):
                 yield lookup.lacking(answer, single, fact, successor=successor, was_served=not is_later)
@@ -155,8 +160,10 @@ def _wanted_values(lookup: Lookup, matcher: Matcher) -> Iterator[Cause]:
 
 
 def _was_always_met(lookup: Lookup, matcher: Matcher) -> bool:
-    serving = (other for other in lookup.before if lookup.family in other.served)
-    return all(any(map(matcher.matches, other.values_of(lookup.family, matcher.label))) for other in serving)
+    serving = (other for other in lookup.before if lookup.family in other.scrape.served)
+    return all(
+        any(map(matcher.matches, other.scrape.values_of(lookup.family, matcher.label))) for other in serving
+    )
 
 
 def _excluded_values(lookup: Lookup, matcher: Matcher) -> Iterator[Cause]:

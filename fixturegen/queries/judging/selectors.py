@@ -94,7 +94,7 @@ class Lookup:
             suffixed = heir + name[len(family) :]
             successor = Successor(suffixed if self._names.is_known(suffixed) else heir)
         if answer.presence == "absent":
-            is_later = not was_served and any(family in other.served for other in self.others)
+            is_later = not was_served and any(family in other.scrape.served for other in self.others)
             fact, hint = f"{name} is not served{' yet' * is_later}.", ""
         else:
             fact = f"{name} is not in the fixture."

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from fixturegen.catalog.catalog import SourceCatalog
-from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.facts import SourceCatalog, SourceFacts
 from fixturegen.errors import Failure
 from fixturegen.queries.causes import Cause
 from fixturegen.root.add_ons import installed_with

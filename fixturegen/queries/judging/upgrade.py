@@ -7,7 +7,7 @@ from itertools import islice
 
 from msgspec import structs
 
-from fixturegen.catalog.catalog import SourceCatalog
+from fixturegen.catalog.facts import SourceCatalog
 from fixturegen.changes.families import changes_in
 from fixturegen.changes.model import Change
 from fixturegen.changes.wording import describe
@@ -65,7 +65,9 @@ class UpgradeJudge:
                 elif not any(told.family == family for told in lost):
                     yield from islice(self._doubts(query, need, source, change, cause), 1)
 
-    def _doubts(self, query: Query, need: Need, source: SourceCatalog, change: Change, cause: Cause) -> Iterator[Cause]:
+    def _doubts(
+        self, query: Query, need: Need, source: SourceCatalog, change: Change, cause: Cause
+    ) -> Iterator[Cause]:
         if query.kind == "mention":
             if change.change not in ("removed", "empty") and (query.is_in_code or not query.is_alone):
                 yield structs.replace(cause, hint="What this file does with the family cannot be followed.")
@@ -74,7 +76,11 @@ class UpgradeJudge:
             if isinstance(part, Selector):
                 hints = (self._doubt_of(matcher, source, change) for matcher in sorted(part.matchers))
                 yield from (structs.replace(cause, hint=hint) for hint in hints if hint)
-            elif isinstance(part, Group) and part.kind == "unreadable" and isinstance(why := part.parts[0], Cause):
+            elif (
+                isinstance(part, Group)
+                and part.kind == "unreadable"
+                and isinstance(why := part.parts[0], Cause)
+            ):
                 yield structs.replace(cause, code=why.code, need=why.need, hint=why.reason)
             elif isinstance(part, Group) and self._moves_one_side(part, change):
                 yield structs.replace(cause, hint="Only one side of a join is known to change with it.")
@@ -88,9 +94,13 @@ class UpgradeJudge:
             return ""
         old, new = filter(None, (judge.sources[source].facts for judge in (self._before, self._after)))
         is_own = matcher.label in old.label_names(change.family) & new.label_names(change.family)
-        values = new.values_of(change.family, matcher.label)
+        values = new.scrape.values_of(change.family, matcher.label)
         is_shown = any(matcher.matches(value) != matcher.is_negative for value in values)
-        if is_own and not is_shown and not (change.family in old.served and change.family in new.served):
+        if (
+            is_own
+            and not is_shown
+            and not (change.family in old.scrape.served and change.family in new.scrape.served)
+        ):
             return f"The family is idle, so nothing shows whether that takes a part of {matcher}."
         return ""
 

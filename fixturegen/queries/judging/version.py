@@ -5,8 +5,7 @@ from functools import cached_property
 
 from msgspec import structs
 
-from fixturegen.catalog.catalog import SourceCatalog
-from fixturegen.catalog.facts import SourceFacts
+from fixturegen.catalog.facts import SourceCatalog, SourceFacts
 from fixturegen.catalog.names import is_common
 from fixturegen.errors import Failure, explain
 from fixturegen.queries.causes import Cause, Causes, state_of

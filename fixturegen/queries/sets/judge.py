@@ -5,7 +5,8 @@ from weakref import WeakKeyDictionary
 
 from msgspec import structs
 
-from fixturegen.catalog.catalog import Catalog, SourceCatalog
+from fixturegen.catalog.catalog import Catalog
+from fixturegen.catalog.facts import SourceCatalog
 from fixturegen.catalog.names import Names
 from fixturegen.changes.model import Upgrade
 from fixturegen.errors import Failure, explain
