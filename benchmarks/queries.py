@@ -9,8 +9,8 @@ from zipfile import ZipFile
 
 import yaml
 
-from benchmarks.measure import BIN, command, compare
-from tests.support import REPOSITORY, SHARED, put
+from benchmarks.measure import BIN, command, compare, row, seconds_and_megabytes
+from tests.support import REPOSITORY, SHARED, fixturegen, put
 
 PROMTOOL = BIN.parent / "prometheus-3/usr/bin/promtool"
 RULES = SHARED / "corpus/kube-prometheus/rules-2026-08.yaml"
@@ -19,9 +19,11 @@ RULES = SHARED / "corpus/kube-prometheus/rules-2026-08.yaml"
 def rows(folder):
     site = installed(folder / "site")
 
-    def queries(path):
+    def queries(path, *options):
         where = {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(folder / "cache")}
-        return command(BIN / "fixturegen", "queries", path, cwd=folder, environment=where, codes=(0, 1))
+        return command(
+            BIN / "fixturegen", "queries", path, *options, cwd=folder, environment=where, codes=(0, 1)
+        )
 
     def tenfold(name, make, count, target=12):
         few, many = (queries(make(folder / f"{make.__name__}-{size}", size)) for size in (count // 10, count))
@@ -34,6 +36,14 @@ def rows(folder):
             "`queries`, kube-prometheus' rules", "`promtool check rules`", 5, queries(RULES), promtool
         )
         yield tenfold("50 files of rules and dashboards", copies, 10, target=10)
+        tree, changed = repository(folder / "repository"), changed_names(folder / "root")
+        grep = command("grep", "-rlE", "|".join(changed), tree)
+        upgrade = queries(tree, "--from=1.33", "--to=1.34")
+        yield compare("`queries`, an upgrade of a whole repository", "`grep -rlE`", 20, upgrade, grep, 5)
+    results = large_json(folder / "results.json")
+    argv = ["env", f"PYTHONPATH={site}", BIN / "fixturegen", "queries", results]
+    size, peak = results.stat().st_size / 1e6, seconds_and_megabytes(*argv)[1]
+    yield row("`queries`, 10 MB of JSON: memory", "the file's size", 25, [peak], [size], "MB")
     yield tenfold("5,000 records of one name", records, 5000)
     yield tenfold("a source tree of 10,000 files", source_tree, 10_000)
 
@@ -70,6 +80,39 @@ def records(folder, count):
         rules.append({"record": "slo:requests:rate5m", "expr": expr, "labels": {"slo": f"s{number}"}})
         rules.append({"alert": "Busy", "expr": f'slo:requests:rate5m{{slo="s{number}"}} > 1'})
     return put(folder / "rules.json", json.dumps({"groups": [{"name": "slos", "rules": rules}]}, indent=1))
+
+
+def repository(folder):
+    """It has at least as much of each kind as kubernetes/perf-tests: code, plain YAML, dashboards and queries."""
+    sources = [path.read_text() for path in sorted(REPOSITORY.glob("fixturegen/**/*.py"))]
+    manifests = [path.read_text() for path in sorted(REPOSITORY.glob("modules/*/manifests.yml"))]
+    for number in range(4000):
+        text = "".join(sources[(number * 3 + more) % len(sources)] for more in range(3))
+        text += "" if number % 80 else f'QUERY = "sum by (kind) (apiserver_watch_events_total) > {number}"\n'
+        put(folder / f"package{number // 20}/file{number}.py", text)
+    for number in range(500):
+        put(folder / f"manifests{number // 20}/file{number}.yml", manifests[number % len(manifests)])
+    copies(folder / "monitoring", 3)
+    for number in range(8):
+        for path in SHARED.glob("corpus/dotdc/*.json"):
+            put(folder / f"dashboards/{number}-{path.name}", path.read_text())
+    return folder
+
+
+def changed_names(root):
+    fixturegen("init", "1.33", "1.34", root=root)
+    changes = fixturegen("diff", "1.33", "1.34", "--format=json", root=root).json["changes"]
+    return sorted(
+        {change["family"] for change in changes if change["confirmed"] and change["change"] != "added"}
+    )
+
+
+def large_json(path):
+    """As a load test writes its results. It names a metric, so all of it is parsed."""
+    items = [
+        {"labels": {"test": f"t{number}", "unit": "ms"}, "data": [number, 1.5]} for number in range(87_000)
+    ]
+    return put(path, json.dumps({"metric": "scheduler_pending_pods", "items": items}, indent=1))
 
 
 def source_tree(folder, count):

@@ -176,6 +176,6 @@ def _passed_over(files: Files, unfolded: bool) -> Iterator[str]:
         yield f"{plural(len(files.without_metrics), 'file')} named no metric{listed(files.without_metrics)}."
     if files.not_read:
         which = plural(len(files.not_read), "file or folder", "files or folders")
-        yield f"Did not read {which}, as hidden or not text{listed(files.not_read)}."
+        yield f"Did not read {which}, as hidden, vendored or not text{listed(files.not_read)}."
     if files.errors:
         yield f"{plural(len(files.errors), 'file')} could not be read."

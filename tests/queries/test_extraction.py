@@ -102,6 +102,13 @@ def test_a_list_mentions_its_known_names_and_each_stands_alone(text):
     assert [(item.expr, item.is_alone) for item in queries_in("file.yml", text, WORDS)] == [(A, True)]
 
 
+def test_a_key_that_only_contains_such_a_word_hides_no_name():
+    assert read(f"dropped_packets: {{metric: {A}}}\ndropwizard: [{B}]") == [
+        ("mention", A, 1),
+        ("mention", B, 2),
+    ]
+
+
 def test_a_key_is_a_mention_on_its_own_line():
     mapping = {"metrics": {"other_one": 1, A: {"as": "items"}, B: True}}
     assert read(json.dumps(mapping, indent=1), "file.json") == [("mention", A, 4), ("mention", B, 7)]
@@ -139,6 +146,19 @@ def test_a_literal_is_a_query_once_its_blanks_are_filled(name, code, expr):
 def test_rules_in_a_string_of_code_are_read_as_rules():
     code = f"data = <<EOT\ngroups:\n- rules:\n  - alert: A\n    expr: {A} > ${{var.limit}}\nEOT\n"
     assert read(code, "main.tf") == [("alert", f"{A} > ${{var.limit}}", 5)]
+
+
+def test_a_template_may_print_its_expression_or_take_all_of_it_from_elsewhere():
+    printed = f'{{{{ printf "sum({A}{{a=\\"%s\\"}})" .Values.a }}}}'
+    template = f"- alert: A\n  expr: {printed}\n- alert: B\n  expr: {{{{ .Values.expr }}}}\n"
+    assert read(template) == [("alert", f'sum({A}{{a="%s"}})', 2)]
+
+
+def test_a_dashboard_in_a_template_may_have_a_blank_for_a_value():
+    board = "{{`" + BOARD[:-1] + ', "editable":`}}{{ .Values.editable }}{{`}`}}'
+    assert read(f"{{{{- if .Values.on }}}}\ndata:\n  a.json: |-\n    {board}\n{{{{- end }}}}\n") == [
+        ("panel", A, 4)
+    ]
 
 
 def test_each_branch_of_a_template_is_read_on_its_own_line():
@@ -281,7 +301,8 @@ def test_every_file_of_a_folder_is_read_or_counted(tmp_path):
     (tree / "latin.c").write_bytes(f'/* Größe */\nchar *name = "{B}";'.encode("latin-1"))
     (tree / "logo.png").write_bytes(b"\x89PNG\0" + A.encode())
     put(tree / "tsconfig.json", '{"a": 1, // No JSON.\n}')
-    files = Files([tree], tree, vocabulary=WORDS, excluded=["vendor"])
+    put(tree / "go/vendor/modules.txt", A)
+    files = Files([tree], tree, vocabulary=WORDS, excluded=["tree/vendor"])
     assert [query.place for query in files.queries] == ["board.json.gz:1", "latin.c:2", "linked/main.py:1"]
     assert (files.without_metrics, files.errors) == (["tsconfig.json"], [])
-    assert files.not_read == ["logo.png"]
+    assert files.not_read == ["logo.png", "go/vendor/"]

@@ -186,6 +186,7 @@ def test_other_data_sources_are_skipped():
         "sum by ($group) (NAME) + sum(NAME) without (type, ${other:csv})",
         "sum by (type) (NAME) / on ([[label]]) group_left ($more) NAME",
         'NAME{$filter} + NAME{type="pods", $filter} + NAME{type="pods"$filter} + NAME{$label="a", type=$b}',
+        'NAME{type$operator"nothing"} + NAME{job="a", type $operator "$b"}',
         "topk($count, NAME) > $limit * $__interval_ms / 1e+3",
         "$aggregate(NAME) + $aggregate by (type) (NAME) + $function(NAME[5m])",
         "NAME $operator 5",

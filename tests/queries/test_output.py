@@ -59,7 +59,7 @@ def test_the_text_has_the_versions_each_cause_with_its_places_and_the_counts(run
         "Skipped 1 query of other data sources: loki.",
         "1 template could be read only as code: chart.yaml.",
         "1 file named no metric: README.md.",
-        "Did not read 2 files or folders, as hidden or not text: big.json, .github/.",
+        "Did not read 2 files or folders, as hidden, vendored or not text: big.json, .github/.",
     ]
 
 

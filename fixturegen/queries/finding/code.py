@@ -54,13 +54,13 @@ def pieces_of(name: str, text: str) -> Iterator[Piece]:
         elif run and not depth and value.strip() in ("", "+") and not is_docstring:
             run.append(value)
         elif run and not depth:
-            yield Piece("docstring" if is_docstring else "string", start, _contents("".join(run)))
+            yield Piece("docstring" if is_docstring else "string", start, contents_of("".join(run)))
             run = []
         is_comment = kind in Comment and kind not in Comment.Preproc
         rest.append("\n" * value.count("\n") if is_string or is_comment else value)
         line += value.count("\n")
     if run:
-        yield Piece("docstring" if is_docstring else "string", start, _contents("".join(run)))
+        yield Piece("docstring" if is_docstring else "string", start, contents_of("".join(run)))
     yield Piece("other", 1, ["".join(rest)])
 
 
@@ -71,7 +71,7 @@ def with_blanks(string: str) -> str:
     return re.sub(r"\{\{|\}\}|\{\w*\}", lambda it: it[0][0] if it[0] in ("{{", "}}") else _BLANK, string)
 
 
-def _contents(source: str) -> list[str]:
+def contents_of(source: str) -> list[str]:
     """Take off the quotes and the escapes. What has none, such as a here-document, stays as it is."""
     parts, position = [], 0
     while match := _QUOTED.match(source, position):

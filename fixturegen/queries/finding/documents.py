@@ -14,6 +14,7 @@ from fixturegen.formats.document import Loader, slip_in
 from fixturegen.formats.text import MAX_DEPTH, MIB, TOO_DEEP, FormatError, excerpt, json_spans
 
 MAX_BYTES = 16 * MIB  # Of a file, and again with its YAML aliases written out.
+BLANK = "$blank"  # It stands for an action of a template. Braces would end a value inside YAML's own.
 
 # A parser keeps only the last of a repeated key, as after `cat a.yml b.yml`. With these, queries get lost.
 _HOLDS_QUERIES = {"groups", "rules", "expr", "spec", "data", "items", "panels", "targets"}
@@ -45,7 +46,8 @@ def mappings_in(value: object) -> list[dict[str, Any]]:
 
 
 def read_documents(text: str) -> list[Any]:
-    return _json_documents(text) if _JSON_START.match(text) else _yaml_documents(text)
+    """JSON in which a blank stands for a number is no JSON, but is still YAML."""
+    return _json_documents(text) if _JSON_START.match(text) and BLANK not in text else _yaml_documents(text)
 
 
 def _json_documents(text: str) -> list[Any]:

@@ -8,12 +8,14 @@ then searched for names.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fixturegen.catalog.spelling import words
 from fixturegen.formats.text import FormatError
 from fixturegen.queries.finding import relabelling
 from fixturegen.queries.finding.code import is_code, pieces_of, with_blanks
@@ -25,12 +27,12 @@ from fixturegen.queries.finding.rule_groups import rules_in
 from fixturegen.queries.finding.templates import Template
 from fixturegen.queries.needs.parsing import Unreadable, names_in, parse
 from fixturegen.queries.needs.trees import has_hidden_name
-from fixturegen.queries.needs.variables import without_variables
+from fixturegen.queries.needs.variables import ANY, without_variables
 from fixturegen.queries.query import Filter, Found, Query, Unparsed
 
 MAX_FILES_IN_FILES = 3
 
-_LEAVES_OUT = re.compile(r"(?i)exclu|ignore|deny|drop|block_?list|black_?list|disable")
+_LEAVES_OUT = re.compile(r"\b(exclu\w+|ignored?|deny|drop|disabled?|(deny|drop|ignore|block|black) ?list)\b")
 
 
 class _Place(Struct, frozen=True):
@@ -92,7 +94,7 @@ class _Reader:
         with suppress(FormatError):
             template = Template(text)
             documents = [each for rendered in template.renderings() for each in read_documents(rendered)]
-            found = list(self._search(documents, "", place))
+            found = [item for item in self._search(documents, "", place) if not _is_only_a_blank(item)]
             for line, action in template.actions:
                 found += self._mentions(Text(action, line), place, may_be_alone=False)
             return list({repr(item): item for item in found}.values())
@@ -117,7 +119,7 @@ class _Reader:
     def _string(self, text: Text, place: _Place) -> list[Found]:
         if may_hold_queries(text):
             with suppress(FormatError):
-                return list(self._embedded("string", text, text, place))
+                return [it for it in self._embedded("string", text, text, place) if not _is_only_a_blank(it)]
         return list(self._mentions(text, place, may_be_alone=text.strip().isidentifier()))
 
     def _search(self, value: Any, key: str, place: _Place) -> Iterator[Found]:
@@ -147,7 +149,7 @@ class _Reader:
             for key, child in value.items():
                 if isinstance(key, Text) and "_" in key:
                     yield from self._mentions(key, place)
-                is_left_out = _LEAVES_OUT.search(key := str(key)) and key not in self._vocabulary.known
+                is_left_out = _leaves_out(key := str(key)) and key not in self._vocabulary.known
                 yield from self._search(
                     child, key, replace(place, is_left_out=True) if is_left_out else place
                 )
@@ -215,10 +217,10 @@ class _Reader:
             yield item
 
     def _mentions(self, text: Text, place: _Place, *, may_be_alone: bool = True) -> Iterator[Query]:
-        for index, line, name in self._vocabulary.by_line(text):
-            is_alone = may_be_alone and is_list(line)
+        for index, line, names in self._vocabulary.by_line(text):
+            number, is_alone = text.line + (index + 1) * text.is_block, may_be_alone and is_list(line)
             if not (is_alone and place.is_left_out):
-                yield self._mention(name, text.line + (index + 1) * text.is_block, place, is_alone=is_alone)
+                yield from (self._mention(name, number, place, is_alone=is_alone) for name in names)
 
     def _mention(self, name: str, line: int, place: _Place, *, is_alone: bool) -> Query:
         return Query(
@@ -231,6 +233,16 @@ class _Reader:
             is_alone=is_alone,
             is_in_code=place.is_in_code,
         )
+
+
+@lru_cache(maxsize=4096)
+def _leaves_out(key: str) -> bool:
+    return bool(_LEAVES_OUT.search(" ".join(words(key))))
+
+
+def _is_only_a_blank(item: Found) -> bool:
+    """Whether the whole expression is put in from elsewhere, as from a chart's values. It is judged there."""
+    return isinstance(item, Query) and without_variables(item.expr).strip() in ("", ANY)
 
 
 def _reads_nothing(value: dict[str, Any]) -> bool:

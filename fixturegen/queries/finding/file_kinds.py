@@ -15,7 +15,7 @@ LFS_POINTER = "version https://git-lfs."
 GZIP = b"\x1f\x8b"
 
 _PROSE = re.compile(r"(?i)\.(md|mdx|markdown|rst|adoc|asciidoc)$|^(readme|change(s|log)|news|notes)(\.txt)?$")
-_SCRAPE = re.compile(r"\s*(# (HELP|TYPE) \w.*\n)+[\w:]+(\{.*\})? [-+\dN]")
+_SCRAPE = re.compile(r"\s*# (HELP|TYPE) \w.*\n(#.*\n)*\w+(\{.*\})? +[-+\dN]")
 _KEYS_OF_QUERIES = ("expr", "panels", "templating")
 _SIGN_OF_QUERIES = re.compile(rf"""\b({"|".join(_KEYS_OF_QUERIES)})\\*["']?\s*:""")
 # An alert's annotations are templates too, so `{{` alone proves nothing.

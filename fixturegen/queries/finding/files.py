@@ -42,7 +42,7 @@ class Files:
         self.skipped: list[Skip] = []
         self.errors: list[str] = []
         self.unparsed: list[str] = []  # The templates that were read as code.
-        self.not_read: list[str] = []  # What is no text, an archive, a pointer of Git LFS or a hidden folder.
+        self.not_read: list[str] = []  # What is no text, an archive, a pointer of Git LFS, or a folder.
         self.without_metrics: list[str] = []
         self.without_queries: list[str] = []  # Those that were named, and gave nothing.
         self.read: list[str] = []
@@ -50,7 +50,7 @@ class Files:
         for path, is_named in self._walk.files(paths):
             self._read(path, is_named=is_named and not skip_others)
         self.errors += self._walk.errors
-        self.not_read += [f"{self._name(folder)}/" for folder in self._walk.hidden]
+        self.not_read += [f"{self._name(folder)}/" for folder in self._walk.passed_over]
         self.paths = self._walk.seen  # The real path of each file.
 
     def _name(self, path: str) -> str:

@@ -55,11 +55,11 @@ class Vocabulary:
                     words.update(word for each in spellings(pattern) for word in _WORD.findall(each))
         return {word for word in words if word in self.known}
 
-    def by_line(self, text: str) -> Iterator[tuple[int, str, str]]:
-        """Yield each known name, after the number of its line from 0, and that line."""
+    def by_line(self, text: str) -> Iterator[tuple[int, str, list[str]]]:
+        """Yield each line that has known names: its number from 0, its text, and those names."""
         for index, line in enumerate(text.split("\n")):
-            if "_" in line:
-                yield from ((index, line, name) for name in sorted(self.names_in(line)))
+            if "_" in line and (names := self.names_in(line)):
+                yield index, line, sorted(names)
 
 
 NO_WORDS = Vocabulary()

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 import re2
 
 from fixturegen.formats.text import MAX_DEPTH, TOO_DEEP, FormatError
+from fixturegen.queries.finding.code import contents_of
+from fixturegen.queries.finding.documents import BLANK
 
 MAX_RENDERINGS = 16
 
 Branches = tuple[tuple[int, int], ...]  # Each block that a text lies in, with the number of its branch.
 
-_ACTION = r"""(?s)\{\{-?\s*(/\*.*?\*/|(?:`[^`]*`|"(?:[^"\\\n]|\\.)*"|[^`"])*?)\s*-?\}\}"""
-_BLANK = "$blank"  # Braces would end a value inside YAML's own.
+_STRING = r'''`[^`]*`|"(?:[^"\\\n]|\\.)*"'''
+_ACTION = r"(?s)\{\{-?\s*(/\*.*?\*/|(?:" + _STRING + r'|[^`"])*?)\s*-?\}\}'
 _OPENS = ("if", "range", "with", "define", "block")
 _WRITES_NO_VALUE = re.compile(r"/\*|\$\w+\s*:?=|.*\b(?:n?indent|toYaml)\b", re.DOTALL)
 
@@ -41,7 +43,7 @@ class Template:
                 is_empty = (
                     word in (*_OPENS, "else", "end") or is_on_own_line or _WRITES_NO_VALUE.match(action)
                 )
-                written = "" if is_empty else _BLANK
+                written = "" if is_empty else BLANK
             self._parts.append((inside, written + "\n" * (match[0].count("\n") - written.count("\n"))))
             line += match[0].count("\n")
         self._parts.append((inside, text[position:]))
@@ -68,7 +70,8 @@ class Template:
 
 
 def _literal(action: str) -> str | None:
-    """Return what it writes, if that is a constant. An alert's `$labels.a` is kept: it needs a label."""
-    if match := re.fullmatch(r'`([^`]*)`|"([^"\\]*)"|(\$labels\.\w+)', action):
-        return "".join(match.groups(""))
-    return None
+    """Return what it writes, if that is a string or printf's format. An alert's `$labels.a` is kept too."""
+    if match := re.fullmatch(rf"({_STRING})|printf\s+({_STRING})[^|\"`]*", action):
+        (content,) = contents_of(match[1] or match[2])
+        return content if content.count("\n") == (match[1] or match[2]).count("\n") else None
+    return action if re.fullmatch(r"\$labels\.\w+", action) else None

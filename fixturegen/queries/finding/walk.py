@@ -15,7 +15,7 @@ class Walk:
     def __init__(self, excluded: Sequence[str], seen: Iterable[str] = ()) -> None:
         self._globs = [f"*/{glob.removeprefix('./').strip('/')}" for glob in excluded]
         self.seen = set(seen)  # The real path of each file.
-        self.hidden: list[str] = []  # The folders that were passed over. Git's own is not counted.
+        self.passed_over: list[str] = []  # Folders. Git's own is not counted.
         self.errors: list[str] = []
         self._entered: set[str] = set()
 
@@ -55,8 +55,14 @@ class Walk:
             inner = [
                 path for path in inner if not self._is_excluded(path) and os.path.basename(path) != ".git"
             ]
-            self.hidden += [path for path in inner if os.path.basename(path).startswith(".")]
-            pending += [path for path in reversed(inner) if not os.path.basename(path).startswith(".")]
+            self.passed_over += filter(_is_not_read, inner)
+            pending += [path for path in reversed(inner) if not _is_not_read(path)]
 
     def _is_excluded(self, path: str) -> bool:
         return any(fnmatch(f"/{path}", glob) for glob in self._globs)
+
+
+def _is_not_read(folder: str) -> bool:
+    """Whether it is hidden, or has the dependencies of a Go module."""
+    name = os.path.basename(folder)
+    return name.startswith(".") or (name == "vendor" and os.path.isfile(f"{folder}/modules.txt"))

@@ -67,7 +67,7 @@ class Lookup:
             yield self.cause(state, "no_suffix", "", reason, was_served=self._had_other_type())
         elif not kind and name != family:
             reason = f"Nothing shows the type of {family}, so it may have no {name[len(family) :]}."
-            yield self.cause("unknown", "no_evidence", "", reason)
+            yield self.cause("holds", "no_evidence", "", reason, hint="Check that in a scrape of your own.")
         elif kind and name[len(family) :] not in SUFFIXES.get(kind, ("",)):
             reason = f"{name} is not served, as {family} is a {kind}."
             yield self.cause("breaks", "other_type", "", reason, was_served=self._had_other_type())

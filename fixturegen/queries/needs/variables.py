@@ -83,6 +83,10 @@ def _meanings(before: str, token: str, after: str, inside: str, position: int) -
     if inside == "labels":
         return (f"{token}{position}",)  # A label may not be in both `on` and `group_left`.
     if inside == "{":
+        if (
+            after[:1] in ('"', "'", "`") and before not in _MATCHES
+        ):  # It is the operator, so any value may do.
+            return (f'{token.partition(ANY)[0]}=~"{ANY}",{ANY}=',)
         if before in _MATCHES or after in _MATCHES:
             return (f'"{ANY}"' if before in _MATCHES else token,)
         return (
