@@ -83,7 +83,7 @@ def records(folder, count):
 
 
 def repository(folder):
-    """It has at least as much of each kind as kubernetes/perf-tests: code, plain YAML, dashboards and queries."""
+    """It has as much code, plain YAML, dashboards and queries as kubernetes/perf-tests, or more."""
     sources = [path.read_text() for path in sorted(REPOSITORY.glob("fixturegen/**/*.py"))]
     manifests = [path.read_text() for path in sorted(REPOSITORY.glob("modules/*/manifests.yml"))]
     for number in range(4000):

@@ -74,9 +74,11 @@ class Accepted:
     def add(self, verdicts: Iterable[Verdict]) -> str:
         """Write a line for each thing that still fails in these. Return what to tell the user, if any."""
         wanted = dict.fromkeys(line for verdict in verdicts for line in narrowest_lines(verdict))
-        if not (lines := [line for line in wanted if line not in self._added]):
+        # An obstacle whose words differ in each run must not be added again and again.
+        if not (lines := [line for line in wanted if structs.replace(line, obstacle="") not in self._added]):
             return ""
-        (edit,) = joined(map(self._edit, lines))
+        first, old = self._edit(lines[0]), str(lines[0])  # Each edit parses the file, so the first is copied.
+        (edit,) = joined(structs.replace(first, lines=first.lines.replace(old, str(line))) for line in lines)
         if len((text := edited(self._text, edit)).encode()) > MAX_YAML_BYTES:
             raise Failure(
                 f"{len(lines)} more lines would take {self._name} past the limit of "
@@ -85,7 +87,7 @@ class Accepted:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(self.path, text)
         self._text, self._lines = text, [*self._lines, *lines]
-        self._added.update(lines)
+        self._added.update(structs.replace(line, obstacle="") for line in lines)
         return printable(f"Added {plural(len(lines), 'line')} to {self._name}.")
 
     def _judged(self, loss: Loss, lines: Sequence[Line]) -> Loss:
@@ -106,13 +108,9 @@ class Accepted:
     def _could_match(self, line: Line, verdict: Verdict) -> bool:
         if not line.file:
             return line.is_about(verdict) and line.consumer == verdict.consumer
-        is_same_run = (line.kind, line.old or line.version, line.version) == (
-            verdict.kind,
-            verdict.old,
-            verdict.new,
-        )
+        is_same_run = (line.old or line.version, line.version) == (verdict.old, verdict.new)
         is_gone = line.file != "-" and not (self._root / line.file).exists()
-        return is_same_run and (line.file in verdict.files or is_gone)
+        return line.kind == verdict.kind and is_same_run and (line.file in verdict.files or is_gone)
 
     def _with_advice(self, verdict: Verdict, loss: Loss) -> Loss:
         if not (loss.is_open and verdict.consumer):

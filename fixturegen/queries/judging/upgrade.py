@@ -52,7 +52,7 @@ class UpgradeJudge:
             if cause.is_blind
             or _weight(cause) > max(worst.get(it, 0) for it in (cause.need, _name_in(cause)))
         ]
-        return tuple(lost) or tuple(cause for cause in old if cause.is_blind)
+        return tuple(dict.fromkeys([*lost, *(cause for cause in old if cause.is_blind)]))
 
     def _not_followed(self, query: Query, need: Need, lost: Causes) -> Iterator[Cause]:
         """Yield each change of a family that it reads, where nobody can tell what that does to the query."""
@@ -76,14 +76,11 @@ class UpgradeJudge:
             if isinstance(part, Selector):
                 hints = (self._doubt_of(matcher, source, change) for matcher in sorted(part.matchers))
                 yield from (structs.replace(cause, hint=hint) for hint in hints if hint)
-            elif (
-                isinstance(part, Group)
-                and part.kind == "unreadable"
-                and isinstance(why := part.parts[0], Cause)
-            ):
-                yield structs.replace(cause, code=why.code, need=why.need, hint=why.reason)
             elif isinstance(part, Group) and self._moves_one_side(part, change):
                 yield structs.replace(cause, hint="Only one side of a join is known to change with it.")
+            elif isinstance(part, Group) and part.kind == "unreadable":
+                whys = (why for why in part.parts[:1] if isinstance(why, Cause))
+                yield from (structs.replace(cause, code=it.code, need=it.need, hint=it.reason) for it in whys)
 
     def _doubt_of(self, matcher: Matcher, source: SourceCatalog, change: Change) -> str:
         lost, gained = change.lost_and_gained
@@ -96,11 +93,8 @@ class UpgradeJudge:
         is_own = matcher.label in old.label_names(change.family) & new.label_names(change.family)
         values = new.scrape.values_of(change.family, matcher.label)
         is_shown = any(matcher.matches(value) != matcher.is_negative for value in values)
-        if (
-            is_own
-            and not is_shown
-            and not (change.family in old.scrape.served and change.family in new.scrape.served)
-        ):
+        is_idle = change.family not in old.scrape.served & new.scrape.served
+        if is_idle and is_own and not is_shown:
             return f"The family is idle, so nothing shows whether that takes a part of {matcher}."
         return ""
 

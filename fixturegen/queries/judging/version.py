@@ -141,7 +141,8 @@ class VersionJudge:
 
     def _in_fixture(self, lookup: Lookup) -> Iterator[Cause]:
         yield from (causes := list(lookup.family_causes()))
-        if state_of(causes) != "holds":
+        # A family that is only in doubt still has its declared labels and bounds, and may lose them.
+        if state_of(causes) != "holds" and not lookup.facts.family(lookup.family, lookup.since).doubted:
             return
         if self._checks_setup and (dropping := self.inquiry.dropping(lookup.facts.source, lookup.name)):
             reason = f"{lookup.name} is not stored: the {dropping.action} rule at {dropping.place} drops it."
