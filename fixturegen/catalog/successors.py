@@ -51,8 +51,8 @@ def label_successor(
     """`old` is the family where it last had the label, and `now` are the labels that it has."""
     candidates = sorted(now - old.shape.label_names if old else now)
     if old and new:
-        had = {_stem(value) for value in old.values_of(label)}
-        shared = {other: len(had & set(map(_stem, new.values_of(other)))) for other in candidates}
+        had = {stem(value) for value in old.values_of(label)}
+        shared = {other: len(had & set(map(stem, new.values_of(other)))) for other in candidates}
         if any(shared.values()):
             return max(shared, key=shared.__getitem__)
     if old and len(candidates) == len(old.shape.label_names - now) == 1:
@@ -61,7 +61,7 @@ def label_successor(
     return next(iter(shortened or get_close_matches(label, candidates, 1, 0.8)), None)
 
 
-def _stem(value: str) -> str:
+def stem(value: str) -> str:
     """Secret, secrets and *core.Secret have one stem."""
     named = value.rpartition(".")[2] if value.startswith("*") else value.partition(".")[0]
     return "".join(words(named)).removesuffix("s")

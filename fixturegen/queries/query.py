@@ -22,6 +22,8 @@ class Query(Struct, frozen=True, kw_only=True):
     within: tuple[str, ...] = ()  # The Helm template, the object and the dashboard that hold it.
     is_alone: bool = True  # A mention is a whole string, key or line, and no part of a longer text.
     is_in_code: bool = False
+    # The words beside it, which its program may put into it or seek in its result. Of a mention, its line.
+    context: frozenset[str] = frozenset()
 
     @property
     def place(self) -> str:

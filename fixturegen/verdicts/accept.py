@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+import yaml
 from msgspec import Struct, structs
 
 from fixturegen.errors import Failure
 from fixturegen.findings import plural
-from fixturegen.formats.document import MAX_YAML_BYTES, Document, read_yaml_text
+from fixturegen.formats.document import MAX_YAML_BYTES, Document, Loader, read_yaml_text
 from fixturegen.formats.text import MIB, printable
 from fixturegen.formats.writing import write_whole
 from fixturegen.verdicts.accepted_lines import Line, narrowest_lines
@@ -77,12 +79,18 @@ class Accepted:
         # An obstacle whose words differ in each run must not be added again and again.
         if not (lines := [line for line in wanted if structs.replace(line, obstacle="") not in self._added]):
             return ""
+        if not self._lines and "#" not in self._text:
+            self._text = ""  # However it says that it is empty.
         first, old = self._edit(lines[0]), str(lines[0])  # Each edit parses the file, so the first is copied.
         (edit,) = joined(structs.replace(first, lines=first.lines.replace(old, str(line))) for line in lines)
         if len((text := edited(self._text, edit)).encode()) > MAX_YAML_BYTES:
             raise Failure(
                 f"{len(lines)} more lines would take {self._name} past the limit of "
                 f"{MAX_YAML_BYTES // MIB} MiB, so none was added. Leave out the files that need most of them."
+            )
+        if _count_of_lines(text) != len(self._lines) + len(lines):
+            raise Failure(
+                f"{self._name} was not changed, as lines cannot be added to it. Write it as a plain list."
             )
         self.path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(self.path, text)
@@ -166,6 +174,13 @@ def with_lines(verdict: Verdict, lines: Sequence[Line]) -> Verdict:
     """Return a verdict on queries with what these lines accept, as for the key `accept` of queries.yml."""
     places = _Places(lines, lambda _: (verdict.consumer,))
     return structs.replace(verdict, losses=[part for loss in verdict.losses for part in places.parted(loss)])
+
+
+def _count_of_lines(text: str) -> int | None:
+    with suppress(yaml.YAMLError):
+        node = yaml.compose(text, Loader)
+        return len((node.value[0][1] if isinstance(node, yaml.MappingNode) and node.value else node).value)
+    return None
 
 
 def require_file(file: Path | None) -> None:

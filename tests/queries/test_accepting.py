@@ -57,13 +57,27 @@ def test_a_line_covers_one_version_and_keeps_its_reason_and_is_named_once_it_mat
 
 
 @pytest.mark.parametrize(
-    "text", ["", "# Mine", "[]", "accept: []\n", "accept:\n  - {consumer: a, version: 1.2}\r\n"]
+    "text",
+    ["", "# Mine", "[]", "{}", "accept: ~", "accept: []\n", "accept:\n  - {consumer: a, version: 1.2}\r\n"],
 )
 def test_lines_are_added_to_a_file_of_any_form(tmp_path, text):
     put(tmp_path / "team" / ACCEPTED, text)
     put(tmp_path / "team/rules.yml", rule_file(GONE, f"sum({GONE})"))
     assert fixturegen("queries", "rules.yml", "--accept").code == 0
     assert fixturegen("queries", "rules.yml").code == 0
+
+
+def test_a_file_that_cannot_take_more_lines_is_left_as_it_is(tmp_path):
+    file = put(tmp_path / "team" / ACCEPTED, text := "- {consumer: a, version: 1.2}\n...\n")
+    result = fixturegen("queries", put(tmp_path / "team/rules.yml", rule_file(GONE)), "--accept")
+    assert (result.code, "was not changed" in result.err, file.read_text()) == (2, True, text)
+
+
+def test_an_accepted_mention_fails_again_when_its_line_is_edited(tmp_path):
+    script = put(tmp_path / "team/a.sh", 'curl -d "query=sum(etcd_requests_total)"\n')
+    assert fixturegen("queries", "a.sh", *UPGRADE, "--accept").code == 0
+    edit(script, "sum", "sum by (type) ")
+    assert fixturegen("queries", "a.sh", *UPGRADE).code == 1
 
 
 def test_an_accepted_lack_of_a_fixture_does_not_hide_what_the_fixture_then_shows(root):

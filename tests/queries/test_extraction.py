@@ -10,7 +10,8 @@ import pytest
 from fixturegen.formats.text import FormatError
 from fixturegen.queries.finding.extraction import queries_in
 from fixturegen.queries.finding.files import Files
-from fixturegen.queries.finding.mentions import Vocabulary, spellings
+from fixturegen.queries.finding.mentions import Vocabulary
+from fixturegen.queries.needs.patterns import spellings
 from fixturegen.queries.query import Filter, Query, Unparsed
 from tests.support import put
 

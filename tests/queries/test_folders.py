@@ -12,7 +12,7 @@ from fixturegen.queries.finding.mentions import vocabulary_of
 from fixturegen.queries.judging.options import judge_queries, names_of
 from fixturegen.queries.judging.results import Options
 from fixturegen.root.root import Root
-from tests.queries.support import GONE, KEPT, SUCCESSOR, rule_file
+from tests.queries.support import GONE, KEPT, SUCCESSOR, dashboard, rule_file
 from tests.support import fixturegen, put
 
 UPGRADE = ("--from=1.33", "--to=1.34")
@@ -101,10 +101,53 @@ def test_unrelated_files_never_change_whether_an_upgrade_fails_a_query(tmp_path,
         tmp_path / "a/drop.yml",
         "- {job_name: apiserver, rules: [{source_labels: [__name__], regex: .*, action: drop}]}",
     )
-    for filters in ([], ["--filters-from=."]):
-        queries = fixturegen("queries", *UPGRADE, ".", "--format=json", *filters).json["queries"]
-        own = [query["fails"] for query in queries if query["file"] in ("own/list.yml", "own/rules.yml")]
-        assert own == [True, False, *(fails for fails, _ in EXPRESSIONS.values())]
+
+    def fails(*options):
+        queries = fixturegen("queries", *UPGRADE, ".", "--format=json", *options).json["queries"]
+        return [query["fails"] for query in queries if query["file"] in ("own/list.yml", "own/rules.yml")]
+
+    expected = [True, False, *(fails for fails, _ in EXPRESSIONS.values())]
+    assert fails() == expected
+    # A filter that is named may drop a successor. It excuses nothing.
+    assert all(found for found, wanted in zip(fails("--filters-from=."), expected, strict=True) if wanted)
+
+
+REQUESTS, LISTS = "etcd_requests_total", "apiserver_storage_list_total"
+VARIABLE = {"name": "a", "type": "query", "query": f"query_result({REQUESTS})", "regex": '/type="([^"]+)"/'}
+KEEP = {"source_labels": ["__name__"], "action": "keep", "regex": f"{GONE}|up"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yml", rule_file(f'{REQUESTS}{{type="pods"}} > 5 or {REQUESTS}{{operation="create"}} > 9')),
+        ("a.yml", rule_file(f'{WATCHES}{{kind="Pod"}} > 5 or {WATCHES}{{resource="secrets"}} > 5')),
+        ("a.yml", rule_file(f'{GONE}{{type="nodes"}} > 5 or {SUCCESSOR}{{type="pods"}} > 9')),
+        ("a.yml", rule_file(f'{{__name__=~"{GONE}|scheduler_pending_.*"}}')),
+        ("a.yml", rule_file(f'{LISTS}{{resource!="widgets.example.com"}}')),
+        ("a.yml", f"- alert: A\n  expr: sum by ({{{{ if .Values.a }}}}a,{{{{ end }}}}type) ({REQUESTS})"),
+        ("a.yml", f"- alert: A\n  expr: up\n  annotations: {{a: '{{{{ query \"sum({GONE})\" }}}}'}}"),
+        ("a.yml", f"metric: {REQUESTS}{{job='a'}}\ngrouping: [type]"),
+        ("a.json", dashboard(variables=[VARIABLE])),
+        ("a.go", f'var q = fmt.Sprintf("sum by (%s) (rate({WATCHES}[5m]))", "kind")'),
+        ("a.go", f'var q = fmt.Sprintf(`{LISTS}{{resource="%s"}}`, "deployments.apps")'),
+        ("a.py", f'Target(expr="rate({REQUESTS}[5m])", legend="{{{{type}}}}")'),
+        ("a.py", f'get("/query?query=sum%28{GONE}%29")'),
+    ],
+    ids=range(13),
+)
+def test_a_loss_that_is_hard_to_see_fails_the_upgrade(tmp_path, name, text):
+    assert fixturegen("queries", *UPGRADE, put(tmp_path / name, text)).code == 1
+
+
+def test_a_fallback_that_asks_the_same_holds_unless_a_named_filter_drops_it(tmp_path):
+    same = [f'{WATCHES}{{kind="Pod"}} or {WATCHES}{{resource="pods"}}', f"{GONE} or {SUCCESSOR}"]
+    rules = put(tmp_path / "a.yml", rule_file(*same))
+    config = put(tmp_path / "b.yml", json.dumps({"job_name": "kube-scheduler", "rules": [KEEP]}))
+    assert fixturegen("queries", *UPGRADE, rules).code == 0
+    assert fixturegen("queries", *UPGRADE, rules, f"--filters-from={config}").code == 1
+    older = put(tmp_path / "c.yml", rule_file(same[1]))
+    assert fixturegen("queries", "--version=1.33", older, f"--filters-from={config}").code == 0
 
 
 def in_each_language(expr):

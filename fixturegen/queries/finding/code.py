@@ -24,6 +24,7 @@ class Piece(Struct, frozen=True):
     kind: Literal["string", "docstring", "other"]
     line: int
     parts: list[str]  # Several strings that stand side by side, or that `+` joins, are one piece.
+    last_line: int = 0  # Of a string. It has more lines than its source if it has an escape for a line break.
 
 
 def is_code(name: str) -> bool:
@@ -54,14 +55,19 @@ def pieces_of(name: str, text: str) -> Iterator[Piece]:
         elif run and not depth and value.strip() in ("", "+") and not is_docstring:
             run.append(value)
         elif run and not depth:
-            yield Piece("docstring" if is_docstring else "string", start, contents_of("".join(run)))
+            yield _string("".join(run), start, is_docstring=is_docstring)
             run = []
         is_comment = kind in Comment and kind not in Comment.Preproc
         rest.append("\n" * value.count("\n") if is_string or is_comment else value)
         line += value.count("\n")
     if run:
-        yield Piece("docstring" if is_docstring else "string", start, contents_of("".join(run)))
+        yield _string("".join(run), start, is_docstring=is_docstring)
     yield Piece("other", 1, ["".join(rest)])
+
+
+def _string(source: str, line: int, *, is_docstring: bool) -> Piece:
+    last_line = line + source.rstrip().count("\n")
+    return Piece("docstring" if is_docstring else "string", line, contents_of(source), last_line)
 
 
 def with_blanks(string: str) -> str:

@@ -6,7 +6,7 @@ then searched for names.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import count
@@ -23,7 +23,7 @@ from fixturegen.queries.finding.documents import Text, mapping_of, read_document
 from fixturegen.queries.finding.file_kinds import is_data, is_prose, is_template, may_hold_queries, unpacked
 from fixturegen.queries.finding.grafana import grafana_queries
 from fixturegen.queries.finding.mentions import NO_WORDS, RECORDED_NAME, Vocabulary, is_list
-from fixturegen.queries.finding.rule_groups import rules_in
+from fixturegen.queries.finding.rule_groups import querying_annotations, rules_in
 from fixturegen.queries.finding.templates import Template
 from fixturegen.queries.needs.parsing import Unreadable, names_in, parse
 from fixturegen.queries.needs.trees import has_hidden_name
@@ -106,15 +106,19 @@ class _Reader:
             yield from self._mentions(Text(text, 0, is_block=True), place)
             return
         place = replace(place, has_blanks=True, is_in_code=True)
+        found, others = list[Found](), list[str]()
         for piece in pieces_of(name, text):
             whole = "".join(piece.parts)
             if piece.kind == "other":
-                yield from self._mentions(Text(whole, 0, is_block=True), place, may_be_alone=False)
+                found += self._mentions(Text(whole, 0, is_block=True), place, may_be_alone=False)
             elif "_" in whole and (query := self._as_query(Text(with_blanks(whole), piece.line), "", place)):
-                yield query
-            elif "_" in whole and piece.kind == "string":  # A lexer may take a query for a docstring, too.
-                for part in piece.parts:
-                    yield from self._string(Text(part, piece.line - 1, is_block=True), place)
+                found.append(query)  # A lexer may take one for a docstring, too.
+            elif piece.kind == "string":
+                others.append(whole)
+                for part in (part for part in piece.parts if "_" in part):
+                    inner = self._string(Text(part, piece.line - 1, is_block=True), place)
+                    found += (_not_below(piece.last_line, item) for item in inner)
+        yield from _with_context(found, others)
 
     def _string(self, text: Text, place: _Place) -> list[Found]:
         if may_hold_queries(text):
@@ -138,11 +142,11 @@ class _Reader:
     def _mapping(self, value: dict[str, Any], place: _Place) -> Iterator[Found]:
         if rules := list(rules_in(self._file, place.within, value, has_blanks=place.has_blanks)):
             yield from rules
-            value = (
-                {}
-                if "expr" in value
-                else {key: value[key] for key in value if key not in ("rules", "labels")}
-            )
+            for annotation in querying_annotations(value):
+                yield from self._mentions(annotation, place, may_be_alone=False)
+            if "expr" in value:
+                return
+            value = {key: value[key] for key in value if key not in ("rules", "labels")}
         if found := grafana_queries(self._file, place.within, value):
             yield from found
         elif relabelling.action_of(value) != "drop":
@@ -150,9 +154,9 @@ class _Reader:
                 if isinstance(key, Text) and "_" in key:
                     yield from self._mentions(key, place)
                 is_left_out = _leaves_out(key := str(key)) and key not in self._vocabulary.known
-                yield from self._search(
-                    child, key, replace(place, is_left_out=True) if is_left_out else place
-                )
+                below = self._search(child, key, replace(place, is_left_out=True) if is_left_out else place)
+                beside = (other for other in value.values() if other is not child)
+                yield from _with_context(below, _texts_in(beside)) if isinstance(child, Text) else below
 
     def _filter(self, rule: dict[str, Any], pattern: Text, endpoint: int, place: _Place) -> Iterator[Found]:
         keeps = relabelling.action_of(rule) == "keep"
@@ -220,7 +224,9 @@ class _Reader:
         for index, line, names in self._vocabulary.by_line(text):
             number, is_alone = text.line + (index + 1) * text.is_block, may_be_alone and is_list(line)
             if not (is_alone and place.is_left_out):
-                yield from (self._mention(name, number, place, is_alone=is_alone) for name in names)
+                context = frozenset() if is_alone else _words(line)
+                for name in names:
+                    yield replace(self._mention(name, number, place, is_alone=is_alone), context=context)
 
     def _mention(self, name: str, line: int, place: _Place, *, is_alone: bool) -> Query:
         return Query(
@@ -233,6 +239,30 @@ class _Reader:
             is_alone=is_alone,
             is_in_code=place.is_in_code,
         )
+
+
+def _not_below(line: int, item: Found) -> Found:
+    return replace(item, line=min(item.line, line)) if isinstance(item, (Query, Filter)) else item
+
+
+def _with_context(found: Iterable[Found], texts: Iterable[str]) -> Iterator[Found]:
+    """Give each query of an unknown product the words of the texts beside it."""
+    context = None
+    for item in found:
+        if isinstance(item, Query) and item.kind == "query":
+            context = _words("\n".join(texts)) if context is None else context
+            item = replace(item, context=context | item.context if item.context else context)
+        yield item
+
+
+def _texts_in(values: Iterable[Any]) -> Iterator[str]:
+    for value in values:
+        yield from (text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str))
+
+
+def _words(text: str) -> frozenset[str]:
+    """A label's value may have dots."""
+    return frozenset([*re.findall(r"\w+", text), *re.findall(r"[\w.-]+", text)])
 
 
 @lru_cache(maxsize=4096)

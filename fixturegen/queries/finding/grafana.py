@@ -105,7 +105,8 @@ class _Dashboard:
         if _is_other(source) or not (source or _VARIABLE_FUNCTION.match(text_of(query))):
             yield Skip(self._file, name, source or _UNNAMED)
         elif isinstance(query, Text) and query.strip():
-            yield self._query("variable", name, query, ())
+            picked = re.findall(r'([a-zA-Z]\w*)=\\?"', text_of(variable.get("regex")))  # From each series.
+            yield self._query("variable", name, query, tuple(picked))
 
     def _query(self, kind: QueryKind, name: str, expr: Text, printed: tuple[str, ...]) -> Query:
         return Query(

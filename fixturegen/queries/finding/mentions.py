@@ -9,15 +9,14 @@ from typing import Any
 import re2
 
 from fixturegen.catalog.names import Names
-from fixturegen.formats.text import MAX_DEPTH, TOO_DEEP, FormatError
+from fixturegen.formats.text import FormatError
+from fixturegen.queries.needs.patterns import spellings
 
-MAX_SPELLINGS = 20_000  # Of one pattern.
 RECORDED_NAME = r"\b[a-z]\w*:[a-z][a-zA-Z0-9]*_\w"
 
-# A colon between two words joins them into a recorded name. An escape such as \n is no part of the next word.
-_WORD = re.compile(r"\\[a-z]|(\w+(?::\w+)*)", re.ASCII)
+# A colon between two words joins them into a recorded name. An escape, as \n or %28, is no part of a word.
+_WORD = re.compile(r"\\[a-z]|%[0-9A-F]{2}|(\w+(?::\w+)*)", re.ASCII)
 _PATTERN = re.compile(r"[\w()|?:]+", re.ASCII)
-_INNERMOST_GROUP = re.compile(r"(?<!\\)\((?:\?:)?([^()]*)\)(\??)(?![*+{])")
 # A key of a rule or a dashboard, a filter on names, packed data, or a pattern of names.
 _OTHER_SIGNS = (
     r"""\b(?:expr|panels|templating)\\*["']?\s*:|__name__|H4sI|binaryData|_\((?:\?:)?\w+\||\|\w+\)_"""
@@ -77,33 +76,3 @@ def is_list(text: str) -> bool:
 def _untagged(word: str) -> str:
     tag, colon, rest = word.partition(":")
     return rest if colon and "_" not in tag and ":" not in rest else word
-
-
-def spellings(pattern: str) -> list[str]:
-    """Return a pattern's alternatives, with its groups written out: `a_(b|c)` is `a_b` and `a_c`."""
-    groups: list[list[str]] = []
-
-    def put_aside(group: re.Match[str]) -> str:
-        groups.append([*written_out(group[1]), *([""] if group[2] else [])])
-        return f"\0{len(groups) - 1}\0"
-
-    def written_out(choices: str) -> list[str]:
-        found: list[str] = []
-        for choice in choices.split("|"):
-            texts = [""]
-            for index, part in enumerate(choice.split("\0")):
-                endings = groups[int(part)] if index % 2 else [part]
-                if len(found) + len(texts) * len(endings) > MAX_SPELLINGS:
-                    raise FormatError(f"a pattern has more than the limit of {MAX_SPELLINGS} alternatives.")
-                texts = [text + ending for text in texts for ending in endings]
-            found += texts
-        return found
-
-    pattern, count, depth = pattern.replace("\0", ""), 1, 0
-    while count:
-        pattern, count = _INNERMOST_GROUP.subn(put_aside, pattern)
-        if (depth := depth + 1) > MAX_DEPTH:
-            raise FormatError(TOO_DEEP)
-    return list(
-        dict.fromkeys(text.strip().removeprefix("^").removesuffix("$") for text in written_out(pattern))
-    )

@@ -8,7 +8,7 @@ from typing import Any
 import re2
 
 from fixturegen.queries.finding.documents import Text, mappings_in, text_of
-from fixturegen.queries.finding.mentions import spellings
+from fixturegen.queries.needs.patterns import spellings
 
 
 def action_of(rule: dict[str, Any]) -> str:

@@ -43,3 +43,11 @@ def printed_labels(*templates: object) -> tuple[str, ...]:
     """Return the labels that an alert's labels and annotations take from its series."""
     text = " ".join(text_of(template) for each in templates for template in mapping_of(each).values())
     return tuple(dict.fromkeys(dotted or indexed for dotted, indexed in _PRINTED.findall(text)))
+
+
+def querying_annotations(value: dict[str, Any]) -> Iterator[Text]:
+    """Yield those annotations of a rule or of a group's rules that run a query of their own."""
+    for rule in (value, *mappings_in(value.get("rules"))):
+        for text in mapping_of(rule.get("annotations")).values():
+            if isinstance(text, Text) and re.search(r"\{\{[^}]*\bquery\b|\|\s*query\b", text):
+                yield text

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import structs
 
-from fixturegen.catalog.names import Names, without_suffix
+from fixturegen.catalog.answer import Successor
+from fixturegen.catalog.names import TARGET_LABELS, Names, without_suffix
+from fixturegen.catalog.successors import stem
 from fixturegen.queries.causes import BEST_FIRST, Cause, Causes, state_of
 from fixturegen.queries.judging.labels import admits
 from fixturegen.queries.needs.model import Need, Selector, selectors_of
@@ -28,15 +30,17 @@ def of_union(found: Mapping[Need, Causes], names: Names) -> Iterator[Cause]:
     best = min(found.values(), key=_rank)
     yield from best
     working = [part for part, causes in found.items() if causes == best or not _lost(causes)]
-    for causes in dict.fromkeys(causes for causes in found.values() if causes != best):
+    for part, causes in ((part, causes) for part, causes in found.items() if causes != best):
         lost = _lost(causes)
         pairs = [(selector, cause) for cause in lost for selector in selectors_of(*working)]
+        heirs = [pair for pair in pairs if _is_successor(*pair)]
+        likely = heirs or [(it, cause) for it, cause in pairs if names.is_newer(it.name, cause.need)]
         if state_of(best) == "breaks" or _is_unjudged(causes):
             yield from causes
-        elif not lost or any(_stands_in(*pair) for pair in pairs):
+        elif not lost or any(_asks_the_same(part, *pair) for pair in heirs):
             yield from _spared(causes)
-        elif newer := next((it.name for it, cause in pairs if names.is_newer(it.name, cause.need)), None):
-            hint = f"{newer} is newer, and may be its successor."
+        elif likely:
+            hint = f"Check that the part with {likely[0][0].name} stands in for it."
             yield from (structs.replace(each, state="holds", hint=hint, fails_if_new=True) for each in lost)
         else:
             yield from lost
@@ -60,13 +64,25 @@ def _is_unjudged(causes: Causes) -> bool:
     return any(cause.is_fault and (cause.is_blind or cause.code == "unreadable") for cause in causes)
 
 
-def _stands_in(selector: Selector, cause: Cause) -> bool:
-    name = cause.need.partition("{")[0]
-    if selector.name == name:
-        return name != cause.need and all(admits(each, cause.successor) for each in selector.matchers)
-    return cause.successor is not None and without_suffix(selector.name) == without_suffix(
-        cause.successor.family
-    )
+def _is_successor(selector: Selector, cause: Cause) -> bool:
+    name, successor = cause.need.partition("{")[0], cause.successor or Successor()
+    if selector.name != name:
+        return without_suffix(selector.name) == without_suffix(successor.family)
+    if successor.label:
+        return any(matcher.label == successor.label for matcher in selector.matchers)
+    return name != cause.need and all(admits(matcher, successor) for matcher in selector.matchers)
+
+
+def _asks_the_same(part: Need, heir: Selector, cause: Cause) -> bool:
+    """Whether the successor is asked for each value that the lost part was, under whatever label."""
+    respelt = {*TARGET_LABELS, *dict(cause.successor.values if cause.successor else ())}
+
+    def values(selector: Selector) -> set[str]:
+        asking = (it for it in selector.matchers if not (it.is_open or it.is_negative or it.label in respelt))
+        return {stem(value) for matcher in asking for value in matcher.literals or [matcher.value]}
+
+    lost = (selector for selector in selectors_of(part) if selector.name == cause.need.partition("{")[0])
+    return any(values(selector) <= values(heir) for selector in lost)
 
 
 def _rank(causes: Causes, name: str | None = None) -> tuple[int, ...]:

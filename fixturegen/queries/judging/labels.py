@@ -119,12 +119,11 @@ def _unserved_values(lookup: Lookup, matcher: Matcher) -> dict[str, Answer]:
     if not named and not any(map(matcher.matches, facts.scrape.values_of(family, label))):
         named = {matcher.example or ""}  # A user's own resources are respelt like any other.
     lacked = sorted(named - facts.scrape.values_of(family, label) - {""})
-    if matcher.is_negative:  # To leave out what was never there does no harm.
-        lacked = [
-            value
-            for value in lacked
-            if any(value in old.scrape.values_of(family, label) for old in lookup.before)
-        ]
+    if matcher.is_negative:  # To leave out what only a later version has does no harm.
+        later = (other for other in lookup.others if other not in lookup.before)
+        had = set().union(*(other.scrape.values_of(family, label) for other in lookup.before))
+        coming = set().union(*(other.scrape.values_of(family, label) for other in later)) - had
+        lacked = [value for value in lacked if value not in coming]
     return {value: facts.value(family, label, value, lookup.since) for value in lacked}
 
 

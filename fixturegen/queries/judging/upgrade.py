@@ -16,6 +16,7 @@ from fixturegen.queries.judging.results import Judged
 from fixturegen.queries.judging.version import Outcomes, VersionJudge
 from fixturegen.queries.needs.matchers import Matcher, fullmatch
 from fixturegen.queries.needs.model import Group, Need, Selector, parts_of
+from fixturegen.queries.needs.variables import words_at_blanks
 from fixturegen.queries.query import Query
 from fixturegen.version import Version
 
@@ -28,7 +29,7 @@ class UpgradeJudge:
         self._inquiry, self._changes = after.inquiry, cache(self._find_changes)
 
     def judged(self, query: Query, need: Need) -> Judged:
-        lost = self._lost(query, need)
+        lost = (*self._lost(query, need), *self._newly_dropped(query, need))
         failing = (*lost, *self._not_followed(query, need, lost))
         told = {(cause.need, cause.code) for cause in failing}
         rest = [
@@ -54,6 +55,12 @@ class UpgradeJudge:
         ]
         return tuple(dict.fromkeys([*lost, *(cause for cause in old if cause.is_blind)]))
 
+    def _newly_dropped(self, query: Query, need: Need) -> Iterator[Cause]:
+        """Yield each filter that drops what the query now rests on, as one may drop a successor."""
+        if dropped := [cause for cause in self._after.causes_of(query, need) if cause.code == "dropped"]:
+            faults = {cause.need for cause in self._before.causes_of(query, need) if cause.is_fault}
+            yield from (cause for cause in dropped if cause.need not in faults)
+
     def _not_followed(self, query: Query, need: Need, lost: Causes) -> Iterator[Cause]:
         """Yield each change of a family that it reads, where nobody can tell what that does to the query."""
         for source, family in self._inquiry.reads(need):
@@ -72,6 +79,11 @@ class UpgradeJudge:
             if change.change not in ("removed", "empty") and (query.is_in_code or not query.is_alone):
                 yield structs.replace(cause, hint="What this file does with the family cannot be followed.")
             return
+        beside = {*query.context, *words_at_blanks(query.expr)}.intersection(change.lost_and_gained[0])
+        if beside and change.change in ("labels", "values"):
+            yield structs.replace(
+                cause, hint=f"{min(beside)} stands beside the query, and may be a part of it."
+            )
         for part in (part for part in parts_of(need) if (source, change.family) in self._inquiry.reads(part)):
             if isinstance(part, Selector):
                 hints = (self._doubt_of(matcher, source, change) for matcher in sorted(part.matchers))

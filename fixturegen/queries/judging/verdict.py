@@ -79,5 +79,6 @@ def _name(query: Query, cause: Cause) -> str:
 
 
 def _place(query: Query, path_of: PathOf) -> Place:
-    digest = zlib.crc32("".join(query.expr.split()).encode())
+    line = sorted(query.context) if query.kind == "mention" else []
+    digest = zlib.crc32("".join([*query.expr.split(), *line]).encode())
     return Place(query.kind, query.name, path_of(query.file), query.line, f"{digest:08x}")

@@ -146,7 +146,7 @@ class VersionJudge:
             return
         if self._checks_setup and (dropping := self.inquiry.dropping(lookup.facts.source, lookup.name)):
             reason = f"{lookup.name} is not stored: the {dropping.action} rule at {dropping.place} drops it."
-            yield lookup.cause("breaks", "dropped", "", reason, was_served=True)
+            yield lookup.cause("breaks", "dropped", "", reason)
         is_scrapers = self.inquiry.is_scrapers if self._checks_setup else None
         for matcher in sorted(lookup.selector.matchers):
             if matcher.operator in ("fills", "parses") or matcher.label in self._options.scraper_labels:

@@ -12,11 +12,13 @@ from functools import cache
 import promql_parser as promql
 from promql_parser import Expr
 
+from fixturegen.formats.text import FormatError
 from fixturegen.queries.causes import Cause
 from fixturegen.queries.needs import trees
 from fixturegen.queries.needs.matchers import ANY_BUCKET, AS_NATIVE_HISTOGRAM, Matcher, Operator, fullmatch
 from fixturegen.queries.needs.model import NOTHING, Group, Need, Selector, group
 from fixturegen.queries.needs.parsing import Unreadable, names_in, parse
+from fixturegen.queries.needs.patterns import spellings
 from fixturegen.queries.needs.recorded import Recorded
 from fixturegen.queries.needs.trees import Kept, all_but, bare
 from fixturegen.queries.needs.variables import ANY
@@ -99,8 +101,12 @@ class Tracer:
             return Cause("outside", "not_ours", "", "It names no metric.")
         candidates = first.literals or self._all_names()
         names = [name for name in candidates if name and all(matcher.matches(name) for matcher in of_name)]
-        parts = (self._name(name, asked) for name in names or [first.value])
-        return group("union" if first.is_list else "any", *parts)
+        spelt = set(names)
+        with suppress(FormatError):
+            spelt = spelt if first.is_list else set(spellings(first.value))
+        parts = {name: self._name(name, asked) for name in names or [first.value]}
+        by_wildcard = group("any", *(part for name, part in parts.items() if name not in spelt))
+        return group("union", *(part for name, part in parts.items() if name in spelt), by_wildcard)
 
     def _all_names(self) -> list[str]:
         return sorted({*self._known(), *self._recorded.by_name})

@@ -58,6 +58,12 @@ def without_variables(text: str) -> str:
     return _VARIABLE.sub(ANY, text)
 
 
+def words_at_blanks(text: str) -> list[str]:
+    """Return the words that touch a variable or a blank. If that ends in a comma, one is a label."""
+    touching = (word for word in re.findall(r"\w+", without_variables(text)) if ANY in word)
+    return [part for word in touching for part in word.split(ANY) if part]
+
+
 def readings(text: str) -> Iterator[str]:
     """What the text may mean, likeliest first. A variable's place does not always say what it is."""
     text = without_variables(text)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from msgspec import structs
 
 from fixturegen.catalog.catalog import Catalog
 from fixturegen.catalog.names import Names
+from fixturegen.errors import Failure
 from fixturegen.queries.judging.results import Results
 from fixturegen.queries.judging.verdict import with_accepted
 from fixturegen.queries.sets.definition import query_sets_in
@@ -27,15 +29,17 @@ class Baseline:
         verdict = structs.replace(
             results.verdict, files=frozenset(map(self.path_of, files if self.accepted else ()))
         )
-        sets = self._sets if verdict.losses else []
-        paths = {each.name: [self._path_of(str(path)) for path in each.paths] for each in sets}
+        paths, lines = {}, []
+        for each in self._sets if verdict.losses else ():
+            with suppress(Failure, OSError):  # A set that has a mistake accepts nothing. `verify` reports it.
+                paths[each.name] = [self._path_of(str(path)) for path in each.paths]
+                lines.append(each.accepting(verdict.new))
 
         def sets_of(file: str) -> list[str]:
             return [
                 name for name, own in paths.items() if any(Path(file).is_relative_to(path) for path in own)
             ]
 
-        lines = [each.accepting(verdict.new) for each in sets]
         verdict = self.accepted.applied_to(verdict, lines, cache(sets_of))
         queries = list(with_accepted(results.queries, verdict, self.path_of))
         return structs.replace(results, queries=queries, verdict=verdict)
