@@ -179,7 +179,9 @@ def with_lines(verdict: Verdict, lines: Sequence[Line]) -> Verdict:
 def _count_of_lines(text: str) -> int | None:
     with suppress(yaml.YAMLError):
         node = yaml.compose(text, Loader)
-        return len((node.value[0][1] if isinstance(node, yaml.MappingNode) and node.value else node).value)
+        if isinstance(node, yaml.MappingNode) and node.value:
+            node = node.value[0][1]
+        return len(node.value) if isinstance(node, yaml.SequenceNode) else None
     return None
 
 

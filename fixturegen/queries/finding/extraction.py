@@ -12,7 +12,6 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from fixturegen.catalog.spelling import words
@@ -22,11 +21,10 @@ from fixturegen.queries.finding.code import is_code, pieces_of, with_blanks
 from fixturegen.queries.finding.documents import Text, mapping_of, read_documents, text_of
 from fixturegen.queries.finding.file_kinds import is_data, is_prose, is_template, may_hold_queries, unpacked
 from fixturegen.queries.finding.grafana import grafana_queries
-from fixturegen.queries.finding.mentions import NO_WORDS, RECORDED_NAME, Vocabulary, is_list
+from fixturegen.queries.finding.mentions import NO_WORDS, Vocabulary
 from fixturegen.queries.finding.rule_groups import querying_annotations, rules_in
+from fixturegen.queries.finding.strings import Strings, Surroundings, with_context
 from fixturegen.queries.finding.templates import Template
-from fixturegen.queries.needs.parsing import Unreadable, names_in, parse
-from fixturegen.queries.needs.trees import has_hidden_name
 from fixturegen.queries.needs.variables import ANY, without_variables
 from fixturegen.queries.query import Filter, Found, Query, Unparsed
 
@@ -35,36 +33,24 @@ MAX_FILES_IN_FILES = 3
 _LEAVES_OUT = re.compile(r"\b(exclu\w+|ignored?|deny|drop|disabled?|(deny|drop|ignore|block|black) ?list)\b")
 
 
-class _Place(Struct, frozen=True):
-    """Where in a file a value lies."""
-
-    within: tuple[str, ...] = ()
-    name: str = ""  # The nearest name or title above it.
-    job: str = ""
-    path: str = ""
-    depth: int = 0  # Of files inside files.
-    has_blanks: bool = False  # It is in a template, or in code.
-    is_in_code: bool = False
-    is_left_out: bool = False  # A key above it, such as `exclude`, says that its names are not read.
-
-
 def queries_in(
     file: str, text: str, vocabulary: Vocabulary = NO_WORDS, *, is_named: bool = True
 ) -> list[Found]:
     """Return all that a file holds. One that the user named must be valid, even with no sign of a query."""
-    return list(_Reader(file, vocabulary).file(file, text, _Place(), is_named=is_named))
+    return list(_Reader(file, vocabulary).file(file, text, Surroundings(), is_named=is_named))
 
 
 class _Reader:
     def __init__(self, file: str, vocabulary: Vocabulary) -> None:
         self._file, self._vocabulary, self._endpoints = file, vocabulary, count()
+        self._strings = Strings(file, vocabulary)
 
-    def file(self, name: str, text: str, place: _Place, *, is_named: bool = False) -> Iterator[Found]:
+    def file(self, name: str, text: str, place: Surroundings, *, is_named: bool = False) -> Iterator[Found]:
         must_parse = is_named and is_data(name, is_named)
         if is_prose(name, text):
             return
         if name.lower().endswith(".promql"):
-            yield self._query(text.strip(), 1, place.name or name.rpartition("/")[2], place)
+            yield self._strings.query(text.strip(), 1, place.name or name.rpartition("/")[2], place)
             return
         if not (must_parse or self._vocabulary.may_be_in(text)):
             return
@@ -90,43 +76,45 @@ class _Reader:
             raise FormatError(f"it has files inside files, past the limit of {MAX_FILES_IN_FILES} levels.")
         yield from self._search(documents, "", place) if documents else self._code(name, text, place)
 
-    def _template(self, name: str, text: str, place: _Place) -> list[Found]:
+    def _template(self, name: str, text: str, place: Surroundings) -> list[Found]:
         with suppress(FormatError):
             template = Template(text)
             documents = [each for rendered in template.renderings() for each in read_documents(rendered)]
             found = [item for item in self._search(documents, "", place) if not _is_only_a_blank(item)]
             for line, action in template.actions:
-                found += self._mentions(Text(action, line), place, may_be_alone=False)
+                found += self._strings.mentions(Text(action, line), place, may_be_alone=False)
             return list({repr(item): item for item in found}.values())
         found = list(self._code(name, text, place))
         return [*found, Unparsed(self._file)] if found else []
 
-    def _code(self, name: str, text: str, place: _Place) -> Iterator[Found]:
+    def _code(self, name: str, text: str, place: Surroundings) -> Iterator[Found]:
         if not is_code(name):
-            yield from self._mentions(Text(text, 0, is_block=True), place)
+            yield from self._strings.mentions(Text(text, 0, is_block=True), place)
             return
         place = replace(place, has_blanks=True, is_in_code=True)
         found, others = list[Found](), list[str]()
         for piece in pieces_of(name, text):
             whole = "".join(piece.parts)
             if piece.kind == "other":
-                found += self._mentions(Text(whole, 0, is_block=True), place, may_be_alone=False)
-            elif "_" in whole and (query := self._as_query(Text(with_blanks(whole), piece.line), "", place)):
+                found += self._strings.mentions(Text(whole, 0, is_block=True), place, may_be_alone=False)
+            elif "_" in whole and (
+                query := self._strings.as_query(Text(with_blanks(whole), piece.line), "", place)
+            ):
                 found.append(query)  # A lexer may take one for a docstring, too.
             elif piece.kind == "string":
                 others.append(whole)
                 for part in (part for part in piece.parts if "_" in part):
                     inner = self._string(Text(part, piece.line - 1, is_block=True), place)
                     found += (_not_below(piece.last_line, item) for item in inner)
-        yield from _with_context(found, others)
+        yield from with_context(found, others)
 
-    def _string(self, text: Text, place: _Place) -> list[Found]:
+    def _string(self, text: Text, place: Surroundings) -> list[Found]:
         if may_hold_queries(text):
             with suppress(FormatError):
                 return [it for it in self._embedded("string", text, text, place) if not _is_only_a_blank(it)]
-        return list(self._mentions(text, place, may_be_alone=text.strip().isidentifier()))
+        return list(self._strings.mentions(text, place, may_be_alone=text.strip().isidentifier()))
 
-    def _search(self, value: Any, key: str, place: _Place) -> Iterator[Found]:
+    def _search(self, value: Any, key: str, place: Surroundings) -> Iterator[Found]:
         if isinstance(value, Text):
             yield from self._text(value, key, place)
         elif isinstance(value, list):
@@ -139,11 +127,11 @@ class _Reader:
         elif isinstance(value, dict) and not _reads_nothing(value):
             yield from self._mapping(value, _inside(place, value))
 
-    def _mapping(self, value: dict[str, Any], place: _Place) -> Iterator[Found]:
+    def _mapping(self, value: dict[str, Any], place: Surroundings) -> Iterator[Found]:
         if rules := list(rules_in(self._file, place.within, value, has_blanks=place.has_blanks)):
             yield from rules
             for annotation in querying_annotations(value):
-                yield from self._mentions(annotation, place, may_be_alone=False)
+                yield from self._strings.mentions(annotation, place, may_be_alone=False)
             if "expr" in value:
                 return
             value = {key: value[key] for key in value if key not in ("rules", "labels")}
@@ -152,13 +140,15 @@ class _Reader:
         elif relabelling.action_of(value) != "drop":
             for key, child in value.items():
                 if isinstance(key, Text) and "_" in key:
-                    yield from self._mentions(key, place)
+                    yield from self._strings.mentions(key, place)
                 is_left_out = _leaves_out(key := str(key)) and key not in self._vocabulary.known
                 below = self._search(child, key, replace(place, is_left_out=True) if is_left_out else place)
                 beside = (other for other in value.values() if other is not child)
-                yield from _with_context(below, _texts_in(beside)) if isinstance(child, Text) else below
+                yield from with_context(below, _texts_in(beside)) if isinstance(child, Text) else below
 
-    def _filter(self, rule: dict[str, Any], pattern: Text, endpoint: int, place: _Place) -> Iterator[Found]:
+    def _filter(
+        self, rule: dict[str, Any], pattern: Text, endpoint: int, place: Surroundings
+    ) -> Iterator[Found]:
         keeps = relabelling.action_of(rule) == "keep"
         yield Filter(
             file=self._file,
@@ -170,46 +160,21 @@ class _Reader:
             endpoint=endpoint,
         )
         for name in relabelling.kept_names(pattern, self._vocabulary.known) if keeps else ():
-            yield self._mention(name, pattern.line, place, is_alone=True)
+            yield self._strings.mention(name, pattern.line, place, is_alone=True)
 
-    def _text(self, text: Text, key: str, place: _Place) -> Iterator[Found]:
+    def _text(self, text: Text, key: str, place: Surroundings) -> Iterator[Found]:
         if (content := unpacked(key, text)) is not None:
             yield from self._embedded(key.removesuffix(".gz"), content, Text("", text.line), place)
         elif "_" not in text and not may_hold_queries(text):
             return
-        elif query := self._as_query(text, key, place):
+        elif query := self._strings.as_query(text, key, place):
             yield query
         elif "\n" in text.strip() or is_data(key) or may_hold_queries(text):
             yield from self._embedded(key, text, text, place)
         else:
-            yield from self._mentions(text, place)
+            yield from self._strings.mentions(text, place)
 
-    def _as_query(self, text: Text, key: str, place: _Place) -> Query | None:
-        """A name alone is a query only if its key says so. One that is not known needs brackets too."""
-        if not (re.search(r"[\s({\[]", text.strip()) or re.search("(?i)query|expr|promql", key)):
-            return None
-        query = self._query(text, text.line, place.name or key or "query", place)
-        names = names_in(query)
-        is_sure = re.search(r"\w\(|[\w}]\[|\w\{|by \(", without_variables(text))
-        if any(name in self._vocabulary.known for name in names) or (
-            is_sure and any(self._vocabulary.is_ours(name) or re.match(RECORDED_NAME, name) for name in names)
-        ):
-            with suppress(Unreadable):
-                return None if any(map(has_hidden_name, parse(query))) else query
-        return None
-
-    def _query(self, text: str, line: int, name: str, place: _Place) -> Query:
-        return Query(
-            file=self._file,
-            line=line,
-            kind="query",
-            name=name,
-            expr=str(text),
-            variables={},
-            within=place.within,
-        )
-
-    def _embedded(self, key: str, text: str, start: Text, place: _Place) -> Iterator[Found]:
+    def _embedded(self, key: str, text: str, start: Text, place: Surroundings) -> Iterator[Found]:
         """Read a file in a file, as under a ConfigMap's `data`."""
         try:
             found = list(self.file(key, str(text), replace(place, depth=place.depth + 1)))
@@ -220,49 +185,14 @@ class _Reader:
                 item = replace(item, line=start.line + (item.line if start.is_block else 0))
             yield item
 
-    def _mentions(self, text: Text, place: _Place, *, may_be_alone: bool = True) -> Iterator[Query]:
-        for index, line, names in self._vocabulary.by_line(text):
-            number, is_alone = text.line + (index + 1) * text.is_block, may_be_alone and is_list(line)
-            if not (is_alone and place.is_left_out):
-                context = frozenset() if is_alone else _words(line)
-                for name in names:
-                    yield replace(self._mention(name, number, place, is_alone=is_alone), context=context)
-
-    def _mention(self, name: str, line: int, place: _Place, *, is_alone: bool) -> Query:
-        return Query(
-            file=self._file,
-            line=line,
-            kind="mention",
-            name=name,
-            expr=name,
-            within=place.within,
-            is_alone=is_alone,
-            is_in_code=place.is_in_code,
-        )
-
 
 def _not_below(line: int, item: Found) -> Found:
     return replace(item, line=min(item.line, line)) if isinstance(item, (Query, Filter)) else item
 
 
-def _with_context(found: Iterable[Found], texts: Iterable[str]) -> Iterator[Found]:
-    """Give each query of an unknown product the words of the texts beside it."""
-    context = None
-    for item in found:
-        if isinstance(item, Query) and item.kind == "query":
-            context = _words("\n".join(texts)) if context is None else context
-            item = replace(item, context=context | item.context if item.context else context)
-        yield item
-
-
 def _texts_in(values: Iterable[Any]) -> Iterator[str]:
     for value in values:
         yield from (text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str))
-
-
-def _words(text: str) -> frozenset[str]:
-    """A label's value may have dots."""
-    return frozenset([*re.findall(r"\w+", text), *re.findall(r"[\w.-]+", text)])
 
 
 @lru_cache(maxsize=4096)
@@ -280,7 +210,7 @@ def _reads_nothing(value: dict[str, Any]) -> bool:
     return "input_series" in value or ("version" in value and "causes" in value)
 
 
-def _inside(place: _Place, value: dict[str, Any]) -> _Place:
+def _inside(place: Surroundings, value: dict[str, Any]) -> Surroundings:
     kind, own = text_of(value.get("kind")), text_of(mapping_of(value.get("metadata")).get("name"))
     name = own or text_of(value.get("name") or value.get("title") or value.get("displayName"))
     job, path = text_of(value.get("job_name")) or (own if kind else ""), relabelling.scraped_path(value)
