@@ -51,6 +51,19 @@ def test_the_shared_cases_and_that_their_lines_accept_them(name, tmp_path):
         assert by_kind(verdicts_of(tmp_path, *versions)) == dict.fromkeys(KINDS, "holds")
 
 
+@pytest.mark.parametrize(("kept", "verdict"), [("a", "unknown"), ("ab", "holds")])
+def test_a_gauge_that_no_longer_has_its_rows_of_zero_is_unknown_to_all(tmp_path, kept, verdict):
+    def scrape_of(pods):
+        rows = "".join(f'box_evicted{{pod="{pod}"}} {int(pod == "a")}\n' for pod in pods)
+        return f"# TYPE box_evicted gauge\n{rows}"
+
+    mapping = {"labels": {"pod": {}}, "families": {"box_evicted": {"type": "gauge", "field": "evicted"}}}
+    versions = box(tmp_path, mapping, scrape_of("abcd"), scrape_of(kept))
+    script(tmp_path, "print('some are 0' if any(line.endswith(' 0') for line in lines) else '')")
+    add_alert(tmp_path, "box_evicted == 0")
+    assert by_kind(verdicts_of(tmp_path, *versions)) == dict.fromkeys(KINDS, verdict)
+
+
 @cache
 def scrape():
     """The scheduler's own families, which name no version."""
