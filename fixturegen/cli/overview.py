@@ -13,13 +13,12 @@ from fixturegen.checks.suite import run_all
 from fixturegen.collectors.definition import collectors_in
 from fixturegen.consumers import Judge
 from fixturegen.errors import Failure, explain
-from fixturegen.queries.query import Query
+from fixturegen.queries.judging.verdict import place_of
 from fixturegen.queries.sets.readers import readers
 from fixturegen.render.overview import KUBERNETES, Overview
 from fixturegen.root.module import Module
 from fixturegen.root.root import Root
 from fixturegen.root.versions import all_kubernetes_versions
-from fixturegen.verdicts.model import Place
 from fixturegen.version import Version
 
 Result = TypeVar("Result")
@@ -46,7 +45,7 @@ def overview_of(root: Root, names: Sequence[str]) -> Overview:
             end: _or_why_not(root, partial(judge.forecast, dict.fromkeys(modules, end))) for end in ends
         },
         queries={
-            family: list(dict.fromkeys(_place(found.query) for found in reading))
+            family: list(dict.fromkeys(place_of(found.query) for found in reading))
             for family, reading in readers(catalog).items()
         },
         collectors=_collectors(root),
@@ -63,10 +62,6 @@ def _series(modules: Sequence[Module]) -> dict[str, list[Version]]:
         module.name: [version for version in module.versions() if version.is_own] for module in modules
     }
     return {name: versions for name, versions in series.items() if versions}
-
-
-def _place(query: Query) -> Place:
-    return Place(query.kind, query.name, query.file, query.line)
 
 
 def _or_why_not(root: Root, work: Callable[[], Result]) -> Result | str:

@@ -188,7 +188,7 @@ def test_many_pairs_of_versions_judge_each_version_once(tmp_path, monkeypatch):
     for place, new in enumerate(versions):
         for old in versions[:place]:
             assert list(judge(upgrades.between(catalog, dict.fromkeys(catalog.root.select(), new), old)))
-    assert len(judged) <= len(set(judged)) * len(versions)
+    assert len(judged) <= len(set(judged)) * len(versions) * 2  # With the user's setup, and without.
 
 
 def test_each_family_knows_its_readers(root):

@@ -149,8 +149,9 @@ def test_what_github_would_drop_is_told_in_the_last_annotation_or_result(run, mo
 
 
 def test_every_code_of_a_query_is_documented():
-    documented = set(re.findall(r"(?m)^\| `(\w+)` \|", (REPOSITORY / "docs/query-states.md").read_text()))
-    assert documented - {"holds", "breaks", "unknown", "outside"} == REMEDIES.keys()
+    page = (REPOSITORY / "docs/query-states.md").read_text()
+    documented = set(re.findall(r"(?m)^\| `(\w+)` \|", page.partition("## Codes")[2]))
+    assert documented == REMEDIES.keys()
     source = "".join(path.read_text() for path in REPOSITORY.glob("fixturegen/queries/**/*.py"))
     used = set(re.findall(r'[cC]ause\(\s*(?:"\w+"|state),\s*"(\w+)"', source))
     assert {"fixed_bounds", "no_evidence"} == used - REMEDIES.keys()  # Those are the catalog's.

@@ -74,13 +74,13 @@ def test_nearly_every_documented_family_has_its_type_and_a_help_text(of_1_30, do
 def test_what_one_programs_list_says_of_a_family_is_what_another_program_serves(version):
     """Kubernetes' programs link each other's packages, so the scrape of one is an oracle for the others."""
     sources = [facts for facts in sources_at(REPOSITORY, parse_version(version)) if facts.declared]
-    served = {name: facts.shape(name) for facts in sources for name in facts.served}
+    served = {name: facts.scrape.shape(name) for facts in sources for name in facts.scrape.served}
     compared = Counter()
     for facts in sources:
         for name, entry in facts.declared.items():
             if (
                 entry.stability
-                and name not in facts.served
+                and name not in facts.scrape.served
                 and (shape := served.get(name))
                 and shape.stability
             ):

@@ -65,7 +65,10 @@ def test_the_wheel_alone_gives_a_root_that_passes_and_answers_for_every_module(t
     run("-m", "fixturegen", "init")
     for name in ("modules", "_meta/captures", "_meta/objects", "_meta/declared"):
         assert files_in(folder / name) == files_in(REPOSITORY / name)
-        assert files_in(installed / "fixturegen/builtin" / name) == files_in(REPOSITORY / name)
+        shipped = {
+            path: data for path, data in files_in(REPOSITORY / name).items() if not path.endswith(".expected")
+        }
+        assert files_in(installed / "fixturegen/builtin" / name) == shipped
     assert "checked: 0 errors" in run("-m", "pytest")
     diff = json.loads(run("-m", "fixturegen", "diff", "1.29", "1.34", "--format=json"))
     assert {verdict["consumer"] for verdict in diff["verdicts"]} >= {"apiserver", "cadvisor", "proxy"}

@@ -38,7 +38,7 @@ def with_accepted(queries: Iterable[Judged], verdict: Verdict, path_of: PathOf =
         for place in loss.places
     }
     for judged in queries:
-        place = _place(judged.query, path_of) if reasons and judged.failing else None
+        place = place_of(judged.query, path_of) if reasons and judged.failing else None
         keys = {cause: (_name(judged.query, cause), cause.code, place) for cause in judged.failing}
         yield structs.replace(
             judged,
@@ -53,7 +53,7 @@ def _losses(found: Iterable[tuple[Query, Cause]], path_of: PathOf) -> list[Loss]
     groups: dict[tuple[str, str, LossProof], tuple[Cause, dict[Place, None]]] = {}
     for query, cause in found:
         key = _name(query, cause), cause.code, _proof(cause)
-        groups.setdefault(key, (cause, {}))[1][_place(query, path_of)] = None
+        groups.setdefault(key, (cause, {}))[1][place_of(query, path_of)] = None
     return [
         Loss(
             fields=list(dict.fromkeys(place.title for place in places)),
@@ -78,7 +78,7 @@ def _name(query: Query, cause: Cause) -> str:
     return cause.reason.rstrip(".") if cause.code == "no_fixture" else cause.need or query.name or cause.code
 
 
-def _place(query: Query, path_of: PathOf) -> Place:
+def place_of(query: Query, path_of: PathOf = str) -> Place:
     line = sorted(query.context) if query.kind == "mention" else []
     digest = zlib.crc32("".join([*query.expr.split(), *line]).encode())
     return Place(query.kind, query.name, path_of(query.file), query.line, f"{digest:08x}")
