@@ -85,6 +85,9 @@ def records(folder, count):
 def repository(folder):
     """It has as much code, plain YAML, dashboards and queries as kubernetes/perf-tests, or more."""
     sources = [path.read_text() for path in sorted(REPOSITORY.glob("fixturegen/**/*.py"))]
+    sources = [
+        text for text in sources if not re.search("_build_info|_cpu_usage_", text)
+    ]  # They name a metric.
     manifests = [path.read_text() for path in sorted(REPOSITORY.glob("modules/*/manifests.yml"))]
     for number in range(4000):
         text = "".join(sources[(number * 3 + more) % len(sources)] for more in range(3))

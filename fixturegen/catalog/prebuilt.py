@@ -3,11 +3,11 @@
 A checkout has none, and neither has a user's root. Their raw files are parsed as they are needed.
 """
 
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
+import xxhash
 from msgspec import Raw, Struct
 
 from fixturegen.mapping.builtin import BUILTIN, PREBUILT
@@ -50,11 +50,11 @@ def write_prebuilt(
 
 def _checksum(path: Path) -> int:
     """Small pieces stay in the processor's cache, and every command that asks for a name reads all files."""
-    checksum = 0
+    checksum = xxhash.xxh3_64()
     with path.open("rb", buffering=0) as file:
         while piece := file.read(65_536):
-            checksum = zlib.crc32(piece, checksum)
-    return checksum
+            checksum.update(piece)
+    return checksum.intdigest()
 
 
 def _place(fixture: Fixture) -> str:

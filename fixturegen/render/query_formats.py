@@ -1,9 +1,9 @@
 """What `fixturegen queries` prints for programs: JSON, GitHub's annotations, and SARIF 2.1.0."""
 
 import os
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote
 
@@ -150,7 +150,7 @@ def _sarif_rule(code: str) -> Json:
 def _sarif_result(group: Group, place: Place, seen: Counter[str]) -> Json:
     """Its fingerprint has no line number, so that GitHub's alert stays the same when its query moves."""
     query, file = place.query, _in_checkout(place.query.file)
-    digest = sha256(repr((file, query.name, query.expr, group.code)).encode()).hexdigest()[:16]
+    digest = f"{zlib.crc32(repr((file, query.name, query.expr, group.code)).encode()):08x}"
     seen[digest] += 1
     location = {"artifactLocation": {"uri": quote(file)}, "region": {"startLine": query.line}}
     return {

@@ -30,6 +30,7 @@ from fixturegen.queries.query import Filter, Found, Query, Unparsed
 
 MAX_FILES_IN_FILES = 3
 
+_SIGNS_OF_STRUCTURE = ("__name__", "H4sI", "binaryData")  # A filter on names, or packed data.
 _LEAVES_OUT = re.compile(r"\b(exclu\w+|ignored?|deny|drop|disabled?|(deny|drop|ignore|block|black) ?list)\b")
 
 
@@ -52,24 +53,22 @@ class _Reader:
         if name.lower().endswith(".promql"):
             yield self._strings.query(text.strip(), 1, place.name or name.rpartition("/")[2], place)
             return
-        if not (must_parse or self._vocabulary.may_be_in(text)):
-            return
-        if not (
-            must_parse
-            or is_data(name)
-            or (may_hold_queries(text) and (is_template(text) or not is_code(name)))
-        ):
+        has_queries = may_hold_queries(text)
+        if not (must_parse or is_data(name) or (has_queries and (is_template(text) or not is_code(name)))):
             yield from self._code(name, text, place)
+            return
+        has_sign = any(sign in text for sign in _SIGNS_OF_STRUCTURE)
+        if not (must_parse or has_queries or has_sign or self._vocabulary.may_be_in(text)):
             return
         place = replace(place, has_blanks=place.has_blanks or is_template(text))
         try:
             documents = [each for each in read_documents(text) if isinstance(each, (dict, list))]
         except FormatError:
             # In a rule, `{{` belongs to an annotation. Anywhere else it shows a template.
-            if is_template(text) or ("{{" in text and not may_hold_queries(text)):
+            if is_template(text) or ("{{" in text and not has_queries):
                 yield from self._template(name, text, replace(place, has_blanks=True))
                 return
-            if must_parse or (is_data(name) and (may_hold_queries(text) or self._vocabulary.names_in(text))):
+            if must_parse or (is_data(name) and (has_queries or self._vocabulary.names_in(text))):
                 raise
             documents = []
         if documents and place.depth > MAX_FILES_IN_FILES:
@@ -88,6 +87,8 @@ class _Reader:
         return [*found, Unparsed(self._file)] if found else []
 
     def _code(self, name: str, text: str, place: Surroundings) -> Iterator[Found]:
+        if not self._vocabulary.may_be_in(text):
+            return
         if not is_code(name):
             yield from self._strings.mentions(Text(text, 0, is_block=True), place)
             return

@@ -16,8 +16,10 @@ GZIP = b"\x1f\x8b"
 
 _PROSE = re.compile(r"(?i)\.(md|mdx|markdown|rst|adoc|asciidoc)$|^(readme|change(s|log)|news|notes)(\.txt)?$")
 _SCRAPE = re.compile(r"\s*# (HELP|TYPE) \w.*\n(#.*\n)*\w+(\{.*\})? +[-+\dN]")
-_KEYS_OF_QUERIES = ("expr", "panels", "templating")
-_SIGN_OF_QUERIES = re.compile(rf"""\b({"|".join(_KEYS_OF_QUERIES)})\\*["']?\s*:""")
+# Each starts with plain text, for which Python searches quickly.
+_SIGNS_OF_QUERIES = [
+    re.compile(rf"""{key}(?<!\w{key})\\*["']?\s*:""") for key in ("expr", "panels", "templating")
+]
 # An alert's annotations are templates too, so `{{` alone proves nothing.
 _TEMPLATE = re.compile(
     r"^\{\{|\{%-? |\{\{[^{}\n]*(\.Values|\.Release|\.Chart|\binclude \"|\btemplate \")", re.MULTILINE
@@ -43,7 +45,7 @@ def is_template(text: str) -> bool:
 
 
 def may_hold_queries(text: str) -> bool:
-    return any(key in text for key in _KEYS_OF_QUERIES) and bool(_SIGN_OF_QUERIES.search(text))
+    return any(sign.search(text) for sign in _SIGNS_OF_QUERIES)
 
 
 def unpacked(key: str, text: str) -> str | None:

@@ -12,15 +12,11 @@ from fixturegen.catalog.names import Names
 from fixturegen.formats.text import FormatError
 from fixturegen.queries.needs.patterns import spellings
 
-RECORDED_NAME = r"\b[a-z]\w*:[a-z][a-zA-Z0-9]*_\w"
-
 # A colon between two words joins them into a recorded name. An escape, as \n or %28, is no part of a word.
 _WORD = re.compile(r"\\[a-z]|%[0-9A-F]{2}|(\w+(?::\w+)*)", re.ASCII)
 _PATTERN = re.compile(r"[\w()|?:]+", re.ASCII)
-# A key of a rule or a dashboard, a filter on names, packed data, or a pattern of names.
-_OTHER_SIGNS = (
-    r"""\b(?:expr|panels|templating)\\*["']?\s*:|__name__|H4sI|binaryData|_\((?:\?:)?\w+\||\|\w+\)_"""
-)
+_PATTERN_OF_NAMES = r"[\w()|?:]*(?:_\((?:\?:)?\w+\||\|\w+\)_)[\w()|?:]*"
+_WHOLE_RECORDED_NAME = r"[a-z]:[a-z][a-zA-Z0-9]*_\w+[:{\[)]"
 
 
 class Vocabulary:
@@ -33,16 +29,22 @@ class Vocabulary:
         is_ours: Callable[[str], bool] | None = None,
     ) -> None:
         """`is_ours` also takes a name that only looks like a source's. Each starts with one of `starts`."""
-        self.known, self._starts, self.is_ours = known, starts, is_ours or known.__contains__
+        self.known, self.is_ours = known, is_ours or known.__contains__
+        self._any_start = "|".join(map(re.escape, sorted(starts))) or r"\z."
 
     def may_be_in(self, text: str) -> bool:
-        """Whether the text is worth reading. This is about as fast as grep."""
-        return self._signs.search(text.encode()) is not None
+        """Whether the text has a known name, or a likely one before a bracket. This is as fast as grep."""
+        for match in self._likely_names.finditer(text.encode()):
+            if self.names_in(word := match[0].decode()):
+                return True
+            if word[-1] in "{[):" and "|" not in word and (":" in word[:-1] or self.is_ours(word[:-1])):
+                return True
+        return False
 
     @cached_property
-    def _signs(self) -> Any:
+    def _likely_names(self) -> Any:
         return re2.compile(
-            "|".join([_OTHER_SIGNS, RECORDED_NAME, *map(re.escape, sorted(self._starts))]).encode()
+            "|".join([_PATTERN_OF_NAMES, _WHOLE_RECORDED_NAME, rf"(?:{self._any_start})\w*[{{\[)]?"]).encode()
         )
 
     def names_in(self, text: str) -> set[str]:

@@ -8,11 +8,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fixturegen.queries.finding.documents import Text
-from fixturegen.queries.finding.mentions import RECORDED_NAME, Vocabulary, is_list
+from fixturegen.queries.finding.mentions import Vocabulary, is_list
 from fixturegen.queries.needs.parsing import Unreadable, names_in, parse
 from fixturegen.queries.needs.trees import has_hidden_name
 from fixturegen.queries.needs.variables import without_variables
 from fixturegen.queries.query import Found, Query
+
+_RECORDED_NAME = re.compile(r"[a-z]\w*:[a-z][a-zA-Z0-9]*_\w")
 
 
 class Surroundings(Struct, frozen=True):
@@ -40,7 +42,7 @@ class Strings:
         names = names_in(query)
         is_sure = re.search(r"\w\(|[\w}]\[|\w\{|by \(", without_variables(text))
         if any(name in self._vocabulary.known for name in names) or (
-            is_sure and any(self._vocabulary.is_ours(name) or re.match(RECORDED_NAME, name) for name in names)
+            is_sure and any(self._vocabulary.is_ours(name) or _RECORDED_NAME.match(name) for name in names)
         ):
             with suppress(Unreadable):
                 return None if any(map(has_hidden_name, parse(query))) else query
