@@ -3,6 +3,8 @@
 import pytest
 
 from fixturegen.errors import Failure
+from fixturegen.queries.judging.options import judge_queries
+from fixturegen.queries.judging.results import Options
 from fixturegen.queries.query import Filter, Query
 from fixturegen.version import Version
 from tests.queries.support import GONE, KEPT, SUCCESSOR, UNSEEN, found_in, on, results, rule_file, upgrade
@@ -62,6 +64,13 @@ def test_what_cannot_be_followed_through_a_query_is_never_passed(expr, code):
 )
 def test_a_mention_breaks_only_if_it_stands_alone(more, name, state):
     assert results([query(name, "mention", **more)], old="1.33").queries[0].outcome.state == state
+
+
+def test_a_dead_name_beside_a_living_one_that_is_only_alike_is_unknown():
+    dead, alike = "apiserver_request_slo_duration_seconds", "apiserver_request_sli_duration_seconds"
+    for other, state in ((alike, "unknown"), (KEPT, "breaks")):
+        queries = [query(name, "mention") for name in (dead, other)]
+        assert judge_queries(queries, None, Options()).queries[0].outcome.state == state
 
 
 def test_only_a_successor_that_stands_alone_clears_a_name():

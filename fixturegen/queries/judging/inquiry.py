@@ -1,10 +1,10 @@
 """A set of queries, traced once, and ready to be judged on any version."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from fixturegen.catalog.facts import SourceCatalog
-from fixturegen.catalog.names import Names, is_job_of, is_scrapers_label, is_users_own, without_suffix
+from fixturegen.catalog.names import Names, is_job_of, is_scrapers_label, is_users_own
 from fixturegen.queries.judging.results import Options
 from fixturegen.queries.needs.matchers import fullmatch
 from fixturegen.queries.needs.model import Group, Need, Selector, selectors_of
@@ -63,18 +63,18 @@ class Inquiry:
         found = [_first_to_drop(filters, name) for filters in self._scrapes[source]]
         return found[0] if found and all(found) else None
 
-    def lists(self, file: str, family: str) -> bool:
-        """Whether that family's name stands alone in the file."""
-        return (file, without_suffix(family)) in self._listed
+    def listed_in(self, file: str) -> Collection[str]:
+        """Return the families whose names stand alone in the file."""
+        return self._listed.get(file, ())
 
     @cached_property
-    def _listed(self) -> set[tuple[str, str]]:
-        return {
-            (query.file, without_suffix(selector.name))
-            for query, need in zip(self.queries, self.needs, strict=True)
-            if query.kind == "mention" and query.is_alone
-            for selector in selectors_of(need)
-        }
+    def _listed(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for query, need in zip(self.queries, self.needs, strict=True):
+            if query.kind == "mention" and query.is_alone:
+                names = (selector.name for selector in selectors_of(need))
+                found.setdefault(query.file, set()).update(self.names.series.get(it, it) for it in names)
+        return found
 
     @cached_property
     def _asked_of(self) -> dict[str, set[str]]:

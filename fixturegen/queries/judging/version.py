@@ -1,6 +1,7 @@
 """What all sources together serve of a need, on one version."""
 
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from functools import cached_property
 
 from msgspec import structs
@@ -84,10 +85,17 @@ class VersionJudge:
         )
 
     def _as_mentioned(self, query: Query, cause: Cause) -> Cause:
-        if query.is_alone and cause.successor and self.inquiry.lists(query.file, cause.successor.family):
+        listed, heir = self.inquiry.listed_in(query.file), cause.successor.family if cause.successor else ""
+        if query.is_alone and self._names.series.get(heir) in listed:
             return structs.replace(cause, state="holds", code="has_successor", successor=None)
-        if cause.state == "breaks" and not query.is_alone:
+        if cause.state != "breaks":
+            return cause
+        if not query.is_alone:
             return structs.replace(cause, state="unknown", hint="Check what the text around it does with it.")
+        # A family that is merely alike clears nothing, but the file may turn to it.
+        for alike in () if heir else get_close_matches(cause.family or "", sorted(listed), 3, 0.85):
+            if all(each.state == "holds" or each.code == "no_suffix" for each in self._of(Selector(alike))):
+                return structs.replace(cause, state="unknown", hint=f"Check that {alike} stands in for it.")
         return cause
 
     def _of(self, need: Need) -> Causes:
