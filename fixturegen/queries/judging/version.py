@@ -95,7 +95,7 @@ class VersionJudge:
         # A family that is merely alike clears nothing, but the file may turn to it.
         for alike in () if heir else get_close_matches(cause.family or "", sorted(listed), 3, 0.85):
             if all(each.state == "holds" or each.code == "no_suffix" for each in self._of(Selector(alike))):
-                return structs.replace(cause, state="unknown", hint=f"Check that {alike} stands in for it.")
+                return structs.replace(cause, state="unknown", hint=f"The file may use {alike} in its place.")
         return cause
 
     def _of(self, need: Need) -> Causes:
