@@ -91,8 +91,7 @@ class Names:
     def nearest(self, name: str, facts: SourceFacts) -> str | None:
         """Return the name that this version has, and that a typist may have meant."""
         stem = without_suffix(name)
-        idle = (family for family, entry in (facts.declared or {}).items() if entry.registered)
-        had = {*facts.scrape.types, *idle}
+        had = facts.in_use
         near = [other for other in (f"{name}_total", name.removesuffix("_total")) if other in had]
         # Up to two wrong letters are a slip. Another word is another metric.
         for other in near or get_close_matches(stem, had, 1, 1 - 2 / max(len(stem), 10)):

@@ -41,8 +41,8 @@ class CapturedVersion:
         """Every family that the program defines, if this capture has a list that proved itself."""
         if not self.fixture.stands_for_version:
             return None
-        if unsaved_lists := self.source.unsaved_lists.get(self.fixture.id):
-            return unsaved_lists
+        if unsaved := self.source.unsaved_lists.get(self.fixture.id):
+            return unsaved
         prebuilt = self.scrape.prebuilt
         return prebuilt.declared if prebuilt else declared_for(self.fixture, self.scrape.types)
 

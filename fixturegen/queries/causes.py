@@ -53,6 +53,11 @@ class Cause(Struct, frozen=True):
     fails_if_new: bool = False  # It may be harmless, so only an upgrade that brings it about is unknown.
 
     @property
+    def name(self) -> str:
+        """The series' name, without the label or the value that the need is about."""
+        return self.need.partition("{")[0]
+
+    @property
     def is_fault(self) -> bool:
         return self.state in ("breaks", "unknown")
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from fixturegen.formats.text import MIB
 
-MAX_LEXED = MIB  # Pygments takes about a second for this much.
+MAX_LEXED = MIB  # Pygments is too slow for more.
 
 _BLANK = "${blank}"
 _QUOTED = re.compile(

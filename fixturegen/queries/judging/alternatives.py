@@ -65,7 +65,7 @@ def _is_unjudged(causes: Causes) -> bool:
 
 
 def _is_successor(selector: Selector, cause: Cause) -> bool:
-    name, successor = cause.need.partition("{")[0], cause.successor or Successor()
+    name, successor = cause.name, cause.successor or Successor()
     if selector.name != name:
         return without_suffix(selector.name) == without_suffix(successor.family)
     if successor.label:
@@ -81,7 +81,7 @@ def _asks_the_same(part: Need, heir: Selector, cause: Cause) -> bool:
         asking = (it for it in selector.matchers if not (it.is_open or it.is_negative or it.label in respelt))
         return {stem(value) for matcher in asking for value in matcher.literals or [matcher.value]}
 
-    lost = (selector for selector in selectors_of(part) if selector.name == cause.need.partition("{")[0])
+    lost = (selector for selector in selectors_of(part) if selector.name == cause.name)
     return any(values(selector) <= values(heir) for selector in lost)
 
 

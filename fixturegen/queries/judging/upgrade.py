@@ -50,8 +50,7 @@ class UpgradeJudge:
             cause if cause.is_fault else structs.replace(cause, state="unknown")
             for cause in new
             if cause.may_fail and cause.code != "unreadable"
-            if cause.is_blind
-            or _weight(cause) > max(worst.get(it, 0) for it in (cause.need, _name_in(cause)))
+            if cause.is_blind or _weight(cause) > max(worst.get(it, 0) for it in (cause.need, cause.name))
         ]
         return tuple(dict.fromkeys([*lost, *(cause for cause in old if cause.is_blind)]))
 
@@ -137,10 +136,6 @@ def _weight(cause: Cause) -> int:
     if cause.fails_if_new or cause.code == "value_not_shown":
         return _UNKNOWN
     return BEST_FIRST.index(cause.state) * cause.is_fault
-
-
-def _name_in(cause: Cause) -> str:
-    return cause.need.partition("{")[0]
 
 
 def _if_unchanged(cause: Cause) -> Cause:
